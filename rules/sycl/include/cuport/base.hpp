@@ -1,0 +1,12 @@
+// SYCL, and the C headers that nvcc makes visible in every source without an #include.
+#pragma once
+
+#include <sycl/sycl.hpp>
+
+#include <assert.h>
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>

@@ -1,0 +1,76 @@
+//! The stable diagnostic codes. Each has its explanation in `explain/CODE.md`.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Severity;
+
+macro_rules! codes {
+    ($($variant:ident $name:literal $severity:ident,)*) => {
+        /// Names a kind of diagnostic. Users' files hold these names, so they never change.
+        #[derive(
+            Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize,
+            JsonSchema,
+        )]
+        pub enum Code {
+            $(#[serde(rename = $name)] $variant,)*
+        }
+
+        impl Code {
+            pub const ALL: &[Code] = &[$(Code::$variant,)*];
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Code::$variant => $name,)*
+                }
+            }
+
+            /// The severity in code that nvcc compiles.
+            pub fn severity(self) -> Severity {
+                match self {
+                    $(Code::$variant => Severity::$severity,)*
+                }
+            }
+
+            /// Markdown: a summary line, then why it matters and what to do.
+            pub fn explanation(self) -> &'static str {
+                match self {
+                    $(Code::$variant => include_str!(concat!("explain/", $name, ".md")),)*
+                }
+            }
+        }
+    };
+}
+
+codes! {
+    // Names
+    UnknownName "unknown-name" Error,
+    NoEquivalent "no-equivalent" Error,
+    Differs "differs" Warning,
+
+    // Device code
+
+    // Runtime
+
+    // Inline PTX
+
+    // Libraries
+
+    // HIP
+
+    // Build files
+
+    // Input files
+    Internal "internal" Error,
+}
+
+impl Code {
+    pub fn from_name(name: &str) -> Option<Code> {
+        Code::ALL.iter().copied().find(|code| code.name() == name)
+    }
+
+    /// The first line of the explanation.
+    pub fn summary(self) -> &'static str {
+        self.explanation().lines().next().unwrap_or_default()
+    }
+}

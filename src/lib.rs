@@ -1,0 +1,9 @@
+//! Migrates CUDA projects to portable SYCL. `docs/architecture.md` has the map.
+
+pub mod analysis;
+pub mod build;
+pub mod diagnostic;
+pub mod edit;
+pub mod migration;
+pub mod rules;
+pub mod source;

@@ -1,0 +1,131 @@
+//! Loads rule files and looks names up in them.
+
+mod schema;
+mod support;
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+pub use schema::{Form, Header, Library, Macro, Namespace, Report, Rule, RuleFile, Trait};
+
+use crate::source::Target;
+
+#[derive(rust_embed::Embed)]
+#[folder = "rules"]
+struct Embedded;
+
+/// A rule, with what it takes from its file.
+#[derive(Clone, Debug)]
+pub struct Entry<T> {
+    pub rule: T,
+    /// An index into [`Rules::families`].
+    pub family: usize,
+}
+
+/// What the rules of one file share.
+#[derive(Clone, Debug)]
+pub struct Family {
+    pub title: String,
+    pub include: Vec<String>,
+    pub builtin: bool,
+}
+
+/// All the rules for one target.
+#[derive(Clone, Debug, Default)]
+pub struct Rules {
+    pub target: Target,
+    pub families: Vec<Family>,
+    pub names: FxHashMap<String, Entry<Rule>>,
+    pub namespaces: FxHashMap<String, Entry<Namespace>>,
+    pub headers: BTreeMap<String, Entry<Header>>,
+    pub macros: FxHashMap<String, Entry<Macro>>,
+    pub prefixes: BTreeMap<String, Entry<Report>>,
+    pub libraries: BTreeMap<String, Library>,
+}
+
+impl Rules {
+    pub fn builtin(target: Target) -> Rules {
+        let folder = format!("{}/", target.name());
+        let mut paths: Vec<_> = Embedded::iter()
+            .filter(|path| path.starts_with(&folder) && path.ends_with(".toml"))
+            .collect();
+        paths.sort();
+        let parse = |path: &str| -> RuleFile {
+            let file = Embedded::get(path).expect("a listed file is embedded");
+            toml::from_slice(&file.data).unwrap_or_else(|error| panic!("rules/{path}: {error}"))
+        };
+        let files: Vec<RuleFile> = paths.par_iter().map(|path| parse(path)).collect();
+        let mut rules = Rules {
+            target,
+            ..Rules::default()
+        };
+        files.into_iter().for_each(|file| rules.add(file));
+        rules
+    }
+
+    /// Adds a file's rules, which take the place of earlier ones for the same names.
+    pub fn add(&mut self, file: RuleFile) {
+        fn entries<T>(
+            family: usize,
+            rules: impl IntoIterator<Item = (String, T)>,
+        ) -> impl Iterator<Item = (String, Entry<T>)> {
+            rules
+                .into_iter()
+                .map(move |(name, rule)| (name, Entry { rule, family }))
+        }
+        fn long<T>(rules: BTreeMap<String, schema::Short<T>>) -> impl Iterator<Item = (String, T)> {
+            rules.into_iter().map(|(name, short)| (name, short.0))
+        }
+
+        let family = self.families.len();
+        self.families.push(Family {
+            title: file.family,
+            include: file.include,
+            builtin: file.builtin,
+        });
+        self.names.extend(entries(family, long(file.names)));
+        self.namespaces
+            .extend(entries(family, long(file.namespaces)));
+        self.headers.extend(entries(family, long(file.headers)));
+        self.macros.extend(entries(family, file.macros));
+        self.prefixes.extend(entries(family, file.prefixes));
+        self.libraries.extend(file.libraries);
+    }
+
+    /// The headers that a rule's replacement needs: its `own`, or else its family's.
+    pub fn includes<'a>(&'a self, own: &'a Option<Vec<String>>, family: usize) -> &'a [String] {
+        own.as_deref().unwrap_or(&self.families[family].include)
+    }
+
+    /// The rule for an included path, and what its key's `*` matched.
+    pub fn header<'a>(&self, path: &'a str) -> Option<(&Header, &'a str)> {
+        let exact = self.headers.get(path).map(|entry| (&entry.rule, ""));
+        exact.or_else(|| {
+            self.headers.iter().rev().find_map(|(key, entry)| {
+                Some((&entry.rule, path.strip_prefix(key.strip_suffix('*')?)?))
+            })
+        })
+    }
+
+    /// The report for the longest prefix that marks `name` as CUDA's.
+    pub fn prefix(&self, name: &str) -> Option<&Report> {
+        let bytes = name.as_bytes();
+        let first = name.get(..1)?;
+        let bounds = (
+            std::ops::Bound::Included(first),
+            std::ops::Bound::Included(name),
+        );
+        let marks = |prefix: &str| {
+            let ends_a_word = |next: &u8| next.is_ascii_uppercase() || next.is_ascii_digit();
+            name.starts_with(prefix)
+                && (!bytes[prefix.len() - 1].is_ascii_lowercase()
+                    || bytes.get(prefix.len()).is_some_and(ends_a_word))
+        };
+        let mut candidates = self.prefixes.range::<str, _>(bounds).rev();
+        candidates
+            .find(|(prefix, _)| marks(prefix))
+            .map(|(_, entry)| &entry.rule)
+    }
+}

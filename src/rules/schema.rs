@@ -1,0 +1,214 @@
+//! The format of a rule file. Built-in and users' rules share it.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
+use serde::de::{self, Deserializer};
+
+use crate::diagnostic::Code;
+
+/// One family of mappings.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct RuleFile {
+    /// The family's title in the manual.
+    pub family: String,
+    /// The headers that a replacement needs, for rules that name none.
+    pub include: Vec<String>,
+    /// The names exist only in files that nvcc compiles as CUDA, and need no include there.
+    pub builtin: bool,
+    /// Functions, types and constants, by their qualified name.
+    pub names: BTreeMap<String, Short<Rule>>,
+    /// Namespaces. Any other name in one of them is an error, unless it is `open`.
+    pub namespaces: BTreeMap<String, Short<Namespace>>,
+    /// Included files. A key that ends in `*` takes every path that starts that way.
+    pub headers: BTreeMap<String, Short<Header>>,
+    /// Macros of the toolkit that programs test in `#if`.
+    pub macros: BTreeMap<String, Macro>,
+    /// What to report for an undeclared name that starts this way and has no rule. After a prefix
+    /// that ends in a small letter, the name must go on with a capital or a digit.
+    pub prefixes: BTreeMap<String, Report>,
+    /// What the build must add when a header is used.
+    pub libraries: BTreeMap<String, Library>,
+}
+
+/// What a name becomes. A string stands for `{ to = "..." }`.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Rule {
+    /// The new name. Without it the name stays; an empty one removes it.
+    pub to: Option<String>,
+    /// The new name in C, and in headers that C files include.
+    pub c: Option<String>,
+    /// The headers that the replacement needs, in place of the file's.
+    pub include: Option<Vec<String>>,
+    /// Forms for a whole call, tried in order before `to`.
+    pub forms: Vec<Form>,
+    /// A diagnostic for each use.
+    pub code: Option<Code>,
+    /// What the user should know or do.
+    pub help: Option<String>,
+    pub traits: Vec<Trait>,
+}
+
+/// What the analysis needs to know about a name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Trait {
+    /// The rule holds only where the name is called.
+    Called,
+    /// The rule holds only in device code.
+    DeviceCode,
+    /// An everyday word, which is no sign that a file uses CUDA.
+    Common,
+    /// A call waits for every thread of the block.
+    Barrier,
+    /// A call waits for every thread of the group in its first argument.
+    GroupBarrier,
+    /// The type, or the function's result, is the whole block or grid as a group.
+    Block,
+    /// The result differs between the threads of a block.
+    PerThread,
+    /// It reads the status that earlier calls left.
+    LastError,
+}
+
+/// A replacement for a whole call.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Form {
+    /// The number of arguments that the call must have.
+    pub args: usize,
+    /// `$1` is the first argument, `${1}` the same in parentheses unless it is a single operand,
+    /// `$T` the template arguments and `$item` the work-item. The form is passed over if it would
+    /// drop or repeat an argument that has side effects, or lose a comment.
+    pub to: String,
+    /// By argument number, the spellings that the argument must have one of.
+    pub when: BTreeMap<String, Vec<String>>,
+    /// Only for a call whose status nothing looks at.
+    pub unchecked: bool,
+    /// The headers that this form needs, in place of the rule's.
+    pub include: Option<Vec<String>>,
+}
+
+/// What a namespace becomes. A string stands for `{ to = "..." }`.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Namespace {
+    /// Without it the namespace stays, and each use gets `code`.
+    pub to: Option<String>,
+    /// Names without a rule keep their spelling in the new namespace.
+    pub open: bool,
+    pub include: Option<Vec<String>>,
+    /// The diagnostic for a name that has no rule.
+    pub code: Option<Code>,
+    pub help: Option<String>,
+}
+
+/// What an `#include` becomes. A list stands for `{ to = [...] }`.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Header {
+    /// Headers to include in its place; a `*` is what the key's `*` matched. Without it the line
+    /// stays. The headers that names need are added in any case.
+    pub to: Option<Vec<String>>,
+    pub code: Option<Code>,
+    pub help: Option<String>,
+}
+
+/// A macro of the toolkit.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Macro {
+    /// The new name. Without it the name stays, and is never defined.
+    pub to: Option<String>,
+    /// The new name where only its being defined is tested.
+    pub defined: Option<String>,
+    /// Its value under a current nvcc. Without it nvcc does not define the macro.
+    pub value: Option<i64>,
+    /// It is defined only in device passes.
+    pub device: bool,
+    /// It is defined only after one of these headers, which may end in `*`, is included.
+    pub guard: Vec<String>,
+    /// It is defined in every file that nvcc compiles as CUDA, whatever `guard` says.
+    pub nvcc: bool,
+    /// The headers that define the new name, where the guard's replacement does not.
+    pub include: Vec<String>,
+}
+
+/// A diagnostic that a rule asks for.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Report {
+    pub code: Code,
+    pub help: String,
+}
+
+/// A library that migrated code compiles or links against.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Library {
+    /// Its name in reports.
+    pub title: String,
+    /// The header whose use, direct or not, calls for it.
+    pub header: String,
+    /// Flags for compiling.
+    pub compile: Vec<String>,
+    /// Flags for linking.
+    pub link: Vec<String>,
+    /// With these flags the program runs on CPUs and Intel GPUs only.
+    pub intel_only: bool,
+}
+
+/// A table, or the value of its `to` key alone.
+#[derive(Clone, Debug)]
+pub struct Short<T>(pub T);
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Short<T> {
+    // An untagged enum would do, but would lose the position and the key of a mistake.
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Visitor<T>(std::marker::PhantomData<T>);
+
+        fn with_to<'de, T: Deserialize<'de>, E: de::Error>(to: toml::Value) -> Result<T, E> {
+            let table = toml::Table::from_iter([("to".to_owned(), to)]);
+            T::deserialize(table).map_err(|error| E::custom(error.message()))
+        }
+
+        impl<'de, T: Deserialize<'de>> de::Visitor<'de> for Visitor<T> {
+            type Value = T;
+
+            fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+                formatter.write_str("a replacement, or a table")
+            }
+
+            fn visit_str<E: de::Error>(self, to: &str) -> Result<T, E> {
+                with_to(to.into())
+            }
+
+            fn visit_seq<A: de::SeqAccess<'de>>(self, to: A) -> Result<T, A::Error> {
+                with_to(toml::Value::deserialize(SeqAccessDeserializer::new(to))?)
+            }
+
+            fn visit_map<A: de::MapAccess<'de>>(self, table: A) -> Result<T, A::Error> {
+                T::deserialize(MapAccessDeserializer::new(table))
+            }
+        }
+
+        deserializer
+            .deserialize_any(Visitor(std::marker::PhantomData))
+            .map(Short)
+    }
+}
+
+impl<T: JsonSchema> JsonSchema for Short<T> {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        format!("{}OrReplacement", T::schema_name()).into()
+    }
+
+    fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        let to = T::json_schema(generator).pointer("/properties/to").cloned();
+        schemars::json_schema!({ "anyOf": [generator.subschema_for::<T>(), to] })
+    }
+}

@@ -2,8 +2,10 @@
 
 pub mod analysis;
 pub mod build;
+pub mod cli;
 pub mod diagnostic;
 pub mod edit;
+pub mod load;
 pub mod migration;
 pub mod rules;
 pub mod source;

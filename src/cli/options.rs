@@ -1,0 +1,111 @@
+//! The options that commands share, merged with `cuport.toml`.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::ValueHint;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use crate::analysis::Analysis;
+use crate::load::{self, Request};
+use crate::rules::Rules;
+use crate::source::config::{self, Config};
+use crate::source::{Settings, Target};
+
+/// Which rules to use.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct RuleOptions {
+    /// The language to migrate to [default: sycl]
+    #[arg(long, value_name = "TARGET", value_parser = target_parser())]
+    pub to: Option<Target>,
+
+    /// Add the mappings in a rule file; may be repeated
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub rules: Vec<PathBuf>,
+}
+
+fn target_parser() -> impl TypedValueParser<Value = Target> {
+    let names = PossibleValuesParser::new([Target::Sycl.name(), Target::Hip.name()]);
+    names.try_map(|name| toml::Value::String(name).try_into::<Target>())
+}
+
+impl RuleOptions {
+    /// The built-in rules, then those of the settings, then those of the command line.
+    pub fn load(&self, config: &Config) -> Result<Rules> {
+        let mut rules = Rules::builtin(self.to.or(config.to).unwrap_or_default());
+        for path in config.rules.iter().chain(&self.rules) {
+            rules.add(config::read_toml(path)?);
+        }
+        Ok(rules)
+    }
+}
+
+/// How to read a project.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct ProjectOptions {
+    #[command(flatten)]
+    pub rules: RuleOptions,
+
+    /// The project's top folder [default: the one folder given, else the paths' common parent]
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub root: Option<PathBuf>,
+
+    /// Search a folder for included files; may be repeated
+    #[arg(short = 'I', value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub include_dirs: Vec<PathBuf>,
+
+    /// Take a macro as defined; may be repeated
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    pub defines: Vec<String>,
+
+    /// The number of threads [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+}
+
+impl ProjectOptions {
+    /// What to load for `paths`, and the rules to migrate it with.
+    pub fn resolve(&self, paths: &[PathBuf]) -> Result<(Request, Rules)> {
+        let start = self.root.as_deref().or(paths.first().map(PathBuf::as_path));
+        let config = Config::find(start.unwrap_or(Path::new(".")))?;
+        if let Some(jobs) = self.jobs.or(config.jobs) {
+            // A server resolves its options more than once; the first pool then stays.
+            let _ = rayon::ThreadPoolBuilder::new()
+                .num_threads(jobs.get())
+                .build_global();
+        }
+        let rules = self.rules.load(&config)?;
+        let request = Request {
+            paths: paths.to_vec(),
+            root: self.root.clone().or(config.root),
+            skip: Vec::new(),
+            settings: Settings {
+                target: rules.target,
+                include_dirs: [self.include_dirs.clone(), config.include_dirs].concat(),
+                defines: [config.defines, self.defines.clone()].concat(),
+            },
+        };
+        Ok((request, rules))
+    }
+}
+
+/// A project on the command line.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct Input {
+    /// Folders and files of the CUDA project
+    #[arg(value_name = "PATH", required = true, value_hint = ValueHint::AnyPath)]
+    pub paths: Vec<PathBuf>,
+
+    #[command(flatten)]
+    pub options: ProjectOptions,
+}
+
+impl Input {
+    /// Reads, parses and indexes the project.
+    pub fn analyse(&self) -> Result<Analysis> {
+        let (request, rules) = self.options.resolve(&self.paths)?;
+        let project = load::project(&request, &rules).context("cannot load the project")?;
+        Ok(Analysis::new(project, rules))
+    }
+}

@@ -84,6 +84,8 @@ struct device_state {
   const sycl::context context;
   const size_t max_block_size, local_memory;
 
+  std::atomic<int> prepared = 0; // see `preparations`
+
   std::mutex mutex; // guards the rest
   std::vector<std::shared_ptr<stream_state>> streams;
   std::atomic<bool> has_blocking_streams = false;
@@ -116,6 +118,10 @@ struct device_state {
 CUPORT_PROCESS_WIDE inline std::atomic<bool> exiting = false;
 CUPORT_PROCESS_WIDE inline std::atomic<int> host_threads = 0;
 CUPORT_PROCESS_WIDE inline thread_local device_state* selected_device = nullptr;
+
+// Device variables count `preparations` up, to be set up before each device's next work.
+CUPORT_PROCESS_WIDE inline std::atomic<int> preparations = 0;
+CUPORT_PROCESS_WIDE inline std::atomic<void (*)(device_state&)> prepare_device = nullptr;
 
 // The GPUs of one platform if there are any, else the CPU. They are never destroyed.
 CUPORT_PROCESS_WIDE inline std::vector<device_state*>& devices() {

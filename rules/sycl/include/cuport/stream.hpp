@@ -68,6 +68,10 @@ inline void order_with_default_stream(stream_state& s) {
 }
 
 inline sycl::queue& ordered_queue(stream_state& s) {
+  if (int wanted = preparations; wanted != s.device.prepared) [[unlikely]] {
+    prepare_device.load()(s.device);
+    s.device.prepared = wanted;
+  }
   if (s.device.has_blocking_streams.load(std::memory_order_relaxed) &&
       !(s.flags & stream_flags::non_blocking))
     detail::order_with_default_stream(s);

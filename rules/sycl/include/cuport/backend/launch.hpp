@@ -1,0 +1,89 @@
+// Turns a call into a SYCL kernel, and submits it.
+#pragma once
+
+#include <cuport/backend/work_item.hpp>
+#include <cuport/dims.hpp>
+
+#define CUPORT_ALWAYS_INLINE [[gnu::always_inline]] inline
+
+namespace cuport::backend {
+
+// DPC++ names kernels by their mangled types, so internal kernels of one name in two files would
+// be taken for one. This number differs for each compilation, and is the same in all its passes.
+[[maybe_unused]] static char file_marker;
+constexpr unsigned long long file_id = [] {
+  unsigned long long hash = 14695981039346656037u;
+  for (const char* c = __builtin_sycl_unique_stable_id(file_marker); *c; ++c)
+    hash = (hash ^ *c) * 1099511628211u;
+  return hash;
+}();
+
+template <class Program> struct dynamic_local_memory;
+
+struct no_local_memory {
+  no_local_memory(size_t, sycl::handler&) {}
+  void enter() const {}
+};
+
+template <class Call, class Memory> struct entry_point {
+  Call call;
+  [[no_unique_address]] Memory memory;
+
+  void operator()(sycl::nd_item<3>) const {
+    memory.enter();
+    call();
+  }
+
+  auto get(sycl::ext::oneapi::experimental::properties_tag) const {
+    using namespace sycl::ext::oneapi::experimental;
+#if defined(__SPIR__)
+    if constexpr (uses_warps<Call>)
+      return properties{sub_group_size<CUPORT_SUB_GROUP_SIZE>};
+    else
+#elif defined(__NVPTX__)
+    if constexpr (Call::max_threads != 0)
+      return properties{max_linear_work_group_size<Call::max_threads>};
+    else
+#endif
+      return properties{};
+  }
+};
+
+template <class Call>
+using kernel_for =
+    entry_point<Call, std::conditional_t<uses_dynamic_local<Call>, dynamic_local_memory<Call>,
+                                         no_local_memory>>;
+
+inline bool runs_spir(const sycl::queue& queue) {
+  sycl::backend backend = queue.get_backend();
+  return backend != sycl::backend::ext_oneapi_cuda && backend != sycl::backend::ext_oneapi_hip;
+}
+
+// See `true_local_range` for `with_shape`.
+inline sycl::nd_range<3> make_range(dims grid, dims block, bool with_shape) {
+  sycl::range<3> groups(grid.z, grid.y, grid.x), shape(block.z, block.y, block.x);
+  if (!with_shape)
+    return {groups * shape, shape};
+  sycl::range<3> local =
+      block.x % CUPORT_SUB_GROUP_SIZE ? sycl::range<3>(1, 1, shape.size()) : shape;
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wdeprecated-declarations"
+  return {groups * local, local, shape};
+#pragma clang diagnostic pop
+}
+
+// Makes no event, which would cost more than a small kernel.
+template <class Call>
+void submit(sycl::queue& queue, dims grid, dims block, size_t local_bytes, const void* call) {
+  auto range = backend::make_range(grid, block, uses_warps<Call> && backend::runs_spir(queue));
+  sycl::ext::oneapi::experimental::submit(queue, [&](sycl::handler& handler) {
+    handler.parallel_for(range,
+                         kernel_for<Call>{*static_cast<const Call*>(call), {local_bytes, handler}});
+  });
+}
+
+template <class Call> sycl::kernel_id kernel_id() {
+  return sycl::get_kernel_id<kernel_for<Call>>();
+}
+
+} // namespace cuport::backend

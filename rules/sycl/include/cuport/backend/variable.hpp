@@ -1,0 +1,44 @@
+// A pointer at namespace scope that the host sets and kernels read.
+#pragma once
+
+#include <cuport/base.hpp>
+
+// DPC++ allows neither a wrapper around a device_global nor a class derived from one, so a class
+// that starts with a `global_pointer` takes that type's attributes itself.
+#ifdef __SYCL_DEVICE_ONLY__
+#define CUPORT_DEVICE_GLOBAL                                                                       \
+  [[__sycl_detail__::global_variable_allowed, __sycl_detail__::device_global,                      \
+    __sycl_detail__::add_ir_attributes_global_variable("sycl-device-global-size", sizeof(void*))]]
+#else
+#define CUPORT_DEVICE_GLOBAL
+#endif
+
+namespace cuport::backend {
+
+// Laid out as a device_global<void*>.
+class global_pointer {
+#ifdef __SYCL_DEVICE_ONLY__
+  using address = __attribute__((opencl_global)) char*;
+  mutable __attribute__((opencl_global)) address* slot = nullptr;
+#else
+  [[maybe_unused]] void* slot = nullptr;
+#endif
+  void* first_value = nullptr;
+
+public:
+#ifdef __SYCL_DEVICE_ONLY__
+  void* get() const { return *slot; }
+#endif
+
+  // The first device takes the value when it loads a kernel. That works even while the program's
+  // globals are being constructed, when SYCL may not know of this one yet.
+  void set(sycl::queue& queue, bool first_device, void* value) {
+    using device_global = sycl::ext::oneapi::experimental::device_global<void*>;
+    if (first_device)
+      first_value = value;
+    else
+      queue.memcpy(*reinterpret_cast<device_global*>(this), &value).wait_and_throw();
+  }
+};
+
+} // namespace cuport::backend

@@ -7,5 +7,6 @@ pub mod diagnostic;
 pub mod edit;
 pub mod load;
 pub mod migration;
+pub mod output;
 pub mod rules;
 pub mod source;

@@ -1,16 +1,24 @@
 //! The command line. Each subcommand has a file with its `Args` and a `run` function.
 //!
-//! Results go to standard output through `write!` and `?`, never `println!`, which panics on a
+//! Results go to standard output through [`print`], never `println!`, which panics on a
 //! closed pipe. Messages go to standard error through `anstream::eprintln!`, which does not.
 
 mod check;
+mod diff;
+mod manual;
+mod migrate;
 mod options;
+mod progress;
+mod summary;
 
-use std::io;
+use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
+
+use crate::diagnostic::{Code, Severity};
+use crate::output::findings::Finding;
 
 /// Migrates CUDA projects to portable SYCL
 #[derive(Parser)]
@@ -33,13 +41,21 @@ Exit status:
 
 #[derive(Subcommand)]
 enum Command {
+    Migrate(migrate::Args),
+    Diff(diff::Args),
     Check(check::Args),
+    Completions(manual::CompletionsArgs),
+    Man(manual::ManArgs),
 }
 
 impl Command {
     fn run(self) -> Result<Status> {
         match self {
+            Command::Migrate(args) => migrate::run(args),
+            Command::Diff(args) => diff::run(args),
             Command::Check(args) => check::run(args),
+            Command::Completions(args) => manual::completions(args),
+            Command::Man(args) => manual::man(args),
         }
     }
 }
@@ -53,6 +69,26 @@ enum Status {
     Errors = 1,
     /// The job could not be done.
     Failed = 2,
+}
+
+impl Status {
+    fn of(findings: &[Finding]) -> Status {
+        let of_one = |finding: &Finding| match finding.diagnostic {
+            found if found.code == Code::Internal => Status::Failed,
+            found if found.severity == Severity::Error => Status::Errors,
+            _ => Status::Done,
+        };
+        findings.iter().map(of_one).max().unwrap_or(Status::Done)
+    }
+}
+
+/// Writes a result to `out`. A reader that has left, as `head` does, changes no exit status.
+fn print(out: impl Write, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut out = BufWriter::new(out);
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if is_closed_pipe(&error) => Ok(()),
+        result => result.context("cannot write the result"),
+    }
 }
 
 /// Runs the command in the process's arguments.

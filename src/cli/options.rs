@@ -3,10 +3,11 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::ValueHint;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
+use super::progress;
 use crate::analysis::Analysis;
 use crate::load::{self, Request};
 use crate::rules::Rules;
@@ -105,7 +106,13 @@ impl Input {
     /// Reads, parses and indexes the project.
     pub fn analyse(&self) -> Result<Analysis> {
         let (request, rules) = self.options.resolve(&self.paths)?;
-        let project = load::project(&request, &rules).context("cannot load the project")?;
-        Ok(Analysis::new(project, rules))
+        analyse(&request, rules)
     }
+}
+
+pub fn analyse(request: &Request, rules: Rules) -> Result<Analysis> {
+    progress::spin("Reading the project", || {
+        let project = load::project(request, &rules)?;
+        Ok(Analysis::new(project, rules))
+    })
 }

@@ -61,6 +61,11 @@ codes! {
     // Build files
 
     // Input files
+    OutsideRoot "outside-root" Error,
+    Encoding "encoding" Error,
+    TooLarge "too-large" Error,
+    BinaryFile "binary-file" Warning,
+    BrokenLink "broken-link" Warning,
     Internal "internal" Error,
 }
 

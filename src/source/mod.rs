@@ -4,6 +4,23 @@ mod build_names;
 pub mod config;
 pub mod includes;
 mod project;
+pub mod read;
+pub mod walk;
+
+use std::path::Path;
+
+use bstr::{ByteSlice, ByteVec};
 
 pub use build_names::{BuildSystem, is_build_file};
-pub use project::{Kind, Project, Settings, SourceFile, Target};
+pub use project::{Kind, OutsideHeader, Project, Settings, SourceFile, Target};
+
+/// The folder in which a migration keeps its state.
+pub const STATE_FOLDER: &str = ".cuport";
+
+/// A file in the state folder of an output that stands apart from its input.
+pub const OUTPUT_MARK: &str = "output";
+
+/// The bytes of a path, with slashes on every system.
+pub fn slashed(path: &Path) -> Vec<u8> {
+    Vec::from_path_lossy(path).replace(std::path::MAIN_SEPARATOR_STR, "/")
+}

@@ -1,5 +1,7 @@
 //! A project as plain data. Every path in it is relative to the root.
 
+use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
@@ -82,4 +84,28 @@ pub struct Project {
     pub assets: Vec<PathBuf>,
     /// What was found wrong while reading, each with the path of its file.
     pub problems: Vec<(PathBuf, Diagnostic)>,
+    /// The files and assets that are symbolic links, each with its target as it is written.
+    pub links: BTreeMap<PathBuf, PathBuf>,
+    pub empty_folders: Vec<PathBuf>,
+    /// Folders that were left out: ignored ones, and those that a build or cuport made.
+    pub skipped: Vec<PathBuf>,
+    /// Includes that reach a header without CUDA by a relative path out of the root.
+    pub outside: Vec<OutsideHeader>,
+}
+
+/// A header that the output finds only if it stands where the root does, or beside it.
+#[derive(Clone, Debug)]
+pub struct OutsideHeader {
+    /// The including file, and the name in it.
+    pub from: PathBuf,
+    pub range: Range<usize>,
+    /// Starts with `..`.
+    pub path: PathBuf,
+}
+
+impl Project {
+    pub fn file(&self, path: &Path) -> Option<&SourceFile> {
+        let index = (self.files).binary_search_by(|file| file.path.as_path().cmp(path));
+        index.ok().map(|index| &self.files[index])
+    }
 }

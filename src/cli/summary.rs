@@ -1,0 +1,152 @@
+//! The closing lines of a migration: what changed, what needs a person, what to type next.
+
+use std::path::Path;
+
+use anstream::eprintln;
+
+use super::Status;
+use crate::diagnostic::Severity;
+use crate::output::findings::{Finding, shown};
+use crate::output::folder::{Outcome, Written};
+use crate::output::terminal::{self, counted, printable, quoted};
+use crate::output::tree::Tree;
+use crate::rules::Rules;
+
+/// Longer lists end in a count.
+const LISTED: usize = 10;
+
+/// As in `3 files changed, 5 added, 2 unchanged`.
+pub fn changes(tree: &Tree) -> String {
+    let added = tree
+        .changed()
+        .filter(|entry| entry.original.is_none())
+        .count();
+    let changed = tree.changed().count() - added;
+    let unchanged = tree.entries.len() - changed - added;
+    format!(
+        "{} changed, {added} added, {unchanged} unchanged",
+        counted(changed, "file")
+    )
+}
+
+pub fn migrated(
+    out: &Path,
+    tree: &Tree,
+    _rules: &Rules,
+    findings: &[Finding],
+    written: &Written,
+) -> Status {
+    let (place, tally) = (printable(&shown(out)), terminal::tally(findings));
+    let again = if written.updated == 0 {
+        " (already up to date)"
+    } else {
+        ""
+    };
+    eprintln!("Migrated to {place}{again}: {}; {tally}.", changes(tree));
+    let skipped = tree
+        .project
+        .skipped
+        .iter()
+        .map(|path| path.display().to_string());
+    list(
+        "Left out, as ignored or generated folders",
+        skipped.collect(),
+    );
+    let status = hand_edits(out, written).max(Status::of(findings));
+
+    let verify = format!("cuport verify {} --run", quoted(&shown(out)));
+    let mut errors = findings
+        .iter()
+        .filter(|found| found.diagnostic.severity == Severity::Error);
+    match errors.next() {
+        Some(first) => {
+            let code = first.diagnostic.code.name();
+            eprintln!(
+                "The errors need a person: `cuport explain {code}` says more, and lines to port are marked `TODO(cuport`."
+            );
+            eprintln!("Then: {verify}");
+        }
+        None if status == Status::Errors => eprintln!("Resolve the conflicts, then: {verify}"),
+        None => eprintln!("Next: {verify}"),
+    }
+    status
+}
+
+pub fn resumed(out: &Path, written: &Written) -> Status {
+    eprintln!(
+        "Finished the interrupted migration of {}.",
+        printable(&shown(out))
+    );
+    let errors = written.state.files.iter().map(|record| record.errors.len());
+    let status = hand_edits(out, written);
+    match errors.sum() {
+        0 => status,
+        count => {
+            eprintln!("It left {}, marked `TODO(cuport`.", counted(count, "error"));
+            Status::Errors
+        }
+    }
+}
+
+/// Says what became of each file that the user had touched.
+fn hand_edits(out: &Path, written: &Written) -> Status {
+    let with = |wanted: Outcome| {
+        let matching = written
+            .outcomes
+            .iter()
+            .filter(|(_, outcome)| *outcome == wanted);
+        matching
+            .map(|(path, _)| path.display().to_string())
+            .collect()
+    };
+    list("Kept your edits", with(Outcome::Kept));
+    list("Merged your edits", with(Outcome::Merged));
+    list("Left deleted", with(Outcome::KeptDeleted));
+
+    let mut status = Status::Done;
+    for (path, outcome) in written
+        .outcomes
+        .iter()
+        .filter(|(_, outcome)| outcome.is_conflict())
+    {
+        let new_version = written.state.record(path).and_then(|record| {
+            let base = Some(record.base_path(out)).filter(|base| base.exists());
+            base.or_else(|| written.state.original(out, record))
+        });
+        let new_version = new_version.map_or(String::new(), |path| {
+            format!("; the new version is {}", shown(&path))
+        });
+        let reason = match outcome {
+            Outcome::Markers => "your text and the new output differ; see the markers".to_owned(),
+            Outcome::Unresolved => {
+                "it still has conflict markers, so it was not updated".to_owned()
+            }
+            Outcome::Unmergeable => format!("it cannot be merged, so yours stays{new_version}"),
+            Outcome::DeletedButChanged => {
+                format!("you deleted it, and it has changed since; it stays deleted{new_version}")
+            }
+            Outcome::EditedButGone => {
+                "you edited it, and it is no longer part of the output; it stays".to_owned()
+            }
+            Outcome::Obstructed => {
+                "not written, since a folder, link or file is in the way".to_owned()
+            }
+            _ => "it was edited during the migration, so it was left as it is".to_owned(),
+        };
+        let red = anstyle::AnsiColor::Red.on_default().bold();
+        let message = printable(&format!("{}: {reason}", shown(&out.join(path))));
+        eprintln!("{red}conflict{red:#}: {message}");
+        status = Status::Errors;
+    }
+    status
+}
+
+fn list(title: &str, mut items: Vec<String>) {
+    if items.len() > LISTED {
+        let more = items.split_off(LISTED).len();
+        items.push(format!("and {more} more"));
+    }
+    if !items.is_empty() {
+        eprintln!("{title}: {}", printable(&items.join(", ")));
+    }
+}

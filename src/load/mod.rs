@@ -1,0 +1,177 @@
+//! Reads a project from the disk: the paths asked for, and what they need from under the root.
+
+mod includes;
+mod named;
+mod outside;
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use path_clean::PathClean;
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use crate::rules::Rules;
+use crate::source::read::{self, Read};
+use crate::source::{Kind, Project, Settings, SourceFile, is_build_file, walk};
+
+/// What to load. Its paths are absolute, or relative to the working folder.
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    pub paths: Vec<PathBuf>,
+    pub root: Option<PathBuf>,
+    /// The real paths of folders that are no input, such as the output folder.
+    pub skip: Vec<PathBuf>,
+    pub settings: Settings,
+}
+
+pub fn project(request: &Request, rules: &Rules) -> Result<Project> {
+    let (root, paths) = walk::locate(&request.paths, request.root.as_deref())?;
+    let listing = walk::list(&root, &paths, &request.skip)?;
+    let mut settings = request.settings.clone();
+    for folder in &mut settings.include_dirs {
+        let real = dunce::canonicalize(&*folder).or_else(|_| std::path::absolute(&*folder));
+        let real = real.context("an include folder has no name")?.clean();
+        *folder = pathdiff::diff_paths(&real, &root).unwrap_or(real);
+    }
+    let mut loader = Loader {
+        project: Project {
+            root,
+            settings,
+            empty_folders: listing.empty_folders,
+            skipped: listing.skipped,
+            ..Project::default()
+        },
+        rules,
+        skip: &request.skip,
+        assets: BTreeSet::new(),
+        read: FxHashSet::default(),
+    };
+    let files = listing
+        .files
+        .iter()
+        .map(|path| (path.clone(), kind_of(path)));
+    loader.add(files.collect())?;
+    loader.follow_build_files()?;
+    let is_whole = paths.contains(&PathBuf::new());
+    loader.follow_includes(is_whole.then_some(listing.files))?;
+
+    loader.sort();
+    loader.project.assets = loader.assets.into_iter().collect();
+    Ok(loader.project)
+}
+
+fn kind_of(path: &Path) -> Option<Kind> {
+    Kind::of_source(path).or_else(|| is_build_file(path).then_some(Kind::Build))
+}
+
+struct Loader<'a> {
+    project: Project,
+    rules: &'a Rules,
+    skip: &'a [PathBuf],
+    assets: BTreeSet<PathBuf>,
+    /// The files that have been read, whatever came of it.
+    read: FxHashSet<PathBuf>,
+}
+
+/// Where a path leads.
+enum Place {
+    /// To a file under the root, with its real path there.
+    Inside(PathBuf),
+    /// To a file elsewhere, with its absolute path.
+    Outside(PathBuf),
+}
+
+impl Loader<'_> {
+    /// Adds files that are not there yet: those without a kind as assets.
+    fn add(&mut self, files: Vec<(PathBuf, Option<Kind>)>) -> Result<()> {
+        let mut to_read = Vec::new();
+        for (path, kind) in files {
+            if self.read.contains(&path) {
+                continue;
+            }
+            if let Ok(target) = fs::read_link(self.project.root.join(&path)) {
+                self.project.links.insert(path.clone(), target);
+            }
+            match kind.filter(|_| !self.is_support_file(&path)) {
+                Some(kind) => {
+                    self.assets.remove(&path);
+                    self.read.insert(path.clone());
+                    to_read.push((path, kind));
+                }
+                None => drop(self.assets.insert(path)),
+            }
+        }
+        let root = &self.project.root;
+        let results: Vec<_> = (to_read.par_iter())
+            .map(|(path, kind)| read::read(&root.join(path), *kind))
+            .collect();
+        for ((path, kind), result) in to_read.into_iter().zip(results) {
+            match result.with_context(|| format!("cannot read {}", root.join(&path).display()))? {
+                Read::Text(text) => self.project.files.push(SourceFile { path, kind, text }),
+                Read::Asset(problem) => {
+                    let problem = problem.map(|problem| (path.clone(), problem));
+                    self.project.problems.extend(problem);
+                    self.assets.insert(path);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// An earlier migration's support headers are cuport's own, not the project's.
+    fn is_support_file(&self, path: &Path) -> bool {
+        let name = || path.to_string_lossy().replace('\\', "/");
+        path.starts_with("cuport") && self.rules.support_file(&name()).is_some()
+    }
+
+    /// Where the file is that `path`, relative to the root, names.
+    fn place(&self, path: &Path) -> Option<Place> {
+        if self.read.contains(path) && !self.is_behind_link(path) {
+            return Some(Place::Inside(path.to_owned()));
+        }
+        let full = self.project.root.join(path).clean();
+        if !full.is_file() {
+            return None;
+        }
+        let real = dunce::canonicalize(full.parent()?)
+            .ok()?
+            .join(full.file_name()?);
+        if self.skip.iter().any(|skipped| real.starts_with(skipped)) {
+            return None;
+        }
+        Some(match real.strip_prefix(&self.project.root) {
+            Ok(inside) => Place::Inside(inside.to_owned()),
+            Err(_) => Place::Outside(real),
+        })
+    }
+
+    fn is_behind_link(&self, path: &Path) -> bool {
+        let links = &self.project.links;
+        !links.is_empty()
+            && path
+                .ancestors()
+                .skip(1)
+                .any(|folder| links.contains_key(folder))
+    }
+
+    /// Adds the file that `path` names and `real` is. If they differ, a linked folder lies on the
+    /// way: the link comes along, and the file is known by both names.
+    fn add_reached(&mut self, path: &Path, real: PathBuf, kind: Option<Kind>) -> Result<()> {
+        let mut files = Vec::new();
+        if path != real && path.is_relative() && !path.starts_with("..") {
+            let is_link = |folder: &&Path| self.project.root.join(folder).is_symlink();
+            let link = path.ancestors().skip(1).filter(is_link).last();
+            files.extend(link.map(|link| (link.to_owned(), None)));
+            files.push((path.to_owned(), kind));
+        }
+        files.push((real, kind));
+        self.add(files)
+    }
+
+    fn sort(&mut self) {
+        self.project.files.sort_by(|a, b| a.path.cmp(&b.path));
+    }
+}

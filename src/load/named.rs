@@ -1,0 +1,124 @@
+//! Adds the files that build files name: sources in sibling folders, included makefiles, data.
+//!
+//! Every word is tried as a path, in every branch, since the output must hold what any
+//! configuration of the build needs.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use bstr::ByteSlice;
+use path_clean::PathClean;
+use regex::bytes::Regex;
+
+use super::outside::Outside;
+use super::{Loader, Place, kind_of};
+use crate::source::{BuildSystem, Kind, SourceFile};
+
+/// A word of a build file that may be a path.
+struct Word {
+    range: Range<usize>,
+    path: PathBuf,
+}
+
+impl Loader<'_> {
+    pub(super) fn follow_build_files(&mut self) -> Result<()> {
+        let mut outside = Outside::default();
+        let mut next = 0;
+        while let Some(file) = self.project.files.get(next) {
+            next += 1;
+            let system = BuildSystem::of(&file.path).filter(|_| file.kind == Kind::Build);
+            if !matches!(system, Some(BuildSystem::Make | BuildSystem::CMake)) {
+                continue;
+            }
+            let from = file.path.clone();
+            for (range, path) in self.named_by(file) {
+                let kind = kind_of(&path);
+                match self.place(&path) {
+                    Some(Place::Inside(real)) => self.add_reached(&path, real, kind)?,
+                    Some(Place::Outside(real)) if Kind::of_source(&path).is_some() => {
+                        outside.note(self, &from, range, &path, &real, &[]);
+                    }
+                    _ => {}
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The paths, relative to the root, that a build file may mean.
+    fn named_by(&self, file: &SourceFile) -> Vec<(Range<usize>, PathBuf)> {
+        let own = file.path.parent().unwrap_or(Path::new(""));
+        let root = &self.project.root;
+        let words = words(&file.text);
+        let leaves = |word: &&Word| word.path.starts_with("..");
+        let folders = words
+            .iter()
+            .filter(leaves)
+            .map(|word| own.join(&word.path).clean());
+        let folders: BTreeSet<PathBuf> = folders.filter(|path| root.join(path).is_dir()).collect();
+
+        let mut named = Vec::new();
+        let mut seen = BTreeSet::new();
+        for word in &words {
+            let is_object = word
+                .path
+                .extension()
+                .is_some_and(|extension| extension == "o");
+            let is_searched = is_object || kind_of(&word.path).is_some();
+            if !(is_searched || leaves(&word)) || !seen.insert(&word.path) {
+                continue;
+            }
+            // Make finds a bare name through VPATH, a pattern rule or a variable before it.
+            let others = folders.iter().map(PathBuf::as_path).filter(|_| is_searched);
+            let mut matches = [own].into_iter().chain(others).map(|folder| {
+                let path = folder.join(&word.path).clean();
+                let sources = ["cu", "cpp", "cc", "cxx", "c"].map(|last| path.with_extension(last));
+                let paths = if is_object {
+                    sources.to_vec()
+                } else {
+                    expand(root, path)
+                };
+                Vec::from_iter(paths.into_iter().filter(|path| root.join(path).is_file()))
+            });
+            let found = matches.find(|paths| !paths.is_empty()).unwrap_or_default();
+            named.extend(found.into_iter().map(|path| (word.range.clone(), path)));
+        }
+        named
+    }
+}
+
+/// The files that a name like `*.cpp` stands for, or else `path` itself.
+fn expand(root: &Path, path: PathBuf) -> Vec<PathBuf> {
+    let (Some(folder), true) = (
+        path.parent(),
+        path.file_stem().is_some_and(|stem| stem == "*"),
+    ) else {
+        return vec![path];
+    };
+    let entries = fs::read_dir(root.join(folder))
+        .into_iter()
+        .flatten()
+        .flatten();
+    let paths = entries.map(|entry| folder.join(entry.file_name()));
+    let matching = paths.filter(|file| file.extension() == path.extension());
+    matching.collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+/// The words outside comments, without any variable or `-I` that they start with.
+fn words(text: &[u8]) -> Vec<Word> {
+    static WORD: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern =
+            r"(?-u)#[^\n]*|(?:-I|\$[({]\w+[)}]/)?([\w.*\x80-\xff][\w.*+/\x80-\xff-]*)|/[\w./-]*";
+        Regex::new(pattern).expect("a valid pattern")
+    });
+    let paths = WORD.captures_iter(text).filter_map(|word| word.get(1));
+    let word = |found: regex::bytes::Match| Word {
+        range: found.range(),
+        path: found.as_bytes().to_path_lossy().into_owned(),
+    };
+    paths.map(word).collect()
+}

@@ -1,0 +1,122 @@
+//! Reports the files outside the root that a project needs.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use path_clean::PathClean;
+use regex::bytes::Regex;
+use rustc_hash::FxHashMap;
+
+use super::Loader;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::rules::{Rules, Trait};
+use crate::source::read::{self, Read};
+use crate::source::{Kind, OutsideHeader, includes, walk};
+
+/// What is known about the outside files met so far, by their real path.
+#[derive(Default)]
+pub struct Outside {
+    files: FxHashMap<PathBuf, Verdict>,
+}
+
+#[derive(Clone)]
+struct Verdict {
+    /// It, or a file that it includes, uses CUDA.
+    uses_cuda: bool,
+    /// The root that would hold them all, and the project.
+    root: PathBuf,
+}
+
+impl Outside {
+    /// Records that `range` in `from` names `path`, which is the outside file `real`.
+    pub(super) fn note(
+        &mut self,
+        loader: &mut Loader,
+        from: &Path,
+        range: Range<usize>,
+        path: &Path,
+        real: &Path,
+        folders: &[PathBuf],
+    ) {
+        let project = &mut loader.project;
+        let is_toolkit = |folder: &Path| folder.join("cuda_runtime_api.h").exists();
+        let own_folders = |folder: &&Path| !project.root.starts_with(folder);
+        if real
+            .ancestors()
+            .skip(1)
+            .take_while(own_folders)
+            .any(is_toolkit)
+        {
+            return;
+        }
+        let verdict = (self.files.entry(real.to_owned()))
+            .or_insert_with(|| judge(real, &project.root, folders, loader.rules));
+        let mut given = project.settings.include_dirs.iter();
+        if verdict.uses_cuda {
+            let message = format!("{} uses CUDA, and is outside the root", path.display());
+            let help = format!(
+                "Pass `--root {}` to migrate it too.",
+                verdict.root.display()
+            );
+            let problem = Diagnostic::new(Code::OutsideRoot, range, message, help);
+            project.problems.push((from.to_owned(), problem));
+        } else if path.starts_with("..")
+            && !given.any(|folder| folder.starts_with("..") && path.starts_with(folder))
+        {
+            project.outside.push(OutsideHeader {
+                from: from.to_owned(),
+                range,
+                path: path.to_owned(),
+            });
+        }
+    }
+}
+
+fn judge(file: &Path, root: &Path, folders: &[PathBuf], rules: &Rules) -> Verdict {
+    let folders: Vec<PathBuf> = folders.iter().map(|dir| root.join(dir).clean()).collect();
+    let mut reached = BTreeSet::from([root.to_owned()]);
+    let mut pending = vec![file.to_owned()];
+    let mut uses_cuda = false;
+    while let Some(path) = pending.pop() {
+        if path.starts_with(root) || !reached.insert(path.clone()) {
+            continue;
+        }
+        let kind = Kind::of_source(&path).unwrap_or(Kind::Header);
+        uses_cuda |= kind == Kind::Cuda;
+        let Ok(Read::Text(text)) = read::read(&path, kind) else {
+            continue;
+        };
+        uses_cuda = uses_cuda || names_cuda(&text, rules);
+        for include in includes::scan(&text) {
+            if rules.header(&include.name).is_some() {
+                uses_cuda |= !includes::is_system_header(&include.name);
+                continue;
+            }
+            let mut candidates =
+                includes::candidates(&path, &include.name, include.angled, &folders);
+            let found = candidates.find(|path| path.is_file());
+            pending.extend(found.and_then(|path| dunce::canonicalize(path).ok()));
+        }
+    }
+    let reached: Vec<PathBuf> = reached.into_iter().collect();
+    Verdict {
+        uses_cuda,
+        root: walk::common_folder(&reached).unwrap_or_else(|| root.to_owned()),
+    }
+}
+
+fn names_cuda(text: &[u8], rules: &Rules) -> bool {
+    static WORDS: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?s-u)//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|\w+"#).expect("a valid pattern")
+    });
+    let words = WORDS
+        .find_iter(text)
+        .filter_map(|word| str::from_utf8(word.as_bytes()).ok());
+    let is_cuda = |word: &str| match rules.names.get(word) {
+        Some(entry) => !entry.rule.traits.contains(&Trait::Common),
+        None => matches!(word, "__global__" | "__device__" | "__host__" | "threadIdx"),
+    };
+    words.into_iter().any(is_cuda)
+}

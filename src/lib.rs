@@ -10,3 +10,5 @@ pub mod migration;
 pub mod output;
 pub mod rules;
 pub mod source;
+#[cfg(unix)]
+pub mod verify;

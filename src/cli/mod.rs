@@ -10,6 +10,10 @@ mod migrate;
 mod options;
 mod progress;
 mod summary;
+#[cfg(unix)]
+mod toolchain;
+#[cfg(unix)]
+mod verify;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
@@ -44,6 +48,10 @@ enum Command {
     Migrate(migrate::Args),
     Diff(diff::Args),
     Check(check::Args),
+    #[cfg(unix)]
+    Verify(Box<verify::Args>),
+    #[cfg(unix)]
+    Toolchain(toolchain::Args),
     Completions(manual::CompletionsArgs),
     Man(manual::ManArgs),
 }
@@ -54,6 +62,10 @@ impl Command {
             Command::Migrate(args) => migrate::run(args),
             Command::Diff(args) => diff::run(args),
             Command::Check(args) => check::run(args),
+            #[cfg(unix)]
+            Command::Verify(args) => verify::run(*args),
+            #[cfg(unix)]
+            Command::Toolchain(args) => toolchain::run(args),
             Command::Completions(args) => manual::completions(args),
             Command::Man(args) => manual::man(args),
         }

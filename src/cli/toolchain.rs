@@ -1,0 +1,153 @@
+//! `cuport toolchain`: sets up, or lists, the compilers that `verify` uses.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::{Subcommand, ValueHint};
+
+use super::Status;
+use crate::source::Target as Language;
+use crate::source::config::Config;
+use crate::verify::{self, Target, Toolchain, toolchain};
+
+/// Set up, or list, the compilers that `verify` uses
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// Install a SYCL compiler for every vendor in a per-user folder, or in $CUPORT_TOOLCHAIN
+    Install {
+        /// Also install oneDPL and oneMKL, for projects that used CUDA's libraries
+        #[arg(long)]
+        libraries: bool,
+    },
+    /// Say what can be built and run here, and what is missing
+    Show {
+        /// The SYCL compiler [default: $CUPORT_CXX, icpx on PATH, or the installed one]
+        #[arg(long, value_name = "PROGRAM", value_hint = ValueHint::CommandName)]
+        compiler: Option<PathBuf>,
+
+        /// Print only the shell commands that make `make` and built programs work
+        #[arg(long)]
+        env: bool,
+    },
+}
+
+pub fn run(args: Args) -> Result<Status> {
+    match args.action {
+        Action::Install { libraries } => install(libraries),
+        Action::Show { compiler, env } => {
+            let compiler = named_compiler(compiler, &Config::find(Path::new("."))?);
+            let found = Toolchain::find(Language::Sycl, compiler.as_deref());
+            let mut out = anstream::stdout().lock();
+            if env {
+                writeln!(out, "{}", exports(&found?)?.join("\n"))?;
+                return Ok(Status::Done);
+            }
+            show(&mut out, found)
+        }
+    }
+}
+
+/// The compiler that the command line, the environment or the settings name.
+pub fn named_compiler(option: Option<PathBuf>, config: &Config) -> Option<PathBuf> {
+    let from_environment = toolchain::variable("CUPORT_CXX").map(PathBuf::from);
+    option.or(from_environment).or(config.compiler.clone())
+}
+
+fn install(libraries: bool) -> Result<Status> {
+    let folder = toolchain::folder()?;
+    verify::install(&folder, libraries, &|text| anstream::eprintln!("{text}"))?;
+    let installed = Toolchain::find(Language::Sycl, Some(&folder.join("bin/icpx")))?;
+    let mut out = anstream::stdout().lock();
+    writeln!(out, "{} is in {}", installed.version, folder.display())?;
+    if let Ok(chosen) = Toolchain::find(Language::Sycl, None)
+        && chosen.prefix != installed.prefix
+    {
+        let chosen = chosen.compiler.display();
+        writeln!(
+            out,
+            "{chosen} is on PATH, and is used unless --compiler names another."
+        )?;
+    }
+    writeln!(out, "Next: cuport toolchain show")?;
+    Ok(Status::Done)
+}
+
+fn show(out: &mut impl Write, sycl: Result<Toolchain>) -> Result<Status> {
+    let hip = Toolchain::find(Language::Hip, None);
+    for (name, found) in [("SYCL", &sycl), ("HIP", &hip)] {
+        match found {
+            Ok(found) => {
+                writeln!(out, "{name:11}{}", found.compiler.display())?;
+                writeln!(out, "{:11}{}", "", found.version)?;
+            }
+            Err(error) => writeln!(out, "{name:11}{error:#}")?,
+        }
+    }
+    if let Ok(sycl) = &sycl {
+        for (name, folder) in [("CUDA", &sycl.cuda), ("ROCm", &sycl.rocm_device_libs)] {
+            if let Some(folder) = folder {
+                writeln!(out, "{name:11}{}", folder.display())?;
+            }
+        }
+        for (name, header) in [("oneDPL", "oneapi/dpl"), ("oneMKL", "oneapi/mkl.hpp")] {
+            let state = match sycl.prefix.join("include").join(header).exists() {
+                true => "installed",
+                false => "not beside the compiler; `toolchain install --libraries` adds it",
+            };
+            writeln!(out, "{name:11}{state}")?;
+        }
+    }
+
+    writeln!(
+        out,
+        "\n{:11}{:8}{:6}on, or what is missing",
+        "target", "builds", "runs"
+    )?;
+    let rows = Target::ALL.map(|target| (target.name(), &sycl, target));
+    for (name, found, target) in rows.into_iter().chain([("amd (HIP)", &hip, Target::Amd)]) {
+        let (builds, runs, detail) = match found {
+            Err(_) => ("no", "no", "the compiler".to_owned()),
+            Ok(found) => match (found.lacks(target), found.device(target)) {
+                (Some(lack), _) => ("no", "no", lack),
+                (None, Err(lack)) => ("yes", "no", lack),
+                (None, Ok(device)) => ("yes", "yes", device.name),
+            },
+        };
+        writeln!(out, "{name:11}{builds:8}{runs:6}{detail}")?;
+    }
+
+    let Ok(sycl) = sycl else {
+        return Ok(Status::Errors);
+    };
+    if let exports @ [_, ..] = &exports(&sycl)?[..] {
+        writeln!(
+            out,
+            "\nTo use plain make or cmake, and to run what they build:"
+        )?;
+        writeln!(out, "  {}", exports.join("\n  "))?;
+        writeln!(out, "or: eval \"$(cuport toolchain show --env)\"")?;
+    }
+    Ok(Status::Done)
+}
+
+fn exports(toolchain: &Toolchain) -> Result<Vec<String>> {
+    let quote = |path: &Path| shlex::try_quote(&path.to_string_lossy()).map(String::from);
+    let mut lines = Vec::new();
+    for (name, folder) in toolchain.search_paths() {
+        lines.push(format!(
+            "export {name}=\"${{{name}:+${name}:}}\"{}",
+            quote(&folder)?
+        ));
+    }
+    if let Some(folder) = toolchain.opencl_vendors() {
+        lines.push(format!("export OCL_ICD_VENDORS={}", quote(&folder)?));
+    }
+    Ok(lines)
+}

@@ -1,0 +1,144 @@
+//! Installs the compilers and libraries into the per-user folder.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+/// From conda-forge, each with the start of its version.
+const COMPILERS: &[Package] = &[
+    ("dpcpp_linux-64", "2025.3.2"),
+    ("intel-opencl-rt", "2025.3.2"),
+    ("rocm-device-libs", "6.4.3"),
+    ("cuda-nvcc-tools", "12.9"),
+    ("cuda-nvvm-impl", "12.9"),
+    ("cuda-cudart-dev", "12.9"),
+    ("cuda-nvcc-impl", "12.9"),
+];
+
+/// From PyPI, where Intel publishes them.
+const LIBRARIES: &[Package] = &[
+    ("onedpl-devel", "2022.10.0"),
+    ("mkl", "2025.3.1"),
+    ("mkl-include", "2025.3.1"),
+    ("onemkl-sycl-include", "2025.3.1"),
+    ("onemkl-sycl-blas", "2025.3.1"),
+    ("onemkl-sycl-dft", "2025.3.1"),
+    ("onemkl-sycl-rng", "2025.3.1"),
+    ("onemkl-sycl-lapack", "2025.3.1"),
+    ("onemkl-sycl-sparse", "2025.3.1"),
+];
+
+const GET_MICROMAMBA: &str = "micromamba is not on PATH. It is a single program: see \
+https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html, or run \
+`\"${SHELL}\" <(curl -L micro.mamba.pm/install.sh)`";
+
+/// A name and a version.
+type Package = (&'static str, &'static str);
+
+/// Installs what `folder` lacks. `say` is told of each download before it starts.
+pub fn install(folder: &Path, libraries: bool, say: &dyn Fn(String)) -> Result<()> {
+    if missing_compilers(folder).is_empty() && (!libraries || missing_libraries(folder).is_empty())
+    {
+        return Ok(());
+    }
+    ensure!(
+        cfg!(all(target_os = "linux", target_arch = "x86_64")),
+        "the packaged compilers are for x86-64 Linux; name another with --compiler"
+    );
+    let micromamba = which::which("micromamba").ok().context(GET_MICROMAMBA)?;
+    let _lock = lock(folder)?;
+
+    let compilers = missing_compilers(folder);
+    if !compilers.is_empty() {
+        say(format!(
+            "Downloading from conda-forge, with their dependencies (4 GB on disk): {}",
+            specs(&compilers, " ").join(", ")
+        ));
+        // All of them, so that the solver changes none that is there.
+        conda(&micromamba, folder, &specs(COMPILERS, "="))?;
+    }
+    let missing = missing_libraries(folder);
+    if libraries && !missing.is_empty() {
+        say(format!(
+            "Downloading from PyPI (1 GB on disk), with a temporary pip from conda-forge: {}",
+            specs(&missing, " ").join(", ")
+        ));
+        let scratch = tempfile::tempdir_in(folder)?;
+        let python = scratch.path().join("python");
+        conda(&micromamba, &python, &["python=3.12".into(), "pip".into()])?;
+        let mut pip = Command::new(python.join("bin/python"));
+        pip.args(["-m", "pip", "install", "--no-deps", "--ignore-installed"])
+            .args(["--root-user-action=ignore", "--disable-pip-version-check"])
+            .arg("--prefix")
+            .arg(folder)
+            .args(specs(&missing, "=="));
+        finish(&mut pip, "pip")?;
+    }
+    Ok(())
+}
+
+fn conda(micromamba: &Path, prefix: &Path, specs: &[String]) -> Result<()> {
+    let exists = prefix.join("conda-meta").is_dir();
+    let mut command = Command::new(micromamba);
+    command
+        .arg(if exists { "install" } else { "create" })
+        .args(["--yes", "--channel", "conda-forge", "--override-channels"])
+        .arg("--prefix")
+        .arg(prefix)
+        .args(specs);
+    finish(&mut command, "micromamba")
+}
+
+fn finish(command: &mut Command, name: &str) -> Result<()> {
+    let status = (command.stdout(std::io::stderr()).status())
+        .with_context(|| format!("cannot run {name}"))?;
+    ensure!(status.success(), "{name} failed ({status})");
+    Ok(())
+}
+
+/// Test programs and CI jobs ask for the toolchain at the same time.
+fn lock(folder: &Path) -> Result<File> {
+    let mut path = OsString::from(folder);
+    path.push(".lock");
+    let create = || {
+        fs::create_dir_all(folder.parent().unwrap_or(folder))?;
+        let file = File::create(&path)?;
+        file.lock().map(|()| file)
+    };
+    create().with_context(|| format!("cannot install in {}", folder.display()))
+}
+
+fn specs(packages: &[Package], separator: &str) -> Vec<String> {
+    let spec = |(name, version): &Package| format!("{name}{separator}{version}");
+    packages.iter().map(spec).collect()
+}
+
+fn missing_compilers(folder: &Path) -> Vec<Package> {
+    let records = entries(&folder.join("conda-meta"));
+    missing(COMPILERS, &records, str::to_owned)
+}
+
+fn missing_libraries(folder: &Path) -> Vec<Package> {
+    let pythons = entries(&folder.join("lib"));
+    let sites = pythons.iter().map(|python| python.join("site-packages"));
+    let records: Vec<_> = sites.flat_map(|site| entries(&site)).collect();
+    missing(LIBRARIES, &records, |name| name.replace('-', "_"))
+}
+
+/// Both installers leave a record whose name starts with the package's name and version.
+fn missing(packages: &[Package], records: &[PathBuf], spell: fn(&str) -> String) -> Vec<Package> {
+    let is_missing = |&(name, version): &Package| {
+        let start = format!("{}-{version}", spell(name));
+        let mut names = records.iter().filter_map(|record| record.file_name());
+        !names.any(|name| name.to_string_lossy().starts_with(&start))
+    };
+    packages.iter().copied().filter(is_missing).collect()
+}
+
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.map(|entry| entry.path()).collect()
+}

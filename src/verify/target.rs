@@ -1,0 +1,52 @@
+//! What a project can be built for.
+
+use serde::Serialize;
+
+/// A kind of device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Target {
+    Cpu,
+    Intel,
+    Nvidia,
+    Amd,
+}
+
+impl Target {
+    pub const ALL: [Target; 4] = [Target::Cpu, Target::Intel, Target::Nvidia, Target::Amd];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Target::Cpu => "cpu",
+            Target::Intel => "intel",
+            Target::Nvidia => "nvidia",
+            Target::Amd => "amd",
+        }
+    }
+
+    /// The instruction set of its device code, as compilers name it inside what they write.
+    /// Targets that have the same one share a build.
+    pub fn instruction_set(self) -> &'static str {
+        match self {
+            Target::Cpu | Target::Intel => "spir64",
+            Target::Nvidia => "nvptx64",
+            Target::Amd => "amdgcn",
+        }
+    }
+
+    /// The SYCL back ends and device types that run it, as `sycl-ls` prints them, best first.
+    pub fn selectors(self) -> &'static [&'static str] {
+        match self {
+            Target::Cpu => &["opencl:cpu"],
+            Target::Intel => &["level_zero:gpu", "opencl:gpu"],
+            Target::Nvidia => &["cuda:gpu"],
+            Target::Amd => &["hip:gpu"],
+        }
+    }
+}
+
+/// `cpu,amd`, as `--target` and `CUPORT_TARGETS` take it.
+pub fn list(targets: &[Target]) -> String {
+    let names: Vec<_> = targets.iter().map(|target| target.name()).collect();
+    names.join(",")
+}

@@ -1,0 +1,241 @@
+//! Finds the compiler, what it needs for each target, and the devices that are at hand.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::OnceLock;
+use std::{env, fs};
+
+use anyhow::{Context, Result, anyhow};
+
+use super::{Target, process};
+use crate::source::Target as Language;
+
+const INSTALL: &str = "run `cuport toolchain install`";
+
+/// Where `toolchain install` puts the compilers.
+pub fn folder() -> Result<PathBuf> {
+    match variable("CUPORT_TOOLCHAIN") {
+        Some(folder) => Ok(std::path::absolute(folder)?),
+        None => (dirs::data_dir().map(|data| data.join("cuport/toolchain")))
+            .context("there is no home folder; set CUPORT_TOOLCHAIN to a folder for the compilers"),
+    }
+}
+
+/// A SYCL or HIP compiler, and the vendors' files that go with it.
+#[derive(Debug)]
+pub struct Toolchain {
+    pub language: Language,
+    pub compiler: PathBuf,
+    /// The first line of `--version`.
+    pub version: String,
+    /// The folder that holds the compiler's `bin`, `include` and `lib`.
+    pub prefix: PathBuf,
+    pub cuda: Option<PathBuf>,
+    pub rocm_device_libs: Option<PathBuf>,
+    devices: OnceLock<Vec<String>>,
+}
+
+/// A device that programs can run on.
+#[derive(Clone, Debug)]
+pub struct Device {
+    pub name: String,
+    /// The value of `ONEAPI_DEVICE_SELECTOR` that leaves a SYCL program no other.
+    pub selector: Option<&'static str>,
+}
+
+impl Toolchain {
+    /// Takes the `named` compiler, else the one on PATH, else the installed one.
+    pub fn find(language: Language, named: Option<&Path>) -> Result<Toolchain> {
+        let compiler = match (named, language) {
+            (Some(name), _) => which::which(name)
+                .map_err(|_| anyhow!("the compiler {} was not found", name.display()))?,
+            (None, Language::Sycl) => (which::which("icpx").ok())
+                .or_else(|| {
+                    which::which_all("clang++")
+                        .ok()?
+                        .find(|path| has_sycl(path))
+                })
+                .or_else(|| which::which(folder().ok()?.join("bin/icpx")).ok())
+                .with_context(|| {
+                    format!("no SYCL compiler was found; {INSTALL}, or name one with --compiler")
+                })?,
+            (None, Language::Hip) => (which::which("hipcc").ok())
+                .or_else(|| which::which(rocm().join("bin/hipcc")).ok())
+                .context("hipcc was not found; install ROCm, or name it with --compiler")?,
+        };
+        let compiler = std::path::absolute(compiler)?;
+        let version = process::ask(Command::new(&compiler).arg("--version"))
+            .with_context(|| format!("`{} --version` fails", compiler.display()))?;
+        let prefix = prefix_of(&compiler).unwrap_or_default();
+        Ok(Toolchain {
+            language,
+            version: version.lines().next().unwrap_or_default().to_owned(),
+            cuda: find_cuda(&prefix),
+            rocm_device_libs: find_rocm_device_libs(&prefix),
+            compiler,
+            prefix,
+            devices: OnceLock::new(),
+        })
+    }
+
+    /// What keeps it from building for `target`.
+    pub fn lacks(&self, target: Target) -> Option<String> {
+        match (self.language, target) {
+            (Language::Hip, Target::Amd) => None,
+            (Language::Hip, _) => Some("HIP projects build for amd only".into()),
+            (_, Target::Nvidia) if self.cuda.is_none() => Some(format!(
+                "CUDA's libdevice and ptxas were not found; {INSTALL}, or set CUDA_PATH"
+            )),
+            (_, Target::Amd) if self.rocm_device_libs.is_none() => Some(format!(
+                "ROCm's device libraries were not found; {INSTALL}, or set ROCM_PATH"
+            )),
+            _ => None,
+        }
+    }
+
+    /// The flags that tell a SYCL compiler where the vendors' files are.
+    pub fn path_flags(&self, targets: &[Target]) -> Vec<String> {
+        let flag = |target: &Target| match (self.language, target) {
+            (Language::Sycl, Target::Nvidia) => Some(("--cuda-path", self.cuda.as_ref()?)),
+            (Language::Sycl, Target::Amd) => {
+                Some(("--rocm-device-lib-path", self.rocm_device_libs.as_ref()?))
+            }
+            _ => None,
+        };
+        let flags = targets.iter().filter_map(flag);
+        flags
+            .map(|(name, path)| format!("{name}={}", path.display()))
+            .collect()
+    }
+
+    /// Search paths that builds and programs need, each with the folder to put at its end.
+    pub fn search_paths(&self) -> Vec<(&'static str, PathBuf)> {
+        if self.prefix == Path::new("/usr") {
+            return Vec::new();
+        }
+        vec![
+            ("PATH", self.prefix.join("bin")),
+            ("LD_LIBRARY_PATH", self.prefix.join("lib")),
+        ]
+    }
+
+    /// The folder in which the OpenCL loader finds the CPU device, if the prefix has its own.
+    pub fn opencl_vendors(&self) -> Option<PathBuf> {
+        Some(self.prefix.join("etc/OpenCL/vendors")).filter(|folder| folder.is_dir())
+    }
+
+    /// The variables to set for builds and programs.
+    pub fn environment(&self) -> Vec<(&'static str, OsString)> {
+        let extend = |(name, folder): (&'static str, PathBuf)| {
+            let old = variable(name).into_iter();
+            let old = old.flat_map(|old| env::split_paths(&old).collect::<Vec<_>>());
+            Some((name, env::join_paths(old.chain([folder])).ok()?))
+        };
+        let mut variables: Vec<_> = self.search_paths().into_iter().filter_map(extend).collect();
+        if variable("OCL_ICD_VENDORS").is_none() {
+            let vendors = self.opencl_vendors();
+            variables.extend(vendors.map(|folder| ("OCL_ICD_VENDORS", folder.into())));
+        }
+        variables
+    }
+
+    /// The device that runs `target` here, or what is missing.
+    pub fn device(&self, target: Target) -> Result<Device, String> {
+        let devices = self.devices.get_or_init(|| self.list_devices());
+        if self.language == Language::Hip {
+            let name = devices.iter().find(|name| *name != "gfx000").cloned();
+            let name = name.ok_or("no AMD GPU was found")?;
+            let selector = None;
+            return Ok(Device { name, selector });
+        }
+        let find = |&selector: &&'static str| {
+            let start = format!("[{selector}]");
+            let line = devices.iter().find(|line| line.starts_with(&start))?;
+            Some(Device {
+                name: line.split_once(' ')?.1.trim().to_owned(),
+                selector: Some(selector),
+            })
+        };
+        let missing = || self.why_no_device(target);
+        target.selectors().iter().find_map(find).ok_or_else(missing)
+    }
+
+    fn list_devices(&self) -> Vec<String> {
+        let lister = match self.language {
+            Language::Sycl => "sycl-ls",
+            Language::Hip => "rocm_agent_enumerator",
+        };
+        let mut command = Command::new(self.prefix.join("bin").join(lister));
+        command
+            .envs(self.environment())
+            .env_remove("ONEAPI_DEVICE_SELECTOR");
+        let listing = process::ask(&mut command).unwrap_or_default();
+        listing.lines().map(str::to_owned).collect()
+    }
+
+    fn why_no_device(&self, target: Target) -> String {
+        let (adapter, vendor) = match target {
+            Target::Cpu => return "sycl-ls lists no CPU; it needs Intel's OpenCL runtime".into(),
+            Target::Intel => return "sycl-ls lists no Intel GPU".into(),
+            Target::Nvidia => ("cuda", "NVIDIA"),
+            Target::Amd => ("hip", "AMD"),
+        };
+        let plug_in = format!("lib/libur_adapter_{adapter}.so.0");
+        if self.prefix.join(plug_in).exists() {
+            format!("sycl-ls lists no {vendor} GPU")
+        } else {
+            format!("this compiler has no {vendor} run-time plug-in; the open-source DPC++ has one")
+        }
+    }
+}
+
+/// An environment variable that is set to something.
+pub fn variable(name: &str) -> Option<OsString> {
+    env::var_os(name).filter(|value| !value.is_empty())
+}
+
+fn prefix_of(program: &Path) -> Option<PathBuf> {
+    let program = fs::canonicalize(program).ok()?;
+    let bin = program.ancestors().take(3).find(|bin| bin.ends_with("bin"));
+    Some(bin.or(program.parent())?.parent()?.to_owned())
+}
+
+fn has_sycl(compiler: &Path) -> bool {
+    prefix_of(compiler).is_some_and(|prefix| prefix.join("lib/libsycl.so").exists())
+}
+
+fn rocm() -> PathBuf {
+    variable("ROCM_PATH").map_or("/opt/rocm".into(), PathBuf::from)
+}
+
+fn find_cuda(prefix: &Path) -> Option<PathBuf> {
+    let places = [
+        Some(prefix.to_owned()),
+        variable("CUDA_PATH").map(PathBuf::from),
+        variable("CUDA_HOME").map(PathBuf::from),
+        folder().ok(),
+        which::which("ptxas").ok().and_then(|path| prefix_of(&path)),
+        Some("/usr/local/cuda".into()),
+        Some("/opt/cuda".into()),
+        Some("/usr/lib/cuda".into()),
+    ];
+    let is_complete = |place: &PathBuf| {
+        place.join("nvvm/libdevice/libdevice.10.bc").is_file()
+            && (place.join("bin/ptxas").is_file() || which::which("ptxas").is_ok())
+    };
+    places.into_iter().flatten().find(is_complete)
+}
+
+fn find_rocm_device_libs(prefix: &Path) -> Option<PathBuf> {
+    let places = [
+        Some(prefix.join("lib")),
+        Some(rocm()),
+        folder().ok().map(|folder| folder.join("lib")),
+        Some("/usr/lib/x86_64-linux-gnu".into()),
+    ];
+    let places = places.into_iter().flatten();
+    places
+        .map(|place| place.join("amdgcn/bitcode"))
+        .find(|libs| libs.join("ocml.bc").is_file())
+}

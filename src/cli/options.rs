@@ -57,12 +57,21 @@ pub struct ProjectOptions {
     pub include_dirs: Vec<PathBuf>,
 
     /// Take a macro as defined; may be repeated
-    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    #[arg(short = 'D', value_name = "NAME[=VALUE]", value_parser = define)]
     pub defines: Vec<String>,
 
     /// The number of threads [default: one for each core]
     #[arg(short, long, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
+}
+
+fn define(text: &str) -> Result<String, &'static str> {
+    let name = text.split(['=', '(']).next().unwrap_or_default();
+    let is_word = name.chars().all(|c| c.is_alphanumeric() || c == '_');
+    let is_name = is_word && name.starts_with(|c: char| !c.is_ascii_digit());
+    is_name
+        .then(|| text.to_owned())
+        .ok_or("expected the name of a macro")
 }
 
 impl ProjectOptions {

@@ -34,19 +34,12 @@ pub struct Planner<'a> {
 
 impl<'a> Planner<'a> {
     pub fn new(store: &'a Store, tree: &'a Tree, found: &[Finding<'a>], last: &'a State) -> Self {
-        let by_original: BTreeMap<_, _> = (last.files.iter())
-            .map(|record| (record.from.as_path(), record))
-            .collect();
-        let renamed = tree.entries.values().filter_map(|entry| {
-            let (&from, &record) = by_original.get_key_value(entry.original.as_ref()?.path)?;
-            (record.path != entry.path).then_some((from, record))
-        });
         Planner {
             store,
             tree,
             last,
             stager: Stager::new(store, tree, found),
-            renamed: renamed.collect(),
+            renamed: renamed(&store.out, tree, last),
         }
     }
 
@@ -167,7 +160,6 @@ impl<'a> Planner<'a> {
         let at_path = self.last.record(entry.path);
         let is_vacated = at_path.is_some_and(|old| self.renamed.contains_key(&*old.from));
         let moved = self.renamed.get(&*new.record.from).copied();
-        let moved = moved.filter(|_| here == Found::Nothing || is_vacated);
         let (last, found) = match moved {
             Some(old) => (moved, self.found(&old.path)?),
             None if is_vacated && here != Found::Obstacle => (None, Found::Nothing),
@@ -224,6 +216,29 @@ impl<'a> Planner<'a> {
         let out = &self.store.out;
         Found::at(out, path).with_context(|| format!("cannot read {}", out.join(path).display()))
     }
+}
+
+/// The files that change their name and can take their hand edits along, since nothing of the
+/// user's stays at the new name.
+fn renamed<'a>(out: &Path, tree: &Tree, last: &'a State) -> BTreeMap<&'a Path, &'a Record> {
+    let records = last.files.iter();
+    let by_original: BTreeMap<_, _> = records.map(|old| (old.from.as_path(), old)).collect();
+    let moves = tree.entries.values().filter_map(|entry| {
+        let old = *by_original.get(entry.original.as_ref()?.path)?;
+        (old.path != entry.path).then_some((old, entry.path))
+    });
+    let is_free = |path: &Path| match (Found::at(out, path), last.record(path)) {
+        (Ok(Found::Nothing), _) => true,
+        (Ok(found), Some(occupant)) => found.digest() == Some(occupant.digest),
+        _ => false,
+    };
+    let (mut possible, mut blocked): (Vec<_>, Vec<_>) = moves.partition(|(_, to)| is_free(to));
+    blocked.retain(|(_, to)| possible.iter().any(|(leaving, _)| leaving.path == *to));
+    possible.extend(blocked);
+    possible
+        .into_iter()
+        .map(|(old, _)| (&*old.from, old))
+        .collect()
 }
 
 fn removal(path: &Path, expected: state::Digest) -> Step {

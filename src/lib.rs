@@ -6,6 +6,7 @@ pub mod cli;
 pub mod diagnostic;
 pub mod edit;
 pub mod load;
+pub mod lsp;
 pub mod migration;
 pub mod output;
 pub mod rules;

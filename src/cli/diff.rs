@@ -3,13 +3,13 @@
 use std::io;
 use std::path::Path;
 
-use anstream::eprintln;
+use anstream::{AutoStream, ColorChoice, eprintln};
 use anyhow::Result;
 
 use super::options::Input;
 use super::{Status, print, progress, summary};
 use crate::output::tree::Tree;
-use crate::output::{findings, git, patch, terminal};
+use crate::output::{colour, findings, git, patch, stat, terminal};
 
 /// Print the migration as a patch that `git apply` takes in the root
 #[derive(clap::Args)]
@@ -17,11 +17,20 @@ use crate::output::{findings, git, patch, terminal};
 pub struct Args {
     #[command(flatten)]
     input: Input,
+
+    /// Print the number of changed lines in each file instead
+    #[arg(long)]
+    stat: bool,
+
+    /// When to colour the output and mark the changed words
+    #[arg(long, value_enum, value_name = "WHEN", default_value_t = clap::ColorChoice::Auto)]
+    color: clap::ColorChoice,
 }
 
 const EXAMPLES: &str = "\
 Examples:
-  cuport diff app | less
+  cuport diff app --color always | less -R
+  cuport diff app --stat
   cd app && cuport diff . | git apply";
 
 pub fn run(args: Args) -> Result<Status> {
@@ -37,7 +46,21 @@ pub fn run(args: Args) -> Result<Status> {
     let below_top = project.root.strip_prefix(top)?;
     let is_here = dunce::canonicalize(".").is_ok_and(|here| here.starts_with(&project.root));
     let prefix = if is_here { below_top } else { Path::new("") };
-    print(io::stdout(), |out| patch::write(out, &tree, prefix))?;
+    let choice = match args.color {
+        clap::ColorChoice::Auto => AutoStream::choice(&io::stdout()),
+        clap::ColorChoice::Always => ColorChoice::Always,
+        clap::ColorChoice::Never => ColorChoice::Never,
+    };
+    let styled = AutoStream::new(io::stdout(), choice);
+    if args.stat {
+        print(styled, |out| stat::write(out, &tree))?;
+    } else if choice == ColorChoice::Never {
+        print(io::stdout(), |out| patch::write(out, &tree, prefix))?;
+    } else {
+        let mut plain = Vec::new();
+        patch::write(&mut plain, &tree, prefix)?;
+        print(styled, |out| colour::write(out, &plain))?;
+    }
 
     print(anstream::stderr(), |out| terminal::human(out, &findings))?;
     eprintln!(
@@ -45,7 +68,7 @@ pub fn run(args: Args) -> Result<Status> {
         summary::changes(&tree),
         terminal::tally(&findings)
     );
-    if prefix != below_top && tree.changed().next().is_some() {
+    if !args.stat && prefix != below_top && tree.changed().next().is_some() {
         let folder = terminal::quoted(&below_top.to_string_lossy());
         eprintln!("The root is a subfolder of a repository: use `git apply --directory {folder}`.");
     }

@@ -5,10 +5,13 @@
 
 mod check;
 mod diff;
+mod explain;
+mod lsp;
 mod manual;
 mod migrate;
 mod options;
 mod progress;
+mod report;
 mod summary;
 #[cfg(unix)]
 mod toolchain;
@@ -52,6 +55,9 @@ enum Command {
     Verify(Box<verify::Args>),
     #[cfg(unix)]
     Toolchain(toolchain::Args),
+    Report(report::Args),
+    Explain(explain::Args),
+    Lsp(lsp::Args),
     Completions(manual::CompletionsArgs),
     Man(manual::ManArgs),
 }
@@ -66,6 +72,9 @@ impl Command {
             Command::Verify(args) => verify::run(*args),
             #[cfg(unix)]
             Command::Toolchain(args) => toolchain::run(args),
+            Command::Report(args) => report::run(args),
+            Command::Explain(args) => explain::run(args),
+            Command::Lsp(args) => lsp::run(args),
             Command::Completions(args) => manual::completions(args),
             Command::Man(args) => manual::man(args),
         }

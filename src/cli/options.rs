@@ -10,8 +10,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::progress;
 use crate::analysis::Analysis;
 use crate::load::{self, Request};
-use crate::rules::Rules;
-use crate::source::config::{self, Config};
+use crate::rules::{RuleFile, Rules};
+use crate::source::config::Config;
 use crate::source::{Settings, Target};
 
 /// Which rules to use.
@@ -36,7 +36,7 @@ impl RuleOptions {
     pub fn load(&self, config: &Config) -> Result<Rules> {
         let mut rules = Rules::builtin(self.to.or(config.to).unwrap_or_default());
         for path in config.rules.iter().chain(&self.rules) {
-            rules.add(config::read_toml(path)?);
+            rules.add(RuleFile::read(path)?);
         }
         Ok(rules)
     }

@@ -6,7 +6,7 @@ use anstream::eprintln;
 
 use super::Status;
 use crate::diagnostic::Severity;
-use crate::output::findings::{Finding, shown};
+use crate::output::findings::{Finding, count, shown, with_ignored};
 use crate::output::folder::{Outcome, Written};
 use crate::output::terminal::{self, counted, printable, quoted};
 use crate::output::tree::Tree;
@@ -43,6 +43,12 @@ pub fn migrated(
         ""
     };
     eprintln!("Migrated to {place}{again}: {}; {tally}.", changes(tree));
+    let all = with_ignored(tree.project, tree.migration);
+    let ignored = count(&all, Severity::Error) - count(findings, Severity::Error);
+    if ignored > 0 {
+        let errors = counted(ignored, "error");
+        eprintln!("Ignored by comments, and still marked `TODO(cuport`: {errors}.");
+    }
     let skipped = tree
         .project
         .skipped

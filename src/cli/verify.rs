@@ -16,8 +16,9 @@ use rayon::prelude::*;
 
 use super::Status;
 use super::options::ProjectOptions;
+use crate::rules::RuleFile;
 use crate::source::Settings;
-use crate::source::config::{self, Config};
+use crate::source::config::Config;
 use crate::verify::toolchain::variable;
 use crate::verify::{
     self, Comparison, Invocation, Options, Reference, Report, System, Target, Tolerance, Verdict,
@@ -206,7 +207,7 @@ pub fn run(args: Args) -> Result<Status> {
     let config = Config::find(args.project.root.as_ref().unwrap_or(&args.dirs[0]))?;
     let dirs = args.selected()?;
     let rules = config.rules.iter().chain(&args.project.rules.rules);
-    let rules = rules.map(|path| config::read_toml(path));
+    let rules = rules.map(|path| RuleFile::read(path));
     let jobs = (args.project.jobs.or(config.jobs))
         .or(std::thread::available_parallelism().ok())
         .map_or(1, NonZeroUsize::get);

@@ -74,6 +74,12 @@ impl Code {
         Code::ALL.iter().copied().find(|code| code.name() == name)
     }
 
+    /// The explanation under a line that names the code, in Markdown.
+    pub fn article(self) -> String {
+        let (name, severity) = (self.name(), self.severity().name());
+        format!("`{name}` ({severity})\n\n{}", self.explanation())
+    }
+
     /// The first line of the explanation.
     pub fn summary(self) -> &'static str {
         self.explanation().lines().next().unwrap_or_default()

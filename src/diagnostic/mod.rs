@@ -1,6 +1,7 @@
 //! What cuport tells people about a line: codes, severities and explanations.
 
 mod code;
+pub mod ignore;
 
 use std::ops::Range;
 
@@ -57,5 +58,14 @@ impl Diagnostic {
             message,
             help,
         }
+    }
+
+    /// The same finding in another version of its file, if that has the marked text.
+    pub fn moved(mut self, from: &[u8], to: &[u8]) -> Option<Self> {
+        let marked = from.get(self.range.clone())?;
+        let starts = memchr::memmem::find_iter(to, marked);
+        let start = starts.min_by_key(|start| start.abs_diff(self.range.start))?;
+        self.range = start..start + marked.len();
+        Some(self)
     }
 }

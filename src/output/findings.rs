@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Diagnostic, Severity, ignore};
 use crate::migration::Migration;
 use crate::source::Project;
 
@@ -24,8 +24,21 @@ pub struct Finding<'a> {
     pub diagnostic: &'a Diagnostic,
 }
 
-/// All that loading and migrating found, sorted by file and position.
+impl Finding<'_> {
+    pub fn is_ignored(&self) -> bool {
+        ignore::is_ignored(self.text, self.diagnostic)
+    }
+}
+
+/// The findings that no comment ignores.
 pub fn collect<'a>(project: &'a Project, migration: &'a Migration) -> Vec<Finding<'a>> {
+    let mut findings = with_ignored(project, migration);
+    findings.retain(|finding| !finding.is_ignored());
+    findings
+}
+
+/// All that loading and migrating found, sorted by file and position.
+pub fn with_ignored<'a>(project: &'a Project, migration: &'a Migration) -> Vec<Finding<'a>> {
     let migrated = migration.files.iter().flat_map(|file| {
         let path = file.from.as_path();
         file.diagnostics.iter().map(move |found| (path, found))

@@ -1,4 +1,4 @@
-//! Asks git which files it could restore.
+//! Runs git, and asks it which files it could restore.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -64,7 +64,7 @@ pub fn at_risk(paths: &[PathBuf]) -> Result<Vec<(&Path, Risk)>> {
     Ok(risks)
 }
 
-fn git(top: &Path, args: &[&str]) -> Result<Vec<u8>> {
+pub(super) fn git(top: &Path, args: &[&str]) -> Result<Vec<u8>> {
     let output = Command::new("git")
         .args(["--no-optional-locks", "-c", "core.fsmonitor=false"])
         .args(args)

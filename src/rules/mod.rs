@@ -1,13 +1,16 @@
 //! Loads rule files and looks names up in them.
 
+mod describe;
 mod schema;
 mod support;
+mod user;
 
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+pub use describe::Description;
 pub use schema::{Form, Header, Library, Macro, Namespace, Report, Rule, RuleFile, Trait};
 
 use crate::source::Target;

@@ -1,16 +1,15 @@
 //! The settings in `cuport.toml`.
 
-use std::fs;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use path_clean::PathClean;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 
 use super::Target;
+use super::toml_file::TomlFile;
 
 pub const FILE_NAME: &str = "cuport.toml";
 
@@ -47,7 +46,7 @@ impl Config {
 
     /// Reads one file, and joins its paths to its folder.
     pub fn read(path: &Path) -> Result<Config> {
-        let mut config: Config = read_toml(path)?;
+        let mut config: Config = TomlFile::read(path)?.parse()?;
         let folder = path.parent().unwrap_or(Path::new(""));
         let is_path = |compiler: &&mut PathBuf| compiler.to_string_lossy().contains(['/', '\\']);
         let paths = (config.root.iter_mut())
@@ -61,10 +60,4 @@ impl Config {
         }
         Ok(config)
     }
-}
-
-/// Reads a settings or rule file.
-pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    toml::from_slice(&bytes).with_context(|| format!("{} is not valid", path.display()))
 }

@@ -5,6 +5,7 @@ pub mod config;
 pub mod includes;
 mod project;
 pub mod read;
+pub mod toml_file;
 pub mod walk;
 
 use std::path::Path;

@@ -1,0 +1,25 @@
+//! `cuport lsp`
+
+use anyhow::Result;
+
+use super::Status;
+use super::options::ProjectOptions;
+
+/// Run the language server on standard input and output
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    options: ProjectOptions,
+
+    /// Some editors pass this to every server
+    #[arg(long, hide = true)]
+    stdio: bool,
+}
+
+pub fn run(args: Args) -> Result<Status> {
+    // The protocol asks for status 1 when the client leaves without a `shutdown` request.
+    match crate::lsp::serve(&|paths| args.options.resolve(paths))? {
+        true => Ok(Status::Done),
+        false => Ok(Status::Errors),
+    }
+}

@@ -1,0 +1,50 @@
+//! `cuport report`
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use clap::ValueHint;
+
+use super::options::Input;
+use super::{Status, progress};
+use crate::output::{findings, html, terminal};
+
+/// Write one HTML page that shows what migrates and what remains
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The page to write
+    #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    output: PathBuf,
+
+    #[command(flatten)]
+    input: Input,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  cuport report app -o report.html
+  cuport report src/cuda --root . -o report.html";
+
+pub fn run(args: Args) -> Result<Status> {
+    let analysis = args.input.analyse()?;
+    let project = analysis.project();
+    let name = args.output.display();
+    if let Ok(existing) = dunce::canonicalize(&args.output)
+        && let Ok(inside) = existing.strip_prefix(&project.root)
+    {
+        let is_free = project.file(inside).is_none();
+        ensure!(
+            is_free,
+            "{name} belongs to the project: choose another name"
+        );
+    }
+    let migration = progress::migrate(&analysis);
+    let findings = findings::with_ignored(project, &migration);
+    let mut page = Vec::new();
+    html::write(&mut page, &analysis, &migration, &findings)?;
+    fs::write(&args.output, page).with_context(|| format!("cannot write {name}"))?;
+    anstream::eprintln!("Wrote {name}: {}.", terminal::tally(&findings));
+    Ok(Status::of(&findings))
+}

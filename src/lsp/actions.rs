@@ -1,0 +1,125 @@
+//! Answers to hover and code action requests.
+
+use std::collections::{BTreeSet, HashMap};
+
+use lsp_types::{
+    CodeAction, CodeActionKind, CodeActionParams, Command, Hover, MarkupContent, MarkupKind,
+    Position, TextEdit, WorkspaceEdit,
+};
+
+use super::convert::{self, Lines};
+use super::workspace::View;
+use crate::diagnostic::{Code, Diagnostic, ignore};
+use crate::source::Kind;
+
+pub const MIGRATE: &str = "cuport.migrateFile";
+pub const PREVIEW: &str = "cuport.previewFile";
+
+pub fn hover(view: &View, position: Position) -> Option<Hover> {
+    let lines = Lines::new(&view.document.text);
+    let offset = lines.offset(position);
+    let rules = view.analysis.rules();
+    let mut sections = Vec::new();
+    let mut range = None;
+    let mut explained = BTreeSet::new();
+    if let Some((name, at)) = view.analysis.name_at(view.file, offset)
+        && let Some(text) = rules.explain(&name)
+    {
+        explained.extend(rules.describe(&name).and_then(|found| found.code));
+        sections.push(text);
+        range = Some(at);
+    }
+    for found in view.diagnostics() {
+        if found.range.contains(&offset) && explained.insert(found.code) {
+            sections.push(found.code.article());
+            range.get_or_insert(found.range);
+        }
+    }
+    let contents = MarkupContent {
+        kind: MarkupKind::Markdown,
+        value: sections.join("\n---\n\n"),
+    };
+    Some(Hover {
+        contents: contents.into(),
+        range: Some(lines.range(&range?)),
+    })
+}
+
+/// `can_move_files` is whether the client takes edits that create and rename files.
+pub fn code_actions(
+    view: &View,
+    params: &CodeActionParams,
+    can_move_files: bool,
+) -> Vec<CodeAction> {
+    let lines = Lines::new(&view.document.text);
+    let selected = params.range.start.line..=params.range.end.line;
+    let mut offered = BTreeSet::new();
+    let mut actions = Vec::new();
+    for found in view.diagnostics() {
+        let at = lines.range(&found.range);
+        let is_selected = at.start.line <= *selected.end() && *selected.start() <= at.end.line;
+        if is_selected
+            && found.code != Code::Internal
+            && offered.insert((at.start.line, found.code))
+        {
+            actions.push(ignore_action(view, &found, &lines));
+        }
+    }
+    if kind(view) != Kind::Build {
+        let target = view.analysis.rules().target.name().to_uppercase();
+        let command = |title: String, command: &str| CodeAction {
+            kind: Some(CodeActionKind::RefactorRewrite),
+            command: Some(Command {
+                title: title.clone(),
+                command: command.to_owned(),
+                arguments: Some(vec![view.document.uri.as_str().into()]),
+                ..Default::default()
+            }),
+            title,
+            ..Default::default()
+        };
+        actions.push(command(format!("Preview the diff to {target}"), PREVIEW));
+        if can_move_files {
+            actions.push(command(format!("Migrate this file to {target}"), MIGRATE));
+        }
+    }
+    if let Some(only) = &params.context.only {
+        let is_wanted = |kind: &CodeActionKind| {
+            let starts = |wanted: &CodeActionKind| kind.as_str().starts_with(wanted.as_str());
+            only.iter().any(starts)
+        };
+        actions.retain(|action| action.kind.as_ref().is_some_and(is_wanted));
+    }
+    actions
+}
+
+fn kind(view: &View) -> Kind {
+    view.analysis.project().files[view.file].kind
+}
+
+fn ignore_action(view: &View, found: &Diagnostic, lines: &Lines) -> CodeAction {
+    let text = &view.document.text;
+    let mut start = ignore::joined_line_start(text.as_bytes(), found.range.start);
+    if text[start..].starts_with('\u{feff}') {
+        start += '\u{feff}'.len_utf8();
+    }
+    let line = &text[start..];
+    let indent = &line[..line.len() - line.trim_start_matches([' ', '\t']).len()];
+    let opener = if kind(view) == Kind::Build { "#" } else { "//" };
+    let end = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let code = found.code.name();
+    let edit = TextEdit {
+        range: lines.range(&(start..start)),
+        new_text: format!("{indent}{opener} cuport: ignore {code}{end}"),
+    };
+    CodeAction {
+        title: format!("Ignore {code} on this line"),
+        kind: Some(CodeActionKind::QuickFix),
+        diagnostics: Some(vec![convert::diagnostic(found, lines)]),
+        edit: Some(WorkspaceEdit {
+            changes: Some(HashMap::from([(view.document.uri.clone(), vec![edit])])),
+            ..Default::default()
+        }),
+        ..Default::default()
+    }
+}

@@ -1,0 +1,127 @@
+//! Findings that are known already, so that only new ones are reported.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use bstr::ByteSlice;
+use serde::{Deserialize, Serialize};
+
+use super::findings::{Finding, without_bom};
+use super::identity::without_spaces;
+use super::tree::relative;
+use crate::diagnostic::Code;
+use crate::source::slashed;
+
+const VERSION: u32 = 1;
+
+#[derive(Deserialize, Serialize)]
+pub struct Baseline {
+    version: u32,
+    findings: Vec<Known>,
+}
+
+/// Codes and severities are strings here, so that a file opens whichever a release has.
+#[derive(Clone, Deserialize, Serialize)]
+struct Known {
+    file: String,
+    code: String,
+    severity: String,
+    source: String,
+    #[serde(default)]
+    surroundings: String,
+}
+
+impl Known {
+    fn new(finding: &Finding, file: &Path) -> Known {
+        Known {
+            file: slashed(file).to_str_lossy().into_owned(),
+            code: finding.diagnostic.code.name().to_owned(),
+            severity: finding.diagnostic.severity.name().to_owned(),
+            source: finding.source_line(),
+            surroundings: finding.surroundings(),
+        }
+    }
+
+    fn key(&self) -> (&str, &str, &str, String) {
+        let source = without_spaces(&self.source);
+        (&self.file, &self.code, &self.severity, source)
+    }
+}
+
+/// Gives the name that a file of the project, relative to the root, has in a baseline.
+pub type Naming<'a> = &'a dyn Fn(&Path) -> PathBuf;
+
+/// A stored baseline names files from its own folder, so that it holds for any root.
+pub fn naming(stored: &Path, root: &Path) -> Result<impl Fn(&Path) -> PathBuf + use<>> {
+    let folder = std::path::absolute(stored)?.with_file_name("");
+    let folder = dunce::canonicalize(folder)
+        .with_context(|| format!("cannot find the folder of {}", stored.display()))?;
+    let root = root.to_owned();
+    Ok(move |path: &Path| relative(&root.join(path), &folder))
+}
+
+impl Baseline {
+    pub fn new(findings: &[Finding], name: Naming) -> Baseline {
+        // A failure of cuport hides whatever else the file holds, so it is never accepted.
+        let accepted = (findings.iter()).filter(|one| one.diagnostic.code != Code::Internal);
+        let known = accepted.map(|finding| Known::new(finding, &name(finding.path)));
+        Baseline {
+            version: VERSION,
+            findings: known.collect(),
+        }
+    }
+
+    pub fn read(path: &Path) -> Result<Baseline> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: u32,
+        }
+        let name = path.display();
+        let bytes = fs::read(path).with_context(|| format!("cannot read the baseline {name}"))?;
+        let invalid = || format!("{name} is not a baseline in UTF-8, as `--write-baseline` makes");
+        let bytes = without_bom(&bytes);
+        let Versioned { version } = serde_json::from_slice(bytes).with_context(invalid)?;
+        ensure!(
+            version <= VERSION,
+            "{name} has format version {version}, which needs a newer cuport"
+        );
+        serde_json::from_slice(bytes).with_context(invalid)
+    }
+
+    /// Replaces a baseline, and no other file.
+    pub fn write(&self, path: &Path) -> Result<()> {
+        if fs::metadata(path).is_ok_and(|file| file.len() > 0) {
+            Baseline::read(path).context("will not overwrite this file; delete it first")?;
+        }
+        let text = serde_json::to_string_pretty(self)? + "\n";
+        fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    /// For each finding, whether an entry accounts for it. An entry accounts for one at most.
+    pub fn knows(&self, findings: &[Finding], name: Naming) -> Vec<bool> {
+        let mut unused: HashMap<_, Vec<&str>> = HashMap::new();
+        for known in &self.findings {
+            let equal_lines = unused.entry(known.key()).or_default();
+            equal_lines.push(&known.surroundings);
+        }
+        let current = findings.iter().map(|one| Known::new(one, &name(one.path)));
+        let current: Vec<Known> = current.collect();
+        let mut matched = vec![false; findings.len()];
+        // Of equal lines, those with their old neighbours are the old ones.
+        for exactly in [true, false] {
+            for (finding, matched) in current.iter().zip(&mut matched) {
+                if !*matched && let Some(left) = unused.get_mut(&finding.key()) {
+                    let fits = |old: &&str| !exactly || *old == finding.surroundings;
+                    *matched = left
+                        .iter()
+                        .position(fits)
+                        .map(|at| left.swap_remove(at))
+                        .is_some();
+                }
+            }
+        }
+        matched
+    }
+}

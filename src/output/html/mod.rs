@@ -1,0 +1,108 @@
+//! The report: one page that holds its data, style and script.
+//!
+//! Users' text reaches the page only as JSON, and `report.js` shows it only as text nodes.
+
+mod rows;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, Write};
+use std::path::Path;
+
+use rayon::prelude::*;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use self::rows::Row;
+use super::findings::Finding;
+use crate::analysis::Analysis;
+use crate::diagnostic::{Code, Severity};
+use crate::migration::{FileMigration, Migration};
+
+pub fn write(
+    out: &mut dyn Write,
+    analysis: &Analysis,
+    migration: &Migration,
+    findings: &[Finding],
+) -> io::Result<()> {
+    let (project, rules) = (analysis.project(), analysis.rules());
+    let mut shown: BTreeMap<&Path, (Option<&FileMigration>, Vec<&Finding>)> = BTreeMap::new();
+    for file in migration.files.iter().filter(|file| file.is_changed()) {
+        shown.entry(&file.from).or_default().0 = Some(file);
+    }
+    for finding in findings {
+        shown.entry(finding.path).or_default().1.push(finding);
+    }
+    let (files, bodies): (Vec<Value>, Vec<String>) = (shown.par_iter())
+        .map(|(path, (result, findings))| {
+            let text = project.file(path).map_or(&[][..], |file| &file.text);
+            let rows = rows::rows(text, result.and_then(|file| file.output.as_ref()));
+            let to = result.map_or(*path, |file| &file.to);
+            (summary(path, to, &rows, findings), embedded(&rows))
+        })
+        .unzip();
+
+    let codes: BTreeSet<Code> = findings.iter().map(|one| one.diagnostic.code).collect();
+    let codes = codes.into_iter().map(|code| (code.name(), code.summary()));
+    let libraries = (migration.libraries.iter()).filter_map(|key| rules.libraries.get(key));
+    let libraries = libraries.map(|one| json!({ "title": one.title, "intelOnly": one.intel_only }));
+    let added = migration
+        .added
+        .iter()
+        .map(|file| file.path.to_string_lossy());
+    let data = json!({
+        "name": project.root.file_name().unwrap_or_default().to_string_lossy(),
+        "target": rules.target.name().to_uppercase(),
+        "version": env!("CARGO_PKG_VERSION"),
+        "filesRead": project.files.len(),
+        "files": files,
+        "codes": Value::from_iter(codes),
+        "libraries": Value::from_iter(libraries),
+        "added": Value::from_iter(added),
+    });
+
+    let page = include_str!("report.html").replace("/* style */", include_str!("report.css"));
+    out.write_all(page.as_bytes())?;
+    let open = r#"<script type="application/json""#;
+    writeln!(out, r#"{open} id="data">{}</script>"#, embedded(&data))?;
+    for (index, body) in bodies.iter().enumerate() {
+        writeln!(out, r#"{open} id="rows-{index}">{body}</script>"#)?;
+    }
+    let scripts = [
+        include_str!("common.js"),
+        include_str!("viewer.js"),
+        include_str!("report.js"),
+    ];
+    writeln!(out, "<script>\n{}</script>", scripts.concat())
+}
+
+fn summary(from: &Path, to: &Path, rows: &[Row], findings: &[&Finding]) -> Value {
+    let errors = (findings.iter()).filter(|one| one.diagnostic.severity == Severity::Error);
+    let manual: BTreeSet<usize> = errors.map(|finding| finding.line).collect();
+    let original = rows
+        .iter()
+        .filter(|row| !matches!(row, Row::Changed(None, ..)));
+    let automatic = (original.zip(1..))
+        .filter(|(row, line)| matches!(row, Row::Changed(..)) && !manual.contains(line));
+    let findings = findings.iter().map(|finding| {
+        json!({
+            "line": finding.line,
+            "severity": finding.diagnostic.severity,
+            "code": finding.diagnostic.code,
+            "message": finding.diagnostic.message,
+            "help": finding.diagnostic.help,
+            "ignored": finding.is_ignored(),
+        })
+    });
+    json!({
+        "path": from.to_string_lossy(),
+        "to": to.to_string_lossy(),
+        "automaticLines": automatic.count(),
+        "manualLines": manual.len(),
+        "findings": Value::from_iter(findings),
+    })
+}
+
+/// JSON that cannot end, or open a comment in, its `script` element.
+fn embedded(value: &impl Serialize) -> String {
+    json!(value).to_string().replace('<', "\\u003c")
+}

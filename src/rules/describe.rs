@@ -1,0 +1,263 @@
+//! Says in words what the rules do with a name. `explain`, hover and the manual share this text.
+
+use super::{Entry, Form, Header, Macro, Namespace, Report, Rule, Rules, Trait};
+use crate::diagnostic::Code;
+
+/// What becomes of one name, header or macro.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Description {
+    /// An index into [`Rules::families`].
+    pub family: usize,
+    /// One paragraph of Markdown, with the name as its unspoken subject.
+    pub text: String,
+    /// The diagnostic that each use gets.
+    pub code: Option<Code>,
+}
+
+impl Rules {
+    /// Describes a qualified name, a namespace, a macro or the path of a header.
+    pub fn describe(&self, name: &str) -> Option<Description> {
+        if let Some(entry) = self.names.get(name) {
+            return Some(self.describe_name(entry));
+        }
+        if let Some(entry) = self.macros.get(name) {
+            return Some(describe_macro(entry));
+        }
+        if let Some(entry) = self.namespaces.get(name) {
+            return Some(describe_namespace(entry));
+        }
+        if let Some((header, matched)) = self.header(name) {
+            let mut entries = self.headers.values();
+            let entry = entries.find(|entry| std::ptr::eq(&entry.rule, header))?;
+            return Some(describe_header(entry, matched));
+        }
+        let mut scopes = name.rmatch_indices("::").map(|(at, _)| name.split_at(at));
+        if let Some(member) = scopes.find_map(|(scope, rest)| {
+            let in_namespace = || Some(describe_member(self.namespaces.get(scope)?, rest));
+            let in_type = || {
+                let mut description = self.describe_name(self.names.get(scope)?);
+                description.text = format!("Belongs to `{scope}`. {}", description.text);
+                Some(description)
+            };
+            in_namespace().or_else(in_type)
+        }) {
+            return Some(member);
+        }
+        let report = self.prefix(name)?;
+        let mut entries = self.prefixes.values();
+        let entry = entries.find(|entry| std::ptr::eq(&entry.rule, report))?;
+        Some(describe_prefix(entry))
+    }
+
+    /// Every rule with its description. A prefix is written with a `*` after it.
+    pub fn descriptions(&self) -> Vec<(String, Description)> {
+        let keys = (self.names.keys())
+            .chain(self.macros.keys())
+            .chain(self.namespaces.keys())
+            .chain(self.headers.keys());
+        let exact = keys.filter_map(|key| Some((key.clone(), self.describe(key)?)));
+        let prefixes = self.prefixes.iter();
+        let prefixes = prefixes.map(|(key, entry)| (format!("{key}*"), describe_prefix(entry)));
+        let mut all: Vec<_> = exact.chain(prefixes).collect();
+        all.sort_by(|a, b| a.0.cmp(&b.0));
+        all.dedup();
+        all
+    }
+
+    /// The whole text on a name, in Markdown: its description, then its diagnostic's explanation.
+    pub fn explain(&self, name: &str) -> Option<String> {
+        let description = self.describe(name)?;
+        let mut text = format!("`{name}`");
+        let family = &self.families[description.family].title;
+        if !family.is_empty() {
+            text += &format!(" ({family})");
+        }
+        text += &format!("\n\n{}\n", description.text);
+        if let Some(code) = description.code {
+            text += &format!("\n{}", code.article());
+        }
+        Some(text)
+    }
+
+    fn describe_name(&self, entry: &Entry<Rule>) -> Description {
+        let rule = &entry.rule;
+        let includes = self.includes(&rule.include, entry.family);
+        let from = match includes {
+            [] => String::new(),
+            _ => format!(", from {}", headers(includes)),
+        };
+        let mut sentences = Vec::new();
+        match rule.to.as_deref() {
+            Some("") => sentences.push("Is removed.".to_owned()),
+            Some(to) => sentences.push(format!("Becomes `{to}`{from}.")),
+            None if rule.forms.is_empty() && rule.code.is_none() && rule.help.is_none() => {
+                sentences.push(format!("Stays as it is{from}."));
+            }
+            None => {}
+        }
+        sentences.extend(rule.c.iter().map(|c| format!("In C it becomes `{c}`.")));
+        sentences.extend(rule.forms.iter().map(describe_form));
+        if rule.traits.contains(&Trait::DeviceCode) {
+            sentences.push("This holds in device code only.".to_owned());
+        }
+        paragraph(entry, sentences, rule.code, rule.help.as_deref())
+    }
+}
+
+fn describe_form(form: &Form) -> String {
+    let mut conditions: Vec<String> = (form.when.iter())
+        .map(|(number, spellings)| format!("`${number}` is `{}`", spellings.join("` or `")))
+        .collect();
+    if form.unchecked {
+        conditions.push("nothing looks at its status".to_owned());
+    }
+    let call = match form.args {
+        0 => "A call without arguments".to_owned(),
+        1 => "A call with 1 argument".to_owned(),
+        count => format!("A call with {count} arguments"),
+    };
+    let result = match form.to.as_str() {
+        "" => "is removed".to_owned(),
+        to => format!("becomes `{to}`"),
+    };
+    match conditions.as_slice() {
+        [] => format!("{call} {result}."),
+        _ => format!("{call} {result} if {}.", conditions.join(" and ")),
+    }
+}
+
+fn describe_macro(entry: &Entry<Macro>) -> Description {
+    let rule = &entry.rule;
+    let mut sentences = Vec::from_iter(rule.to.iter().map(|to| format!("Becomes `{to}`.")));
+    if let Some(defined) = &rule.defined {
+        sentences.push(format!("A test of whether it is defined uses `{defined}`."));
+    }
+    if sentences.is_empty() {
+        sentences.push("Stays as it is, and is never defined.".to_owned());
+    }
+    if let Some(value) = rule.value {
+        let passes = if rule.device { " in device code" } else { "" };
+        sentences.push(format!("Conditions are judged with it as {value}{passes}."));
+    }
+    paragraph(entry, sentences, None, None)
+}
+
+fn describe_namespace(entry: &Entry<Namespace>) -> Description {
+    let rule = &entry.rule;
+    let Some(to) = &rule.to else {
+        return describe_member(entry, "");
+    };
+    let members = match rule.open {
+        true => "Its names keep their spelling, unless they have a rule.",
+        false => "A name in it that has no rule is reported.",
+    };
+    let sentences = vec![format!("Becomes `{to}`."), members.to_owned()];
+    paragraph(entry, sentences, None, None)
+}
+
+/// `rest` is what follows the namespace, with its leading `::`.
+fn describe_member(entry: &Entry<Namespace>, rest: &str) -> Description {
+    let rule = &entry.rule;
+    match &rule.to {
+        Some(to) if rule.open => {
+            paragraph(entry, vec![format!("Becomes `{to}{rest}`.")], None, None)
+        }
+        _ => {
+            let code = rule.code.unwrap_or(Code::UnknownName);
+            paragraph(entry, Vec::new(), Some(code), rule.help.as_deref())
+        }
+    }
+}
+
+fn describe_header(entry: &Entry<Header>, matched: &str) -> Description {
+    let rule = &entry.rule;
+    let sentence = match rule.to.as_deref() {
+        None if rule.code.is_some() => None,
+        None => Some("The include stays as it is.".to_owned()),
+        Some([]) => Some("The include is removed.".to_owned()),
+        Some(to) => Some(format!("Becomes {}.", headers(to).replace('*', matched))),
+    };
+    let sentences = Vec::from_iter(sentence);
+    paragraph(entry, sentences, rule.code, rule.help.as_deref())
+}
+
+fn describe_prefix(entry: &Entry<Report>) -> Description {
+    let Report { code, help } = &entry.rule;
+    paragraph(entry, Vec::new(), Some(*code), Some(help))
+}
+
+fn headers(paths: &[String]) -> String {
+    format!("`<{}>`", paths.join(">` and `<"))
+}
+
+fn paragraph<T>(
+    entry: &Entry<T>,
+    mut sentences: Vec<String>,
+    code: Option<Code>,
+    help: Option<&str>,
+) -> Description {
+    if let Some(code) = code {
+        if sentences.is_empty() {
+            sentences.push("Is not migrated.".to_owned());
+        }
+        let (severity, name) = (code.severity().name(), code.name());
+        sentences.push(format!("Each use gets the {severity} `{name}`."));
+    }
+    sentences.extend(help.map(|help| help.trim().replace('\n', " ")));
+    Description {
+        family: entry.family,
+        text: sentences.join(" "),
+        code,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const RULES: &str = r#"
+        include = ["new.hpp"]
+        [names]
+        oldCopy = { to = "copy", forms = [{ args = 2, to = "$1 = $2", unchecked = true }] }
+        oldLoad = { code = "no-equivalent", help = "Link it." }
+        [namespaces]
+        wide = { to = "broad", open = true }
+        shut = "closed"
+        [headers]
+        "old/*" = ["new/*"]
+        [prefixes]
+        old = { code = "unknown-name", help = "Map it." }
+    "#;
+
+    fn text(name: &str) -> Option<String> {
+        let mut rules = Rules::default();
+        rules.add(toml::from_str(RULES).unwrap());
+        rules.describe(name).map(|description| description.text)
+    }
+
+    #[test]
+    fn a_mapping_gives_its_header_and_forms() {
+        assert_eq!(
+            text("oldCopy").unwrap(),
+            "Becomes `copy`, from `<new.hpp>`. A call with 2 arguments becomes `$1 = $2` if \
+             nothing looks at its status."
+        );
+    }
+
+    #[test]
+    fn a_name_that_stays_gives_its_diagnostic() {
+        assert_eq!(
+            text("oldLoad").unwrap(),
+            "Is not migrated. Each use gets the error `no-equivalent`. Link it."
+        );
+    }
+
+    #[test]
+    fn names_without_a_rule_take_their_namespace_or_prefix() {
+        assert_eq!(text("wide::a::b").unwrap(), "Becomes `broad::a::b`.");
+        assert!(text("shut::a").unwrap().contains("`unknown-name`"));
+        assert!(text("oldThing").unwrap().ends_with("Map it."));
+        assert_eq!(text("old/a.h").unwrap(), "Becomes `<new/a.h>`.");
+        assert_eq!(text("older"), None);
+    }
+}

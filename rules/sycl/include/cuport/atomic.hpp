@@ -1,7 +1,7 @@
 // Relaxed atomic operations on local or global memory. Each returns the old value.
 #pragma once
 
-#include <cuport/base.hpp>
+#include <cuport/backend/atomic.hpp>
 
 namespace cuport {
 namespace detail {
@@ -11,28 +11,17 @@ concept atomic_integer = std::is_integral_v<T> && sizeof(T) >= 4;
 template <class T>
 concept atomic_number = atomic_integer<T> || std::is_floating_point_v<T>;
 
+using backend::atomic_update;
+
 // The pointer alone decides the type, and the operand is converted to it.
 template <class T> using operand = std::type_identity_t<T>;
-
-template <sycl::memory_scope Scope, class T> auto relaxed(T* address) {
-  return sycl::atomic_ref<T, sycl::memory_order::relaxed, Scope>(*address);
-}
-
-// Replaces the value by `next(value)`.
-template <sycl::memory_scope Scope, class T, class Next> T atomic_update(T* address, Next next) {
-  auto target = detail::relaxed<Scope>(address);
-  T old = target.load();
-  while (!target.compare_exchange_weak(old, next(old))) {
-  }
-  return old;
-}
 
 } // namespace detail
 
 #define CUPORT_ATOMIC(name, kind, operation)                                                       \
   template <sycl::memory_scope Scope = sycl::memory_scope::device, detail::kind T>                 \
   T name(T* address, detail::operand<T> value) {                                                   \
-    return detail::relaxed<Scope>(address).operation(value);                                       \
+    return backend::relaxed<Scope>(address).operation(value);                                      \
   }
 
 CUPORT_ATOMIC(atomic_add, atomic_number, fetch_add)
@@ -48,8 +37,7 @@ CUPORT_ATOMIC(atomic_xor, atomic_integer, fetch_xor)
 
 template <sycl::memory_scope Scope = sycl::memory_scope::device, detail::atomic_integer T>
 T atomic_compare_exchange(T* address, detail::operand<T> expected, detail::operand<T> value) {
-  detail::relaxed<Scope>(address).compare_exchange_strong(expected, value);
-  return expected;
+  return backend::compare_exchange<Scope>(address, expected, value);
 }
 
 // SYCL has no atomics of 16 bits, so this works on the word around the value.
@@ -59,22 +47,19 @@ T atomic_compare_exchange(T* address, detail::operand<T> expected, detail::opera
   auto next = [=](unsigned word) {
     return T(word >> shift) == expected ? word ^ unsigned(expected ^ value) << shift : word;
   };
-  return detail::atomic_update<Scope>(reinterpret_cast<unsigned*>(address - half), next) >> shift;
+  return backend::atomic_update<Scope>(reinterpret_cast<unsigned*>(address - half), next) >> shift;
 }
 
 // Counts up, and from `limit` back to 0.
 template <sycl::memory_scope Scope = sycl::memory_scope::device>
 unsigned atomic_increment(unsigned* address, unsigned limit) {
-  if (limit == UINT_MAX)
-    return detail::relaxed<Scope>(address).fetch_add(1);
-  return detail::atomic_update<Scope>(address, [=](unsigned n) { return n >= limit ? 0 : n + 1; });
+  return backend::increment<Scope>(address, limit);
 }
 
 // Counts down, and from 0 back to `limit`.
 template <sycl::memory_scope Scope = sycl::memory_scope::device>
 unsigned atomic_decrement(unsigned* address, unsigned limit) {
-  return detail::atomic_update<Scope>(
-      address, [=](unsigned n) { return n == 0 || n > limit ? limit : n - 1; });
+  return backend::decrement<Scope>(address, limit);
 }
 
 } // namespace cuport

@@ -31,21 +31,24 @@ namespace detail {
 inline constexpr size_t default_local_limit = 48 << 10;
 
 // The kernels that have asked for more local memory than that.
-struct local_limits {
-  struct limit {
-    const void* kernel;
-    size_t static_bytes, dynamic_bytes;
-  };
+class local_limits {
   std::mutex mutex;
-  std::vector<limit> limits;
+  std::vector<std::pair<const void*, size_t>> limits;
+
+public:
+  void set(const void* kernel, size_t bytes) {
+    std::lock_guard lock(mutex);
+    std::erase_if(limits, [&](auto& limit) { return limit.first == kernel; });
+    limits.emplace_back(kernel, bytes);
+  }
 
   // Of a launch through a lambda the kernel is not known, so it gets the largest.
-  limit find(const void* kernel) {
+  std::optional<size_t> find(const void* kernel) {
     std::lock_guard lock(mutex);
-    limit found = {kernel, 0, default_local_limit};
-    for (const limit& l : limits)
-      if (kernel ? l.kernel == kernel : l.dynamic_bytes > found.dynamic_bytes)
-        found = l;
+    std::optional<size_t> found;
+    for (auto [listed, bytes] : limits)
+      if (!kernel || listed == kernel)
+        found = std::max(bytes, found.value_or(0));
     return found;
   }
 };
@@ -67,8 +70,8 @@ struct launcher {
   };
   std::vector<chunk> room_for_call() const { return std::vector<chunk>(call_size / 64 + 1); }
 
-  // Throws if CUDA would refuse the launch. Returns the local memory to ask for.
-  size_t check(const launch_config& config) const {
+  // Throws if CUDA would refuse the launch.
+  void check(const launch_config& config) const {
     auto within = [](dims d, dims most) {
       return d.x - 1 < most.x && d.y - 1 < most.y && d.z - 1 < most.z;
     };
@@ -77,23 +80,17 @@ struct launcher {
                         within(config.block, {1024, 1024, 64}) && threads <= 1024,
                     status::invalid_value);
     detail::require(max_threads == 0 || threads <= max_threads);
-    if (config.local_bytes == 0)
-      return 0;
-    auto limit = raised_limits().find(kernel);
-    detail::require(config.local_bytes <= limit.dynamic_bytes);
-    // On NVIDIA, SYCL raises the kernel's limit only if the dynamic part alone exceeds it.
-    if (limit.static_bytes + config.local_bytes > default_local_limit &&
-        limit.static_bytes + default_local_limit < current_device().local_memory)
-      return std::max(config.local_bytes, default_local_limit + 1);
-    return config.local_bytes;
+    detail::require(config.local_bytes <= default_local_limit ||
+                    config.local_bytes <= raised_limits().find(kernel).value_or(0));
   }
 
   // The launch as work that a graph can keep.
   work bind(const launch_config& config, const void* call) const {
+    check(config);
     auto copy = room_for_call();
     ::memcpy(copy.data(), call, call_size);
-    return [submit = submit, config, bytes = check(config), copy](sycl::queue& queue) {
-      submit(queue, config.grid, config.block, bytes, copy.data());
+    return [submit = submit, config, copy](sycl::queue& queue) {
+      submit(queue, config.grid, config.block, config.local_bytes, copy.data());
     };
   }
 
@@ -102,7 +99,8 @@ struct launcher {
       stream_state& state = detail::resolve(config.stream);
       if (state.capture) [[unlikely]]
         return state.capture->add(state, node_type::kernel, bind(config, call));
-      submit(detail::ordered_queue(state), config.grid, config.block, check(config), call);
+      check(config);
+      submit(detail::ordered_queue(state), config.grid, config.block, config.local_bytes, call);
     });
   }
 };

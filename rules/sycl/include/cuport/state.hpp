@@ -121,7 +121,7 @@ CUPORT_PROCESS_WIDE inline thread_local device_state* selected_device = nullptr;
 
 // Device variables count `preparations` up, to be set up before each device's next work.
 CUPORT_PROCESS_WIDE inline std::atomic<int> preparations = 0;
-CUPORT_PROCESS_WIDE inline std::atomic<void (*)(device_state&)> prepare_device = nullptr;
+CUPORT_PROCESS_WIDE inline std::atomic<void (*)(stream_state&)> prepare_device = nullptr;
 
 // The GPUs of one platform if there are any, else the CPU. They are never destroyed.
 CUPORT_PROCESS_WIDE inline std::vector<device_state*>& devices() {

@@ -69,7 +69,7 @@ inline void order_with_default_stream(stream_state& s) {
 
 inline sycl::queue& ordered_queue(stream_state& s) {
   if (int wanted = preparations; wanted != s.device.prepared) [[unlikely]] {
-    prepare_device.load()(s.device);
+    prepare_device.load()(s);
     s.device.prepared = wanted;
   }
   if (s.device.has_blocking_streams.load(std::memory_order_relaxed) &&

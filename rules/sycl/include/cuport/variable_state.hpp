@@ -1,6 +1,7 @@
 // The memory behind device variables. Programs use variable.hpp instead.
 #pragma once
 
+#include <cuport/backend/constant.hpp>
 #include <cuport/backend/variable.hpp>
 #include <cuport/memory.hpp>
 
@@ -11,27 +12,36 @@ struct variable_state {
   const void* stand_in; // the host's copy, which holds the initial value
   size_t size;
   bool initialised, managed;
-  std::vector<void*> addresses = {}; // by device
+  const char* constant_name; // set if it can be in NVIDIA's constant memory
 
-  // Call with the table's mutex held.
-  void* place_on(device_state& device) {
-    addresses.resize(devices().size());
-    void*& address = addresses[device.index];
-    if (address)
-      return address;
-    sycl::queue& queue = device.default_stream.queue;
-    void* memory = managed && device.index != 0 ? place_on(device_at(0)) : create(device);
-    pointer->set(queue, device.index == 0, memory);
-    return address = memory;
+  // Call the functions below with the table's mutex held.
+  struct place {
+    void* address = nullptr;
+    std::vector<void*> mirrors = {}; // further copies in constant memory
+    bool exposed = false;            // the program has the address, and may write at any time
+  };
+  std::vector<place> places = {}; // by device
+
+  place& place_on(device_state& device) {
+    places.resize(devices().size());
+    place& here = places[device.index];
+    if (!here.address) {
+      here = managed && device.index != 0 ? place_on(device_at(0)) : create(device);
+      pointer->set(device.default_stream.queue, device.index == 0, here.address);
+    }
+    return here;
   }
 
-  void* create(device_state& device) const {
+  place create(device_state& device) const {
     using sycl::usm::alloc;
-    void* memory = detail::allocate(size, managed ? alloc::shared : alloc::device, device);
     sycl::queue& queue = device.default_stream.queue;
-    (initialised ? queue.memcpy(memory, stand_in, size) : queue.memset(memory, 0, size))
-        .wait_and_throw();
-    return memory;
+    std::vector<void*> copies = backend::constant_copies(queue, constant_name);
+    if (copies.empty())
+      copies.push_back(detail::allocate(size, managed ? alloc::shared : alloc::device, device));
+    for (void* copy : copies)
+      (initialised ? queue.memcpy(copy, stand_in, size) : queue.memset(copy, 0, size))
+          .wait_and_throw();
+    return {copies[0], {copies.begin() + 1, copies.end()}};
   }
 };
 
@@ -45,10 +55,17 @@ CUPORT_PROCESS_WIDE inline variable_table& variable_list() {
   return table;
 }
 
-inline void place_variables(device_state& device) {
+inline void place_variables(stream_state& s) {
   std::lock_guard lock(variable_list().mutex);
-  for (variable_state* variable : variable_list().variables)
-    variable->place_on(device);
+  for (variable_state* variable : variable_list().variables) {
+    const variable_state::place& place = variable->place_on(s.device);
+    if (!place.exposed)
+      continue;
+    for (void* mirror : place.mirrors) {
+      backend::copy(s.queue, mirror, place.address, variable->size);
+      ++preparations; // and again before the next work
+    }
+  }
 }
 
 // The variable gets its memory on a device before the next work that is submitted there.
@@ -60,9 +77,17 @@ inline variable_state* add_variable(const variable_state& variable) {
   return added;
 }
 
-inline void* address_of(variable_state& variable) {
+inline variable_state::place& place_of(variable_state& variable) {
   std::lock_guard lock(variable_list().mutex);
   return variable.place_on(current_device());
+}
+
+inline void* expose(variable_state& variable) {
+  std::lock_guard lock(variable_list().mutex);
+  variable_state::place& place = variable.place_on(current_device());
+  place.exposed = true;
+  preparations += !place.mirrors.empty();
+  return place.address;
 }
 
 // A device variable, or what its `get()` returns on the host.
@@ -78,7 +103,7 @@ struct symbol {
     for (const volatile void* key : {address, held})
       for (variable_state* v : variable_list().variables)
         if (key && (key == v->pointer || key == v->stand_in ||
-                    (v->managed && !v->addresses.empty() && key == v->addresses[0])))
+                    (v->managed && !v->places.empty() && key == v->places[0].address)))
           return *v;
     throw status::invalid_symbol;
   }

@@ -1,22 +1,13 @@
 // Turns a call into a SYCL kernel, and submits it.
 #pragma once
 
+#include <cuport/backend/file_id.hpp>
 #include <cuport/backend/work_item.hpp>
 #include <cuport/dims.hpp>
 
 #define CUPORT_ALWAYS_INLINE [[gnu::always_inline]] inline
 
 namespace cuport::backend {
-
-// DPC++ names kernels by their mangled types, so internal kernels of one name in two files would
-// be taken for one. This number differs for each compilation, and is the same in all its passes.
-[[maybe_unused]] static char file_marker;
-constexpr unsigned long long file_id = [] {
-  unsigned long long hash = 14695981039346656037u;
-  for (const char* c = __builtin_sycl_unique_stable_id(file_marker); *c; ++c)
-    hash = (hash ^ *c) * 1099511628211u;
-  return hash;
-}();
 
 template <class Program> struct dynamic_local_memory;
 

@@ -65,10 +65,9 @@ template <shuffle_mode Mode> unsigned shuffle(unsigned, unsigned word, int opera
     source = self + step > last ? self : self + step;
   else
     source = (self ^ step) > last ? self : self ^ step;
-  unsigned from = first_lane() + source;
-  word = sycl::select_from_group(sub_group(), word, from);
-  // NVIDIA's hardware reads 0 from the lanes that a block's short last warp lacks.
-  return from < sub_group().get_local_linear_range() ? word : 0;
+  word = sycl::select_from_group(sub_group(), word, first_lane() + source);
+  // Programs count on NVIDIA's hardware reading 0 from a lane that has left or never was.
+  return active_mask() >> source & 1 ? word : 0;
 }
 
 #endif
@@ -92,6 +91,12 @@ inline unsigned match(unsigned mask, unsigned word) {
   return same;
 #endif
 }
+
+#if defined(__NVPTX__) && __SYCL_CUDA_ARCH__ >= 800
+inline constexpr bool reduces_in_one_step = true;
+#else
+inline constexpr bool reduces_in_one_step = false;
+#endif
 
 template <class T, class Operation> T reduce(unsigned mask, T value, Operation operation) {
 #if defined(__NVPTX__) && __SYCL_CUDA_ARCH__ >= 800

@@ -1,13 +1,31 @@
 //! Reads flags from, and migrates, Make and CMake files. It never runs them.
 
+mod cmake;
+mod database;
+mod invocation;
+mod make;
+mod options;
+mod others;
+mod plan;
+mod sink;
+mod toolchain;
+mod tree;
+
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+
+pub use toolchain::build_command;
 
 use crate::diagnostic::Diagnostic;
 use crate::edit::Edit;
 use crate::migration::NewFile;
 use crate::rules::Rules;
-use crate::source::Project;
+use crate::source::{BuildSystem, Project};
+use plan::Plan;
+use toolchain::Toolchain;
+use tree::Tree;
 
 /// How the CUDA build compiles one source.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -20,9 +38,51 @@ pub struct Flags {
     pub as_cuda: bool,
 }
 
+impl Flags {
+    /// Folders of the machine that the build was written for say nothing about the project.
+    fn include(&mut self, folder: &str) {
+        if !folder.starts_with('/') && !self.include_dirs.iter().any(|old| old == Path::new(folder))
+        {
+            self.include_dirs.push(folder.into());
+        }
+    }
+
+    /// Adds another compile of the same source. Only the macros that both set are certain.
+    fn meet(&mut self, other: &Flags) {
+        other
+            .include_dirs
+            .iter()
+            .for_each(|folder| self.include(&tree::slashed(folder)));
+        self.defines.retain(|define| other.defines.contains(define));
+        self.as_cuda |= other.as_cuda;
+    }
+}
+
+/// The flags of each source that one build compiles.
+#[derive(Debug, Default)]
+struct Compiles(FxHashMap<String, Flags>);
+
+impl Compiles {
+    fn add(&mut self, source: &str, flags: &Flags) {
+        let entry = self.0.entry(source.to_owned());
+        entry
+            .and_modify(|old| old.meet(flags))
+            .or_insert_with(|| flags.clone());
+    }
+
+    /// Takes the sources that this build does not have from another.
+    fn fall_back_on(&mut self, other: Compiles) {
+        for (source, flags) in other.0 {
+            self.0.entry(source).or_insert(flags);
+        }
+    }
+}
+
 /// What the project's build files say.
 #[derive(Debug, Default)]
-pub struct Build {}
+pub struct Build {
+    compiles: Compiles,
+}
 
 /// What the migration of the sources decided about one C-family file.
 #[derive(Clone, Debug)]
@@ -52,15 +112,47 @@ pub struct Changes {
 }
 
 impl Build {
-    pub fn read(_project: &Project) -> Build {
-        Build {}
+    pub fn read(project: &Project) -> Build {
+        let tree = Tree::new(project);
+        let (from_make, from_cmake) =
+            rayon::join(|| make::compiles(&tree), || cmake::compiles(&tree));
+        let mut compiles = database::compiles(&tree);
+        compiles.fall_back_on(from_make);
+        compiles.fall_back_on(from_cmake);
+        Build { compiles }
     }
 
-    pub fn flags(&self, _source: &Path) -> Flags {
-        Flags::default()
+    pub fn flags(&self, source: &Path) -> Flags {
+        let flags = self.compiles.0.get(&tree::slashed(source));
+        flags.cloned().unwrap_or_default()
     }
 
-    pub fn migrate(&self, _project: &Project, _rules: &Rules, _plan: &[SourcePlan]) -> Changes {
-        Changes::default()
+    pub fn migrate(&self, project: &Project, rules: &Rules, plan: &[SourcePlan]) -> Changes {
+        let tree = Tree::new(project);
+        let plan = Plan::new(&tree, Toolchain { rules }, plan);
+        let mut sink = sink::Sink::new();
+        let mut added = make::migrate(&plan, &mut sink);
+        added.extend(cmake::migrate(&plan, &mut sink));
+        others::report(&plan, &mut sink);
+        let files = sink
+            .into_iter()
+            .map(|(file, notes)| notes.into_change(file));
+        let files =
+            files.filter(|change| !change.edits.is_empty() || !change.diagnostics.is_empty());
+        Changes {
+            files: files.collect(),
+            added,
+        }
     }
+}
+
+/// Whether the project has a Make or CMake file. One without needs [`build_command`].
+pub fn has_build_file(project: &Project) -> bool {
+    let is_build = |path| {
+        matches!(
+            BuildSystem::of(path),
+            Some(BuildSystem::Make | BuildSystem::CMake)
+        )
+    };
+    project.files.iter().any(|file| is_build(&file.path))
 }

@@ -59,6 +59,10 @@ codes! {
     // HIP
 
     // Build files
+    BuildSource "build-source" Error,
+    BuildOption "build-option" Error,
+    BuildStep "build-step" Error,
+    BuildSystem "build-system" Error,
 
     // Input files
     OutsideRoot "outside-root" Error,

@@ -1,0 +1,81 @@
+# The SYCL compiler and its flags, for the Makefiles of this project. Written by cuport; yours to
+# keep and change (MIT-0). Set these on make's command line or in the environment:
+#
+#   CUPORT_TARGETS      a comma list of cpu, intel, nvidia and amd (default: cpu,intel)
+#   CUPORT_NVIDIA_ARCH  default: sm_90. Later cards run the program too.
+#   CUPORT_AMD_ARCH     default: gfx942
+#   CUPORT_CXX          icpx, or the open-source clang++; a launcher such as sccache may come first
+#   CUPORT_LAUNCHER     a launcher by itself
+#   CUPORT_FLAGS        more flags, such as --cuda-path=DIR
+#
+# It defines no rule, so including it does not change what plain `make` builds.
+
+# A bare `export` hands variables down to sub-makes, where they do not count.
+ifneq ($(origin cuport_root),file)
+
+cuport_comma := ,
+cuport_space := $(subst ,, )
+cuport_root := $(abspath $(dir $(lastword $(MAKEFILE_LIST)))..)
+# Finds the support headers. It comes last, so that a program called `random` does not hide <random>.
+SYCL_INCLUDE := -idirafter $(subst $(cuport_space),\ ,$(cuport_root))
+
+CUPORT_TARGETS ?= cpu,intel
+CUPORT_CXX ?= icpx
+CUPORT_AMD_ARCH ?= gfx942
+# `make ARCH=sm_80`, whatever the variable is called, still chooses the card.
+CUPORT_NVIDIA_ARCH ?= $(lastword sm_90 $(filter sm_%,$(subst =, ,$(MAKEOVERRIDES))))
+
+cuport_compiler := $(realpath $(shell command -v $(lastword $(CUPORT_CXX))))
+CUPORT_PREFIX := $(if $(cuport_compiler),$(abspath $(dir $(cuport_compiler))..),/usr)
+
+cuport_targets = $(subst $(cuport_comma), ,$(CUPORT_TARGETS))
+cuport_unknown = $(filter-out cpu intel nvidia amd,$(cuport_targets))
+cuport_has = $(filter $1,$(cuport_targets))
+cuport_triples = $(strip \
+  $(if $(cuport_unknown),$(error CUPORT_TARGETS takes cpu, intel, nvidia and amd, not $(cuport_unknown))) \
+  $(if $(call cuport_has,nvidia),nvidia_gpu_$(CUPORT_NVIDIA_ARCH)) \
+  $(if $(call cuport_has,amd),amd_gpu_$(CUPORT_AMD_ARCH)) \
+  $(if $(call cuport_has,cpu intel),spir64))
+
+# The compiler looks for CUDA's and ROCm's files in their usual places, but not beside itself.
+cuport_cuda = $(if $(wildcard $(CUPORT_PREFIX)/nvvm/libdevice),--cuda-path=$(CUPORT_PREFIX))
+cuport_rocm = $(addprefix --rocm-device-lib-path=,$(wildcard $(CUPORT_PREFIX)/lib/amdgcn/bitcode))
+cuport_devices = -fsycl-targets=$(subst $(cuport_space),$(cuport_comma),$(or $(cuport_triples),spir64)) \
+  $(if $(call cuport_has,nvidia),$(cuport_cuda)) $(if $(call cuport_has,amd),$(cuport_rocm))
+
+# A Makefile lists the libraries that it needs in SYCL_LIBRARIES.
+# @libraries@
+cuport_libraries = $(if $(SYCL_LIBRARIES),-idirafter $(CUPORT_PREFIX)/include -L$(CUPORT_PREFIX)/lib) \
+  $(foreach name,$(SYCL_LIBRARIES),$(CUPORT_COMPILE_$(name)) $(CUPORT_LINK_$(name)))
+
+# As under nvcc, device code is optimised without -O, division and square root are rounded
+# correctly, a grid may have 2^32 threads, and narrowing in braces is no error.
+SYCL_FLAGS = $(strip -fsycl -std=c++20 -O2 -ffp-model=precise -foffload-fp32-prec-div \
+  -foffload-fp32-prec-sqrt -fno-sycl-id-queries-fit-in-int -Wno-c++11-narrowing \
+  -Wno-unused-command-line-argument $(cuport_devices) $(cuport_libraries) \
+  -Wl,-rpath,$(CUPORT_PREFIX)/lib) $(SYCL_INCLUDE) $(CUPORT_FLAGS)
+
+# What --use_fast_math did: device code alone is affected, and sums keep their order.
+SYCL_FAST_MATH = -DCUPORT_FAST_MATH -fno-offload-fp32-prec-div -fno-offload-fp32-prec-sqrt \
+  -fgpu-flush-denormals-to-zero -Xarch_device -fapprox-func
+
+# Compiles and links C++.
+SYCL_CXX = $(strip $(CUPORT_LAUNCHER) $(CUPORT_CXX)) $(SYCL_FLAGS)
+
+# Compiles C, which -fsycl would take for C++. It lets pass what GCC only warns of.
+SYCL_CC = $(strip $(CUPORT_LAUNCHER) $(CUPORT_CXX)) --driver-mode=gcc -ffp-model=precise \
+  -Wno-error=implicit-function-declaration -Wno-error=implicit-int -Wno-error=int-conversion \
+  -Wno-error=incompatible-function-pointer-types -Wno-unused-command-line-argument $(SYCL_INCLUDE)
+
+# Takes C and C++ files in one command. mixed.sh is there if a Makefile does that.
+SYCL_MIXED = sh $(subst $(cuport_space),\ ,$(cuport_root))/cuport/mixed.sh $(SYCL_CC) -- $(SYCL_CXX) --
+
+# $(call SYCL_INSTEAD_OF,g++ -Wall) is that command with the SYCL compiler. An MPI wrapper stays.
+cuport_mpi = $(foreach name,OMPI_CC OMPI_CXX MPICH_CC MPICH_CXX I_MPI_CC I_MPI_CXX,$(name)=$(lastword $(CUPORT_CXX)))
+SYCL_INSTEAD_OF = $(if $(filter mpi%,$(notdir $(firstword $1))),env $(cuport_mpi) $(firstword $1) \
+  $(SYCL_FLAGS),$(SYCL_CXX)) $(wordlist 2,$(words $1),$1)
+
+endif
+
+# Makefiles find their own folder at the end of this list.
+MAKEFILE_LIST := $(filter-out %cuport/sycl.mk,$(MAKEFILE_LIST))

@@ -1,0 +1,54 @@
+//! Reads the flags in a `compile_commands.json`.
+
+use serde::Deserialize;
+
+use super::Compiles;
+use super::invocation::{Invocation, is_launcher, read_flags};
+use super::sink::text_start;
+use super::tree::{self, Script, Tree};
+use crate::source::BuildSystem;
+
+#[derive(Deserialize)]
+pub struct Entry {
+    directory: String,
+    file: String,
+    #[serde(default)]
+    command: String,
+    #[serde(default)]
+    arguments: Vec<String>,
+}
+
+pub fn parse(script: &Script) -> serde_json::Result<Vec<Entry>> {
+    serde_json::from_str(&script.text[text_start(&script.text)..])
+}
+
+pub fn compiles(tree: &Tree) -> Compiles {
+    let mut compiles = Compiles::default();
+    for script in tree.scripts(BuildSystem::Database) {
+        for entry in parse(script).unwrap_or_default() {
+            let mut words = entry.arguments;
+            words.extend(shlex::split(&entry.command).unwrap_or_default());
+            let written = tree.resolve(tree::parent(&script.path), &entry.directory);
+            let written_file = tree.resolve(&written, &entry.file);
+            // A database names the folder that the project was in when it was written.
+            let mut cuts = written_file.match_indices('/').map(|(at, _)| at);
+            let moved = cuts.find(|&at| {
+                written_file.starts_with('/') && tree.paths.contains(&written_file[at + 1..])
+            });
+            let relocate = |text: &str| match moved {
+                Some(at) if at > 0 => text.replace(&written_file[..at], &tree::absolute("")),
+                _ => text.to_owned(),
+            };
+            let dir = tree.resolve("", &relocate(&written));
+            let words: Vec<String> = words
+                .iter()
+                .skip_while(|w| is_launcher(w))
+                .map(|w| relocate(w))
+                .collect();
+            let mut flags = read_flags(tree, &dir, &words);
+            flags.as_cuda = Invocation::new(tree, &dir, &words).flags.as_cuda;
+            compiles.add(&tree.resolve("", &relocate(&written_file)), &flags);
+        }
+    }
+    compiles
+}

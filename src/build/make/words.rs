@@ -1,0 +1,380 @@
+//! Rewrites the words of a Makefile, in every branch: nvcc, its options and the sources' names.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use rustc_hash::FxHashMap;
+
+use super::commands::Reached;
+use super::reader::Reader;
+use super::shell::without_marks;
+use super::syntax::{self, Assignment, Form, Span, Statement};
+use super::unit::Unit;
+use crate::build::invocation::Tool;
+use crate::build::options::{Reach, Translator, remove_words, unquote};
+use crate::build::plan::Plan;
+use crate::build::sink::{Notes, Sink};
+use crate::build::tree::{self, Script};
+use crate::diagnostic::{Code, Diagnostic, Severity};
+
+static NAMES_NVCC: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new("(?i)nvcc|^cu_?(cc|cxx|c?flags)$|^cuda_?(cc|cxx|c?flags|compiler)$")
+        .expect("the pattern is valid")
+});
+
+const MAX_NESTING: usize = 32;
+
+/// What the variables are used for.
+struct Roles {
+    nvcc: BTreeSet<String>,
+    ported: BTreeSet<String>,
+    /// They name the program of a command.
+    programs: BTreeSet<String>,
+}
+
+pub fn migrate(plan: &Plan, unit: &mut Unit, reached: &Reached, sink: &mut Sink) {
+    let parsed: Vec<(&Script, Vec<Statement>)> = unit
+        .scripts
+        .iter()
+        .map(|s| (&**s, syntax::parse(&s.text)))
+        .collect();
+    unit.reader.locals.clear();
+    let dir = unit.reader.dir.clone();
+    let reader = RefCell::new(&mut unit.reader);
+    let roles = roles(&parsed, reached, &mut reader.borrow_mut());
+    let all_text: Vec<&str> = parsed
+        .iter()
+        .map(|(script, _)| script.text.as_str())
+        .collect();
+    for (script, statements) in &parsed {
+        let mut rewriter = Rewriter {
+            plan,
+            dir: &dir,
+            text: &script.text,
+            all_text: &all_text,
+            reader: &reader,
+            roles: &roles,
+            reached,
+            notes: sink.entry(script.index).or_default(),
+        };
+        statements
+            .iter()
+            .for_each(|statement| rewriter.statement(&statement.form));
+    }
+}
+
+fn roles(parsed: &[(&Script, Vec<Statement>)], reached: &Reached, reader: &mut Reader) -> Roles {
+    let mut values: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
+    let with = |reach| {
+        reached
+            .recipes
+            .iter()
+            .filter(move |(_, own)| **own == reach)
+            .map(|(text, _)| text.as_str())
+    };
+    let (mut nvcc, ported) = (
+        Vec::from_iter(with(Reach::Nvcc)),
+        Vec::from_iter(with(Reach::Ported)),
+    );
+    let mut programs: Vec<&str> = reached.programs.iter().map(String::as_str).collect();
+    for (script, statements) in parsed {
+        let text = script.text.as_str();
+        for statement in statements {
+            match &statement.form {
+                Form::Assign(Assignment { name, value, .. }) => {
+                    values
+                        .entry(&text[name.clone()])
+                        .or_default()
+                        .push(&text[value.clone()]);
+                }
+                Form::Recipe(span) => {
+                    for words in segments(text, span.clone()) {
+                        programs.push(&text[words[0].clone()]);
+                        if tool(reader, text, &words) == Tool::Nvcc {
+                            nvcc.push(&text[span.clone()]);
+                        }
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+    let named: Vec<&str> = values
+        .keys()
+        .copied()
+        .filter(|name| NAMES_NVCC.is_match(name))
+        .collect();
+    let closure = |texts: &[&str], names: &[&str]| {
+        let mut found = BTreeSet::new();
+        let mentioned = texts
+            .iter()
+            .flat_map(|text| syntax::mentioned_variables(text));
+        let mut pending: Vec<&str> = mentioned.chain(names.iter().copied()).collect();
+        while let Some(name) = pending.pop() {
+            if found.insert(name.to_owned()) {
+                let texts = values.get(name).into_iter().flatten();
+                pending.extend(texts.flat_map(|text| syntax::mentioned_variables(text)));
+            }
+        }
+        found
+    };
+    Roles {
+        nvcc: closure(&nvcc, &named),
+        ported: closure(&ported, &[]),
+        programs: closure(&programs, &named),
+    }
+}
+
+/// The words of each command on a recipe's line.
+fn segments(text: &str, span: Span) -> Vec<Vec<Span>> {
+    let mut segments = vec![Vec::new()];
+    for mut word in syntax::words(text, span) {
+        let ends =
+            text[word.clone()].ends_with(';') || matches!(&text[word.clone()], "&&" | "||" | "|");
+        word.end = word.start + text[word.clone()].trim_end_matches([';', '&', '|']).len();
+        segments
+            .last_mut()
+            .into_iter()
+            .for_each(|last| last.extend((!word.is_empty()).then(|| word.clone())));
+        segments.extend(ends.then(Vec::new));
+    }
+    segments.retain(|words| !words.is_empty());
+    segments
+}
+
+fn is_message(text: &str, words: &[Span]) -> bool {
+    let first = text[words[0].clone()]
+        .trim_start_matches(['@', '-', '+'])
+        .to_lowercase();
+    first.contains("echo") || first == "printf" || first.starts_with('#')
+}
+
+/// The compiler that a command calls, behind any launchers.
+fn tool(reader: &mut Reader, text: &str, words: &[Span]) -> Tool {
+    if is_message(text, words) {
+        return Tool::Other;
+    }
+    let first_words = words.iter().take(4).map(|word| {
+        let expanded = reader.expand(&text[word.clone()]);
+        let mut words = expanded
+            .split_whitespace()
+            .take(2)
+            .filter(|word| !word.contains('='));
+        let mut tools = std::iter::from_fn(|| words.next())
+            .map(|word| Tool::of(unquote(word.trim_start_matches(['@', '+']))));
+        tools.find(|tool| tool.compiles() || *tool == Tool::Linker)
+    });
+    first_words.flatten().next().unwrap_or_default()
+}
+
+struct Rewriter<'a, 'r, 't> {
+    plan: &'a Plan<'a>,
+    dir: &'a str,
+    text: &'a str,
+    /// The text of every file of the unit.
+    all_text: &'a [&'a str],
+    reader: &'a RefCell<&'r mut Reader<'t>>,
+    roles: &'a Roles,
+    reached: &'a Reached,
+    notes: &'a mut Notes,
+}
+
+impl Rewriter<'_, '_, '_> {
+    fn statement(&mut self, form: &Form) {
+        match form {
+            Form::Assign(assignment) => self.assignment(assignment),
+            Form::Rule {
+                targets,
+                prerequisites,
+                ..
+            } => self.rename(targets.start..prerequisites.end.max(targets.end)),
+            Form::Recipe(span) => self.recipe(span.clone()),
+            Form::If(test) | Form::Else(Some(test)) => self.condition(test.clone()),
+            Form::SearchPath(span) | Form::Include { files: span, .. } => self.rename(span.clone()),
+            Form::Other(span) if !is_report(&self.text[span.clone()]) => {
+                self.rename(span.clone());
+                self.list(
+                    &syntax::words(self.text, span.clone()),
+                    Some(Reach::Unknown),
+                    true,
+                    0,
+                );
+            }
+            _ => {}
+        }
+    }
+
+    fn rename(&mut self, span: Span) {
+        self.plan.rename(self.dir, self.text, span, self.notes);
+    }
+
+    fn assignment(&mut self, assignment: &Assignment) {
+        let (name, value) = (
+            &self.text[assignment.name.clone()],
+            assignment.value.clone(),
+        );
+        assignment
+            .targets
+            .iter()
+            .for_each(|targets| self.rename(targets.clone()));
+        self.rename(value.clone());
+        let is_extension = |text: &&str| {
+            text.contains(&format!(".$({name})")) || text.contains(&format!(".${{{name}}}"))
+        };
+        if matches!(&self.text[value.clone()], "cu" | "cuh")
+            && self.all_text.iter().any(is_extension)
+        {
+            let new = self
+                .plan
+                .new_pattern(&format!(".{}", &self.text[value.clone()]));
+            self.notes.replace(value.clone(), &new[1..]);
+        }
+        let reach = if self.roles.nvcc.contains(name) {
+            Reach::Nvcc
+        } else if self.roles.ported.contains(name) {
+            Reach::Ported
+        } else {
+            Reach::Unknown
+        };
+        let is_program = self.roles.programs.contains(name)
+            || assignment.block
+            || matches!(name, "CC" | "CXX" | "LD");
+        self.list(&syntax::words(self.text, value), Some(reach), is_program, 0);
+    }
+
+    fn recipe(&mut self, span: Span) {
+        let known = self.reached.recipes.get(&self.text[span.clone()]).copied();
+        for mut words in segments(self.text, span) {
+            if is_message(self.text, &words) {
+                continue;
+            }
+            self.rename(words[0].start..words[words.len() - 1].end);
+            let mut reader = self.reader.borrow_mut();
+            words[0] = without_marks(&mut reader, self.text, words[0].clone());
+            let tool = tool(&mut reader, self.text, &words);
+            drop(reader);
+            let reach = match tool {
+                Tool::Nvcc => Reach::Nvcc,
+                Tool::Other => continue,
+                _ => known.unwrap_or(Reach::Unknown),
+            };
+            self.list(&words, Some(reach), true, 0);
+        }
+    }
+
+    fn condition(&mut self, test: Span) {
+        self.rename(test.clone());
+        let line = &self.text[test.clone()];
+        let names_program =
+            syntax::mentioned_variables(line).any(|name| self.roles.programs.contains(name));
+        let looks = ["which nvcc", "-v nvcc", "/nvcc"]
+            .iter()
+            .any(|sign| line.contains(sign));
+        if line.contains("$(wildcard $(NVCC))") || line.contains("$(wildcard ${NVCC})") {
+            let start = test.start + line.find("$(wildcard $").unwrap_or(0);
+            self.notes
+                .replace(start..start + "$(wildcard $(NVCC))".len(), "$(NVCC)");
+        }
+        for side in syntax::condition(self.text, test).1 {
+            self.list(
+                &syntax::words(self.text, side),
+                None,
+                names_program || looks,
+                0,
+            );
+        }
+    }
+
+    /// Rewrites a list of words and the lists in its function calls: options if it has a `reach`.
+    fn list(&mut self, words: &[Span], reach: Option<Reach>, programs: bool, depth: usize) {
+        if let Some(reach) = reach {
+            let translator = Translator {
+                text: self.text,
+                toolchain: self.plan.toolchain,
+                brackets: ['(', ')'],
+                separator: &|_| " ",
+                expand: &|text| self.reader.borrow_mut().expand(text),
+                is_own: &|path| {
+                    !path.starts_with('/')
+                        || !tree::is_outside(&self.plan.before.resolve(self.dir, path))
+                },
+            };
+            let removed = translator.translate(words, reach, self.notes);
+            remove_words(self.text, words, &removed, self.notes);
+        }
+        for (index, word) in words.iter().enumerate() {
+            if programs && self.is_nvcc(word.clone()) {
+                let rest: Vec<&str> = words[index + 1..]
+                    .iter()
+                    .take(2)
+                    .map(|at| &self.text[at.clone()])
+                    .collect();
+                let role = if rest == ["-x", "c"] { "CC" } else { "CXX" };
+                self.notes
+                    .replace(word.clone(), self.plan.toolchain.make(role));
+                continue;
+            }
+            for reference in
+                syntax::references(self.text, word.clone()).filter(|_| depth < MAX_NESTING)
+            {
+                match syntax::call(self.text, reference.clone()) {
+                    Some(("shell", _)) => self.probe(reference),
+                    Some(("info" | "warning" | "error", _)) | None => {}
+                    Some((name, arguments)) => {
+                        let programs = programs && !matches!(name, "dir" | "notdir");
+                        for argument in arguments {
+                            self.list(
+                                &syntax::words(self.text, argument),
+                                reach,
+                                programs,
+                                depth + 1,
+                            );
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    /// Whether a word is nvcc's name or path, or a search for it.
+    fn is_nvcc(&self, word: Span) -> bool {
+        let text = unquote(&self.text[word]);
+        if !text.contains("nvcc") || text.starts_with('-') {
+            return false;
+        }
+        let named = text.trim_end_matches(".exe").strip_suffix("nvcc");
+        let named = named.is_some_and(|start| {
+            !start.contains('=') && (start.is_empty() || start.ends_with(['/', '\\', ')', '}']))
+        });
+        let searches = text.starts_with("$(shell ") || text.starts_with("$(wildcard ");
+        named || (searches && self.reader.borrow_mut().expand(text).ends_with("/nvcc"))
+    }
+
+    /// Reports a `$(shell ...)` whose answer comes from nvcc.
+    fn probe(&mut self, call: Span) {
+        let text = &self.text[call.clone()];
+        let only_locates = ["dirname", "sed", "readlink"]
+            .iter()
+            .any(|tool| text.contains(tool))
+            && !text.contains("version");
+        if (text.contains("nvcc") || text.contains("NVCC)") || text.contains("NVCC}"))
+            && !only_locates
+        {
+            let message = "this asks nvcc, which the build no longer uses";
+            let help =
+                "Check what depends on the answer, which will be empty or the new compiler's.";
+            self.notes.report(
+                Severity::Warning,
+                Diagnostic::new(Code::BuildStep, call, message, help),
+            );
+        }
+    }
+}
+
+fn is_report(line: &str) -> bool {
+    ["$(info ", "$(warning ", "$(error "]
+        .iter()
+        .any(|start| line.starts_with(start))
+}

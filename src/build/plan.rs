@@ -1,0 +1,164 @@
+//! What became of the sources, and how build files must spell their names now.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use rustc_hash::FxHashMap;
+
+use super::SourcePlan;
+use super::sink::Notes;
+use super::toolchain::Toolchain;
+use super::tree::{self, Tree};
+use crate::diagnostic::Code;
+
+/// Everything that the migration of a build file looks at.
+pub struct Plan<'a> {
+    pub before: &'a Tree,
+    /// The same files under their new names.
+    pub after: Tree,
+    pub toolchain: Toolchain<'a>,
+    sources: FxHashMap<String, &'a SourcePlan>,
+    /// The old paths of the files that are renamed, by their file name.
+    renamed: FxHashMap<String, Vec<String>>,
+}
+
+static MENTION: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\.cuh?(?-u:\b)").expect("the pattern is valid"));
+
+impl<'a> Plan<'a> {
+    pub fn new(before: &'a Tree, toolchain: Toolchain<'a>, sources: &'a [SourcePlan]) -> Self {
+        let mut after = before.clone();
+        let mut renamed: FxHashMap<String, Vec<String>> = FxHashMap::default();
+        for source in sources.iter().filter(|source| source.from != source.to) {
+            let from = tree::slashed(&source.from);
+            after.paths.remove(&from);
+            after.paths.insert(tree::slashed(&source.to));
+            let name = tree::file_name(&from).to_owned();
+            renamed.entry(name).or_default().push(from);
+        }
+        let sources = sources.iter().map(|s| (tree::slashed(&s.from), s));
+        Plan {
+            before,
+            after,
+            toolchain,
+            sources: sources.collect(),
+            renamed,
+        }
+    }
+
+    /// The plan for the migrated project, in which nothing is left to rename.
+    pub fn as_migrated(&self) -> Vec<SourcePlan> {
+        let migrated = |source: &&SourcePlan| SourcePlan {
+            from: source.to.clone(),
+            uses_support: source.uses_support || source.from != source.to,
+            ..SourcePlan::clone(source)
+        };
+        self.sources.values().map(migrated).collect()
+    }
+
+    pub fn is_source(&self, path: &str) -> bool {
+        self.sources.contains_key(path)
+    }
+
+    pub fn is_renamed(&self, path: &str) -> bool {
+        self.sources.get(path).is_some_and(|s| s.from != s.to)
+    }
+
+    pub fn new_path(&self, path: &str) -> String {
+        let source = self.sources.get(path);
+        source.map_or_else(|| path.to_owned(), |source| tree::slashed(&source.to))
+    }
+
+    /// The new form of a path that is spelled relative to `dir`.
+    pub fn new_spelling(&self, dir: &str, spelled: &str) -> String {
+        let path = self.before.resolve(dir, spelled);
+        match spelled.strip_suffix(tree::file_name(&path)) {
+            Some(start) => format!("{start}{}", tree::file_name(&self.new_path(&path))),
+            None => spelled.to_owned(),
+        }
+    }
+
+    /// Whether the file needs the support library or the target's compiler.
+    pub fn is_ported(&self, path: &str) -> bool {
+        let source = self.sources.get(path);
+        source.is_some_and(|source| source.uses_support || source.from != source.to)
+    }
+
+    /// The old paths of the files in a folder that [`Plan::is_ported`] holds for.
+    pub fn ported_below(&self, dir: &str) -> impl Iterator<Item = &String> + use<'_> {
+        self.before.below(dir).filter(|path| self.is_ported(path))
+    }
+
+    pub fn libraries(&self, path: &str) -> BTreeSet<String> {
+        let source = self.sources.get(path);
+        source.map(|s| s.libraries.clone()).unwrap_or_default()
+    }
+
+    /// A pattern with the new extensions.
+    pub fn new_pattern(&self, pattern: &str) -> String {
+        let new = |found: &regex::Captures| self.new_extension(&found[0]);
+        MENTION.replace_all(pattern, new).into_owned()
+    }
+
+    fn new_extension(&self, old: &str) -> String {
+        match old {
+            ".cu" => format!(".{}", self.toolchain.extension()),
+            _ => self.toolchain.header_extension().to_owned(),
+        }
+    }
+
+    /// Renames the CUDA files and patterns in a part of a build file that is read in `dir`.
+    pub fn rename(&self, dir: &str, text: &str, range: Range<usize>, notes: &mut Notes) {
+        let in_path = |c: char| c.is_alphanumeric() || "_+-./".contains(c);
+        for found in MENTION.find_iter(&text[range.clone()]) {
+            let suffix = range.start + found.start()..range.start + found.end();
+            let before = text[range.start..suffix.start].trim_end_matches(in_path);
+            let start = range.start + before.len();
+            let spelled = &text[start..suffix.end];
+            let computed = before.ends_with([')', '}', '%', '*', '?', ']', '$', '@', '<', '\\']);
+            let name = tree::file_name(spelled);
+            let is_pattern = name == found.as_str() || (computed && name == spelled);
+            let derived = text[suffix.end..range.end].starts_with(['.', '-']);
+            match self.lookup(dir, spelled, computed).filter(|_| !is_pattern) {
+                Some(path) => {
+                    let new = self.new_path(path);
+                    let name_range = suffix.end - name.len()..suffix.end;
+                    notes.replace(name_range, tree::file_name(&new));
+                }
+                None if is_pattern || derived => {
+                    notes.replace(suffix, self.new_extension(found.as_str()));
+                }
+                None if found.as_str() == ".cu" => notes.error(
+                    Code::BuildSource,
+                    start..suffix.end,
+                    format!("`{name}` is not among the migrated files"),
+                    "Migrate it too (`--root` names a folder that holds both), or, if the build \
+                     generates it, port the generator. Then give its new name here.",
+                ),
+                None => {}
+            }
+        }
+    }
+
+    /// The renamed file that a path most likely means: search paths make that inexact.
+    fn lookup(&self, dir: &str, spelled: &str, computed: bool) -> Option<&String> {
+        let candidates = self.renamed.get(tree::file_name(spelled))?;
+        let exact = self.before.resolve(dir, spelled.trim_start_matches('/'));
+        if let Some(found) = candidates.iter().find(|path| **path == exact) {
+            return Some(found);
+        }
+        if !computed && (tree::is_outside(&exact) || self.before.paths.contains(&exact)) {
+            return None;
+        }
+        let tail = spelled.trim_start_matches(['.', '/']);
+        let shared = |path: &str| {
+            let pairs = path.split('/').zip(dir.split('/'));
+            pairs.take_while(|(a, b)| a == b).count()
+        };
+        candidates
+            .iter()
+            .max_by_key(|path| (path.ends_with(tail), shared(path)))
+    }
+}

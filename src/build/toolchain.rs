@@ -1,0 +1,177 @@
+//! What differs between the targets: names, and the files that a migrated build includes.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use super::tree;
+use crate::migration::NewFile;
+use crate::rules::Rules;
+use crate::source::{Kind, Target};
+
+#[derive(Clone, Copy)]
+pub struct Toolchain<'a> {
+    pub rules: &'a Rules,
+}
+
+impl<'a> Toolchain<'a> {
+    fn pick<T>(self, sycl: T, hip: T) -> T {
+        match self.rules.target {
+            Target::Sycl => sycl,
+            Target::Hip => hip,
+        }
+    }
+
+    /// What the variables of the included files start with.
+    pub fn prefix(self) -> &'static str {
+        self.pick("SYCL", "HIP")
+    }
+
+    /// The CMake language that `.cu` files are now written in.
+    pub fn language(self) -> &'static str {
+        self.pick("CXX", "HIP")
+    }
+
+    pub fn extension(self) -> &'static str {
+        self.pick("cpp", "hip")
+    }
+
+    pub fn header_extension(self) -> &'static str {
+        ".hpp"
+    }
+
+    /// The oldest C++ that migrated code compiles as.
+    pub fn standard(self) -> u32 {
+        self.pick(20, 17)
+    }
+
+    /// A reference to one of the included Make file's variables.
+    pub fn make(self, name: &str) -> String {
+        format!("$({}_{name})", self.prefix())
+    }
+
+    /// The path of the included file with the extension `mk` or `cmake`.
+    pub fn path(self, extension: &str) -> String {
+        format!("cuport/{}.{extension}", self.rules.target.name())
+    }
+
+    pub fn make_file(self, libraries: &BTreeSet<String>) -> NewFile {
+        let text = self.pick(
+            include_str!("../../rules/sycl/sycl.mk"),
+            include_str!("../../rules/hip/hip.mk"),
+        );
+        let line = |name: &str, flags: &str| format!("{name} = {flags}");
+        self.file("mk", text, libraries, "$(CUPORT_PREFIX)", line)
+    }
+
+    pub fn cmake_file(self, libraries: &BTreeSet<String>) -> NewFile {
+        let text = self.pick(
+            include_str!("../../rules/sycl/sycl.cmake"),
+            include_str!("../../rules/hip/hip.cmake"),
+        );
+        let line = |name: &str, flags: &str| format!("set({name} {flags})");
+        self.file("cmake", text, libraries, "${CUPORT_PREFIX}", line)
+    }
+
+    /// The script that compiles C and C++ files which stand in one command.
+    pub fn mixed_script(self) -> NewFile {
+        NewFile {
+            path: "cuport/mixed.sh".into(),
+            text: include_bytes!("../../rules/build/mixed.sh").to_vec(),
+        }
+    }
+
+    fn file(
+        self,
+        extension: &str,
+        template: &str,
+        keys: &BTreeSet<String>,
+        prefix: &str,
+        line: impl Fn(&str, &str) -> String,
+    ) -> NewFile {
+        let mut table = String::new();
+        for (key, library) in self
+            .rules
+            .libraries
+            .iter()
+            .filter(|(key, _)| keys.contains(*key))
+        {
+            table += &format!("# {}\n", library.title);
+            for (step, flags) in [("COMPILE", &library.compile), ("LINK", &library.link)] {
+                if !flags.is_empty() {
+                    let flags = flags.join(" ").replace("$PREFIX", prefix);
+                    table += &(line(&format!("CUPORT_{step}_{key}"), &flags) + "\n");
+                }
+            }
+        }
+        NewFile {
+            path: self.path(extension).into(),
+            text: template.replace("# @libraries@\n", &table).into_bytes(),
+        }
+    }
+
+    fn library_flags(self, keys: &BTreeSet<String>, link: bool) -> Vec<&'a str> {
+        let mut flags = Vec::new();
+        for library in keys.iter().filter_map(|key| self.rules.libraries.get(key)) {
+            let own = if link {
+                &library.link
+            } else {
+                &library.compile
+            };
+            flags.retain(|flag| !own.iter().any(|again| again == flag));
+            flags.extend(own.iter().map(String::as_str));
+        }
+        flags
+    }
+
+    /// The compiler, with the flags that every migrated source needs when built in the root.
+    pub fn compiler(self, libraries: &BTreeSet<String>) -> String {
+        let base = self.pick(
+            "icpx -fsycl -std=c++20 -O2 -ffp-model=precise -foffload-fp32-prec-div \
+             -foffload-fp32-prec-sqrt -fno-sycl-id-queries-fit-in-int -I.",
+            "hipcc -std=c++17 -O2 -I.",
+        );
+        let mut words = vec![base];
+        words.extend(self.library_flags(libraries, false));
+        words.join(" ")
+    }
+
+    pub fn link_flags(self, libraries: &BTreeSet<String>) -> String {
+        let flags = self.library_flags(libraries, true);
+        flags.iter().map(|flag| format!(" {flag}")).collect()
+    }
+}
+
+/// The shell command that builds a migrated project which has no build file, run in its root.
+///
+/// `sources` are new paths, of which headers are passed over, and `libraries` keys in the rules.
+pub fn build_command(rules: &Rules, sources: &[PathBuf], libraries: &BTreeSet<String>) -> String {
+    let toolchain = Toolchain { rules };
+    let quoted = |path: String| {
+        let path = if path.starts_with('-') {
+            format!("./{path}")
+        } else {
+            path
+        };
+        shlex::try_quote(&path).map_or_else(|_| path.clone(), Into::into)
+    };
+    let mut steps = Vec::new();
+    let mut inputs = Vec::new();
+    for source in sources {
+        let path = tree::slashed(source);
+        match Kind::of_source(source) {
+            Some(Kind::C) => {
+                let object = quoted(format!("{path}.o"));
+                steps.push(format!("cc -O2 -I. -c {} -o {object}", quoted(path)));
+                inputs.insert(0, object);
+            }
+            Some(Kind::Header) => {}
+            _ => inputs.push(quoted(path)),
+        }
+    }
+    let (compiler, link) = (
+        toolchain.compiler(libraries),
+        toolchain.link_flags(libraries),
+    );
+    steps.push(format!("{compiler} {} -o app{link}", inputs.join(" ")));
+    steps.join(" && ")
+}

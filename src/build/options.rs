@@ -46,7 +46,7 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
 });
 
 static TOOLKIT_DIR: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?i-u)(cuda|nvcc|nvhpc).*/(include|inc|lib|lib64|lib/x64|stubs|cccl)/*$";
+    let pattern = r"(?i)(cuda|nvcc|nvhpc).*/(include|inc|lib|lib64|lib/x64|stubs|cccl)/*$";
     Regex::new(pattern).expect("the pattern is valid")
 });
 

@@ -44,7 +44,7 @@ static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-static FOR_NVCC: LazyLock<Regex> = LazyLock::new(|| pattern("(?i-u)nvcc|cuda.*(flags|opt)|:CUDA"));
+static FOR_NVCC: LazyLock<Regex> = LazyLock::new(|| pattern("(?i)nvcc|cuda.*(flags|opt)|:CUDA"));
 static EMPTY_CONDITION: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"\s*"?\$<\$<[^<>]*(<[^<>]*>[^<>]*)*>:(SHELL:)?>"?"#));
 

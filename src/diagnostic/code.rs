@@ -51,6 +51,11 @@ codes! {
     // Device code
 
     // Runtime
+    ModuleLoading "module-loading" Error,
+    RuntimeCompilation "runtime-compilation" Error,
+    GraphicsInterop "graphics-interop" Error,
+    InterProcess "inter-process" Error,
+    VirtualMemory "virtual-memory" Error,
 
     // Inline PTX
 

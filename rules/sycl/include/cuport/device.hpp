@@ -71,6 +71,19 @@ template <class Action> status with_settings(Action action) {
   });
 }
 
+inline bool has_peer(const device_state& device, int peer) {
+  return std::count(device.peers.begin(), device.peers.end(), peer) != 0;
+}
+
+inline void add_peer(device_state& device, int peer) {
+  const sycl::device& other = detail::device_at(peer).device;
+  detail::require(peer != device.index, status::invalid_device);
+  detail::require(backend::can_access_peer(device.device, other, false),
+                  status::peer_access_unsupported);
+  backend::set_peer_access(device.device, other, true);
+  device.peers.push_back(peer);
+}
+
 } // namespace detail
 
 // SYCL has none of these settings. They are kept so that they can be read back.
@@ -138,15 +151,9 @@ inline status can_access_peer(int* possible, int index, int peer) {
 
 inline status enable_peer_access(int peer, unsigned flags = 0) {
   return detail::with_settings([&](detail::device_state& device) {
-    const sycl::device& other = detail::device_at(peer).device;
     detail::require(flags == 0);
-    detail::require(peer != device.index, status::invalid_device);
-    detail::require(std::count(device.peers.begin(), device.peers.end(), peer) == 0,
-                    status::peer_access_already_enabled);
-    detail::require(backend::can_access_peer(device.device, other, false),
-                    status::peer_access_unsupported);
-    backend::set_peer_access(device.device, other, true);
-    device.peers.push_back(peer);
+    detail::require(!detail::has_peer(device, peer), status::peer_access_already_enabled);
+    detail::add_peer(device, peer);
   });
 }
 

@@ -7,14 +7,14 @@ namespace cuport {
 namespace types {
 
 template <class T>
-concept extent = std::is_convertible_v<T, unsigned>;
+concept dimension = std::is_convertible_v<T, unsigned>;
 
 struct dims {
   unsigned x = 1, y = 1, z = 1;
 
   constexpr dims() = default;
   // A template, since nvcc lets braces narrow an int.
-  template <extent X, extent Y = unsigned, extent Z = unsigned>
+  template <dimension X, dimension Y = unsigned, dimension Z = unsigned>
   constexpr dims(const X& x, const Y& y = 1, const Z& z = 1) : x(x), y(y), z(z) {}
   constexpr dims(uint3 v) : x(v.x), y(v.y), z(v.z) {}
   constexpr operator uint3() const { return {x, y, z}; }

@@ -77,7 +77,8 @@ template <class T> status allocate(T** pointer, size_t bytes, sycl::usm::alloc k
 inline void release(void* pointer) {
   for (device_state* device : devices())
     device->wait();
-  sycl::free(pointer, current_device().context);
+  if (pool_observer* observer = pools; !observer || observer->may_free(pointer))
+    sycl::free(pointer, current_device().context);
 }
 
 // Whether a copy in a stream has finished when its call returns.

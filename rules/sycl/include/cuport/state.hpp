@@ -45,6 +45,13 @@ struct recorder {
   std::atomic<bool> invalidated = false, ended = false;
 };
 
+// Set once memory pools are in use, so that plain frees and waits can tell them.
+struct pool_observer {
+  virtual bool may_free(void* pointer) = 0;
+  virtual void device_is_idle(device_state& device) = 0;
+};
+CUPORT_PROCESS_WIDE inline std::atomic<pool_observer*> pools = nullptr;
+
 } // namespace detail
 
 struct types::stream_state {
@@ -96,7 +103,8 @@ struct device_state {
 
   // Call with the mutex held.
   void drop_finished_streams() {
-    std::erase_if(streams, [](auto& s) { return s->destroyed && backend::idle(s->queue); });
+    std::erase_if(streams,
+                  [](auto& s) { return s->destroyed && !s->capture && backend::idle(s->queue); });
     has_blocking_streams = std::any_of(streams.begin(), streams.end(), [](auto& s) {
       return !(s->flags & stream_flags::non_blocking);
     });
@@ -110,6 +118,8 @@ struct device_state {
     for (auto& s : waited_for)
       s->queue.wait_and_throw();
     default_stream.queue.wait_and_throw();
+    if (pool_observer* observer = pools)
+      observer->device_is_idle(*this);
   }
 };
 

@@ -1,11 +1,15 @@
 // SYCL, and the C headers that nvcc makes visible in every source without an #include.
 #pragma once
 
+#include <cuport/backend/float_model.hpp>
+
 #include <sycl/sycl.hpp>
 
 #include <assert.h>
+#include <ctype.h>
 #include <limits.h>
 #include <math.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,0 +1,20 @@
+// Time in device code.
+#pragma once
+
+#include <cuport/backend/clock.hpp>
+
+namespace cuport {
+
+inline long long cycles() { return backend::cycles(); }
+inline long long nanoseconds() { return backend::nanoseconds(); }
+
+// Processor time on the host, as from clock(), and cycles on the device.
+inline clock_t ticks() {
+#ifdef __SYCL_DEVICE_ONLY__
+  return cycles();
+#else
+  return ::clock();
+#endif
+}
+
+} // namespace cuport

@@ -1,20 +1,118 @@
 //! Runs the pipeline over a project in memory.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
 
-use crate::migration::{FileMigration, Migration};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use crate::build::{Build, Flags, SourcePlan};
+use crate::diagnostic::{Code, Diagnostic, ignore};
+use crate::edit::{self, Edit};
+use crate::index::{Facts, Index, Inputs, View};
+use crate::migration::{FileMigration, Migration, NewFile};
+use crate::rewrite::{self, Rewritten, header, todo};
 use crate::rules::Rules;
-use crate::source::Project;
+use crate::source::includes::Resolver;
+use crate::source::{BuildSystem, Kind, Project, SourceFile, Target};
 
 /// A parsed and indexed project.
 pub struct Analysis {
     project: Project,
     rules: Rules,
+    build: Build,
+    resolver: Resolver,
+    index: Index,
+    // The rest have an element for each of the project's files.
+    facts: Vec<Facts>,
+    flags: Vec<Flags>,
+    targets: Vec<Vec<Option<usize>>>,
+    renamed: Vec<PathBuf>,
+    /// A panic while reading the file.
+    failures: Vec<Option<Diagnostic>>,
 }
 
 impl Analysis {
     pub fn new(project: Project, rules: Rules) -> Self {
-        Analysis { project, rules }
+        let (facts, failures) = project
+            .files
+            .par_iter()
+            .map(|file| read(file, &project, &rules))
+            .unzip();
+        let mut analysis = Analysis {
+            build: Build::default(),
+            resolver: Resolver::new(project.files.iter().map(|file| &file.path)),
+            index: Index::default(),
+            renamed: new_paths(&project),
+            flags: Vec::new(),
+            targets: Vec::new(),
+            project,
+            rules,
+            facts,
+            failures,
+        };
+        analysis.read_build();
+        analysis.index = Index::link(analysis.inputs());
+        analysis
+    }
+
+    fn read_build(&mut self) {
+        self.build = Build::read(&self.project);
+        self.flags = self
+            .project
+            .files
+            .par_iter()
+            .map(|file| self.build.flags(&file.path))
+            .collect();
+        self.targets = (0..self.facts.len())
+            .into_par_iter()
+            .map(|file| self.resolve(file))
+            .collect();
+    }
+
+    fn resolve(&self, file: usize) -> Vec<Option<usize>> {
+        let dirs = [
+            &self.project.settings.include_dirs[..],
+            &self.flags[file].include_dirs,
+        ]
+        .concat();
+        let from = &self.project.files[file].path;
+        let includes = self.facts[file].syntax.includes.iter();
+        // A copy of a toolkit header elsewhere in the tree is not what `<cuda.h>` means.
+        let is_toolkit = |path: &str, angled: bool| {
+            angled
+                && self
+                    .rules
+                    .header(path)
+                    .is_some_and(|(rule, _)| rule.to.is_some())
+        };
+        includes
+            .map(|it| {
+                self.resolver
+                    .resolve(from, &it.path, it.angled, &dirs)
+                    .filter(|_| !is_toolkit(&it.path, it.angled))
+            })
+            .collect()
+    }
+
+    fn inputs(&self) -> Inputs<'_> {
+        let Analysis {
+            project,
+            rules,
+            facts,
+            flags,
+            targets,
+            ..
+        } = self;
+        Inputs {
+            project,
+            rules,
+            facts,
+            flags,
+            targets,
+        }
     }
 
     pub fn project(&self) -> &Project {
@@ -28,30 +126,242 @@ impl Analysis {
     /// Gives one of the project's `files` new text, and parses only that again.
     pub fn update(&mut self, file: usize, text: Vec<u8>) {
         self.project.files[file].text = text;
+        (self.facts[file], self.failures[file]) =
+            read(&self.project.files[file], &self.project, &self.rules);
+        match self.project.files[file].kind {
+            Kind::Build => self.read_build(),
+            _ => self.targets[file] = self.resolve(file),
+        }
+        self.index = Index::link(self.inputs());
     }
 
     /// The diagnostics of one file, without the cost of migrating the others.
-    pub fn diagnostics(&self, _file: usize) -> Vec<crate::diagnostic::Diagnostic> {
-        Vec::new()
+    pub fn diagnostics(&self, file: usize) -> Vec<Diagnostic> {
+        match self.project.files[file].kind {
+            Kind::Build => self.migrate(&|| {}).files.swap_remove(file).diagnostics,
+            _ => self.shown(file, self.rewrite(file).diagnostics),
+        }
     }
 
     /// The CUDA name at a byte offset, as `Rules::describe` takes it, and its range.
-    pub fn name_at(&self, _file: usize, _offset: usize) -> Option<(String, Range<usize>)> {
-        None
+    pub fn name_at(&self, file: usize, offset: usize) -> Option<(String, Range<usize>)> {
+        rewrite::name_at(&View::new(self.inputs(), &self.index, file), offset)
+    }
+
+    fn rewrite(&self, file: usize) -> Rewritten {
+        let rewrite = || match self.facts[file].syntax.text.is_empty()
+            && self.facts[file].too_deep.is_none()
+        {
+            true => Rewritten::default(),
+            false => rewrite::file(&View::new(self.inputs(), &self.index, file), &self.renamed),
+        };
+        let result = self.failures[file]
+            .clone()
+            .map_or_else(|| contain(rewrite), Err);
+        result.unwrap_or_else(|failure| Rewritten {
+            diagnostics: vec![failure],
+            ..Rewritten::default()
+        })
+    }
+
+    /// A file's diagnostics, with those from reading it and without those that it ignores.
+    fn shown(&self, file: usize, mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+        let SourceFile { path, text, .. } = &self.project.files[file];
+        let problems = self.project.problems.iter().filter(|(of, _)| of == path);
+        diagnostics.extend(problems.map(|(_, problem)| problem.clone()));
+        diagnostics.retain(|diagnostic| !ignore::is_ignored(text, diagnostic));
+        diagnostics.sort_by_key(|diagnostic| diagnostic.range.start);
+        diagnostics
     }
 
     /// Migrates the whole project. `progress` is called once for each file.
-    pub fn migrate(&self, _progress: &(dyn Fn() + Sync)) -> Migration {
-        let files = self.project.files.iter().map(|file| FileMigration {
+    pub fn migrate(&self, progress: &(dyn Fn() + Sync)) -> Migration {
+        let all = || (0..self.facts.len()).into_par_iter();
+        let mut files: Vec<Rewritten> = all()
+            .map(|file| self.rewrite(file))
+            .inspect(|_| progress())
+            .collect();
+        let planner = header::Planner::new(self.inputs(), &self.index, &files);
+        let settled: Vec<header::Settled> = all().map(|file| planner.settle(file)).collect();
+
+        let sources = self
+            .project
+            .files
+            .iter()
+            .enumerate()
+            .filter(|(_, file)| file.kind != Kind::Build);
+        let plan = sources.map(|(index, file)| SourcePlan {
             from: file.path.clone(),
-            to: file.path.clone(),
-            output: None,
-            diagnostics: Vec::new(),
-            headers: Default::default(),
+            to: self.renamed[index].clone(),
+            uses_support: settled[index].uses_support,
+            libraries: settled[index].libraries.clone(),
         });
+        let changes = self
+            .build
+            .migrate(&self.project, &self.rules, &plan.collect::<Vec<_>>());
+        for change in changes.files {
+            files[change.file].edits.extend(change.edits);
+            files[change.file].diagnostics.extend(change.diagnostics);
+        }
+
+        let headers: BTreeSet<&String> = settled.iter().flat_map(|file| &file.headers).collect();
+        let headers: BTreeSet<String> = headers
+            .into_iter()
+            .flat_map(|it| self.rules.support_closure(it))
+            .collect();
+        let support = |name: String| {
+            Some(NewFile {
+                text: self.rules.support_file(&name)?.into_owned(),
+                path: name.into(),
+            })
+        };
+        let mut added: Vec<NewFile> = headers
+            .into_iter()
+            .filter_map(support)
+            .chain(changes.added)
+            .collect();
+        added.retain(|new| {
+            self.project
+                .files
+                .binary_search_by(|file| file.path.cmp(&new.path))
+                .is_err()
+        });
+        let libraries = settled
+            .iter()
+            .flat_map(|file| &file.libraries)
+            .cloned()
+            .collect();
+        let files = files.into_par_iter().zip(settled).enumerate();
+        let files = files
+            .map(|(file, (rewritten, settled))| self.finish(file, rewritten, settled))
+            .collect();
         Migration {
-            files: files.collect(),
-            ..Migration::default()
+            files,
+            added,
+            libraries,
         }
     }
+
+    fn finish(&self, file: usize, rewritten: Rewritten, settled: header::Settled) -> FileMigration {
+        let SourceFile { path, text, kind } = &self.project.files[file];
+        let Rewritten {
+            edits,
+            mut diagnostics,
+            ..
+        } = rewritten;
+        let comments = match kind {
+            Kind::Build
+                if matches!(
+                    BuildSystem::of(path),
+                    Some(BuildSystem::Database | BuildSystem::Script | BuildSystem::Other(_))
+                ) =>
+            {
+                Vec::new()
+            }
+            Kind::Build => todo::in_build_file(text, &diagnostics, &edits),
+            _ if self.facts[file].syntax.text.is_empty() => Vec::new(),
+            _ => todo::in_source(&self.facts[file].syntax, &diagnostics, &edits),
+        };
+        let has_failed = diagnostics
+            .iter()
+            .any(|it| matches!(it.code, Code::Internal | Code::TooDeep));
+        let edits: Vec<Edit> = if has_failed {
+            Vec::new()
+        } else {
+            [settled.edits, comments, edits]
+                .into_iter()
+                .flatten()
+                .collect()
+        };
+        let output = (!edits.is_empty())
+            .then(|| edit::compose(text, &edits))
+            .and_then(|composed| {
+                let report = |conflict: edit::Conflict| {
+                    diagnostics.push(internal(conflict.inner.clone(), &conflict.to_string()))
+                };
+                composed
+                    .map_err(report)
+                    .ok()
+                    .filter(|composed| composed.text != *text)
+            });
+        let diagnostics = self.shown(file, diagnostics);
+        FileMigration {
+            from: path.clone(),
+            to: self.renamed[file].clone(),
+            output,
+            diagnostics,
+            headers: settled.headers,
+        }
+    }
+}
+
+fn read(file: &SourceFile, project: &Project, rules: &Rules) -> (Facts, Option<Diagnostic>) {
+    let is_unreadable = |(path, problem): &(PathBuf, Diagnostic)| {
+        *path == file.path
+            && matches!(
+                problem.code,
+                Code::Encoding | Code::TooLarge | Code::BinaryFile
+            )
+    };
+    if file.kind == Kind::Build
+        || file.path.starts_with("cuport")
+        || project.problems.iter().any(is_unreadable)
+    {
+        return (Facts::default(), None);
+    }
+    match contain(|| Facts::new(&file.text, rules)) {
+        Ok(facts) => (facts, None),
+        Err(failure) => (Facts::default(), Some(failure)),
+    }
+}
+
+/// Keeps a panic in one file from stopping the others.
+fn contain<T>(work: impl FnOnce() -> T) -> Result<T, Diagnostic> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
+        let message = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or(panic.downcast_ref::<&str>().copied());
+        internal(0..0, message.unwrap_or("panic"))
+    })
+}
+
+fn internal(range: Range<usize>, cause: &str) -> Diagnostic {
+    let help = "The file is left as it is. Please report this, with the file if you can share it.";
+    Diagnostic::new(
+        Code::Internal,
+        range,
+        format!("cuport failed on this file: {cause}"),
+        help,
+    )
+}
+
+/// `x.cu` becomes `x.cpp`, or `x.cu.cpp` where that name is taken on any file system.
+fn new_paths(project: &Project) -> Vec<PathBuf> {
+    let folded = |path: &Path| path.as_os_str().to_ascii_lowercase();
+    let paths = project.files.iter().map(|file| &file.path);
+    let mut taken: FxHashSet<_> = paths
+        .clone()
+        .chain(&project.assets)
+        .map(|path| folded(path))
+        .collect();
+    let rename = |path: &PathBuf| {
+        let extension = match (
+            path.extension().map(|it| it.to_ascii_lowercase()),
+            project.settings.target,
+        ) {
+            (Some(old), Target::Sycl) if old == "cu" => "cpp",
+            (Some(old), Target::Hip) if old == "cu" => "hip",
+            (Some(old), _) if old == "cuh" => "hpp",
+            _ => return path.clone(),
+        };
+        let longer = std::iter::successors(Some(path.with_added_extension(extension)), |it| {
+            Some(it.with_added_extension(extension))
+        });
+        let mut candidates = std::iter::once(path.with_extension(extension)).chain(longer);
+        candidates
+            .find(|it| taken.insert(folded(it)))
+            .unwrap_or_default()
+    };
+    paths.map(rename).collect()
 }

@@ -46,6 +46,12 @@ impl Edit {
         }
     }
 
+    /// Whether an insertion at an offset would fall into text that this edit replaces.
+    pub fn drops(&self, offset: usize) -> bool {
+        let point = offset..offset;
+        self.holds(&point) && !self.kept().any(|kept| covers(kept, &point))
+    }
+
     fn holds(&self, inner: &Range<usize>) -> bool {
         let outer = &self.range;
         if inner.is_empty() {

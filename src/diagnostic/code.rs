@@ -49,6 +49,13 @@ codes! {
     Differs "differs" Warning,
 
     // Device code
+    UnreadConstruct "unread-construct" Error,
+    ExitBeforeBarrier "exit-before-barrier" Error,
+    Recursion "recursion" Error,
+    VirtualCall "virtual-call" Error,
+    FunctionPointer "function-pointer" Error,
+    DeviceAllocation "device-allocation" Error,
+    DeviceLaunch "device-launch" Error,
 
     // Runtime
     ModuleLoading "module-loading" Error,
@@ -75,6 +82,8 @@ codes! {
     TooLarge "too-large" Error,
     BinaryFile "binary-file" Warning,
     BrokenLink "broken-link" Warning,
+    MissingInclude "missing-include" Error,
+    TooDeep "too-deep" Error,
     Internal "internal" Error,
 }
 

@@ -8,7 +8,7 @@ mod user;
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use describe::Description;
 pub use schema::{Form, Header, Library, Macro, Namespace, Report, Rule, RuleFile, Trait};
@@ -46,6 +46,10 @@ pub struct Rules {
     pub macros: FxHashMap<String, Entry<Macro>>,
     pub prefixes: BTreeMap<String, Entry<Report>>,
     pub libraries: BTreeMap<String, Library>,
+    /// The words that stand for a name or a namespace after a `using`.
+    scoped: FxHashSet<String>,
+    /// The traits of the names, by their last part.
+    traits: FxHashMap<String, Vec<Trait>>,
 }
 
 impl Rules {
@@ -88,6 +92,27 @@ impl Rules {
             include: file.include,
             builtin: file.builtin,
         });
+        let last_parts = file
+            .names
+            .keys()
+            .filter_map(|name| Some(name.rsplit_once("::")?.1));
+        let namespaces = file.namespaces.keys().flat_map(|name| name.split("::"));
+        self.scoped.extend(
+            last_parts
+                .chain(namespaces.filter(|&it| it != "std"))
+                .map(str::to_owned),
+        );
+        for (name, rule) in file
+            .names
+            .iter()
+            .filter(|(_, rule)| !rule.0.traits.is_empty())
+        {
+            let last = name.rsplit("::").next().unwrap_or(name);
+            self.traits
+                .entry(last.to_owned())
+                .or_default()
+                .extend(&rule.0.traits);
+        }
         self.names.extend(entries(family, long(file.names)));
         self.namespaces
             .extend(entries(family, long(file.namespaces)));
@@ -95,6 +120,24 @@ impl Rules {
         self.macros.extend(entries(family, file.macros));
         self.prefixes.extend(entries(family, file.prefixes));
         self.libraries.extend(file.libraries);
+    }
+
+    /// The rule for a name, unless it only keeps the name as it is.
+    pub fn active(&self, name: &str) -> Option<&Entry<Rule>> {
+        let acts = |rule: &Rule| rule.to.is_some() || rule.code.is_some() || !rule.forms.is_empty();
+        self.names.get(name).filter(|entry| acts(&entry.rule))
+    }
+
+    /// Whether a name that ends in a word has a trait, in whatever namespace.
+    pub fn has_trait(&self, word: &str, wanted: Trait) -> bool {
+        self.traits
+            .get(word)
+            .is_some_and(|traits| traits.contains(&wanted))
+    }
+
+    /// Whether a word is one of the rules' namespaces, or a name in one.
+    pub fn is_scoped(&self, word: &str) -> bool {
+        self.scoped.contains(word)
     }
 
     /// The headers that a rule's replacement needs: its `own`, or else its family's.

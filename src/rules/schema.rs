@@ -73,6 +73,8 @@ pub enum Trait {
     PerThread,
     /// It reads the status that earlier calls left.
     LastError,
+    /// It takes a device variable itself, not its value.
+    TakesSymbol,
 }
 
 /// A replacement for a whole call.
@@ -83,7 +85,9 @@ pub struct Form {
     pub args: usize,
     /// `$1` is the first argument, `${1}` the same in parentheses unless it is a single operand,
     /// `$T` the template arguments and `$item` the work-item. The form is passed over if it would
-    /// drop or repeat an argument that has side effects, or lose a comment.
+    /// drop or repeat an argument that has side effects, or lose a comment. In a call such as
+    /// `f(&p, n * sizeof(T))`, where `p` is declared as `T*`, `$pointer` is `p`, `$element` is `T`
+    /// and `$count` is `n`.
     pub to: String,
     /// By argument number, the spellings that the argument must have one of.
     pub when: BTreeMap<String, Vec<String>>,
@@ -126,6 +130,8 @@ pub struct Macro {
     pub to: Option<String>,
     /// The new name where only its being defined is tested.
     pub defined: Option<String>,
+    /// The new name in files that the host compiler compiles too. The former CUDA sources define it.
+    pub mixed: Option<String>,
     /// Its value under a current nvcc. Without it nvcc does not define the macro.
     pub value: Option<i64>,
     /// It is defined only in device passes.

@@ -1,0 +1,240 @@
+//! Which code runs on the device, and which of it crosses from one source to another.
+
+use std::path::Path;
+
+use rustc_hash::FxHashSet;
+
+use super::{Found, Key, Qualifiers, SymbolKind, Unit, View, key};
+use crate::syntax::{Function, ScopeKind, Syntax};
+
+impl<'a> View<'a> {
+    /// A function's qualifiers, with those that only its other declarations carry.
+    pub fn function_qualifiers(&self, syntax: &Syntax, function: &Function) -> Qualifiers {
+        let own = self.qualifiers(syntax, function.head.clone());
+        let Some(name) = function
+            .name
+            .filter(|_| own.is_empty() && function.body.is_some())
+        else {
+            return own;
+        };
+        let is_same = |found: &Found, other: &Function| {
+            other.body.is_none()
+                && found.syntax.owner(other) == syntax.owner(function)
+                && found.syntax.parameters(other).len() == syntax.parameters(function).len()
+        };
+        let others = self
+            .functions(syntax.word(name))
+            .filter(|(found, other)| is_same(found, other));
+        others.fold(own, |all, (found, other)| {
+            all | self.qualifiers(found.syntax, other.head.clone())
+        })
+    }
+
+    /// The declarations and definitions of the kernels of a name.
+    pub fn kernels(&self, name: &str) -> Vec<(Found<'a>, &'a Function)> {
+        let is_kernel = |(found, function): &(Found, &Function)| {
+            self.qualifiers(found.syntax, function.head.clone())
+                .any(Qualifiers::GLOBAL)
+                && !is_instantiation(found.syntax, function)
+        };
+        self.functions(name).filter(is_kernel).collect()
+    }
+
+    /// The macros and device functions that a name may stand for, also those in another source.
+    pub fn bodies(&self, name: &str) -> Vec<Found<'a>> {
+        let is_device = |found: &Found| {
+            found.function().is_some_and(|it| {
+                self.function_qualifiers(found.syntax, it)
+                    .any(Qualifiers::DEVICE)
+            })
+        };
+        let seen: Vec<Found> = self
+            .symbols(name)
+            .filter(|it| it.define().is_some() || is_device(it))
+            .collect();
+        let has_body = |found: &Found| !found.body().is_empty();
+        if seen.iter().any(has_body) || !seen.iter().any(is_device) {
+            return seen.into_iter().filter(has_body).collect();
+        }
+        let mut elsewhere: Vec<Found> = self
+            .anywhere(name)
+            .filter(has_body)
+            .filter(is_device)
+            .collect();
+        let nearest = self.nearest(self.file, &elsewhere);
+        elsewhere.retain(|found| nearest.contains(&found.file));
+        elsewhere
+    }
+
+    /// Where a device variable lives, or nothing if the symbol is no such variable.
+    pub fn storage(&self, found: &Found) -> Qualifiers {
+        let SymbolKind::Variable(anchor) = found.kind else {
+            return Qualifiers::default();
+        };
+        let declaration = found.syntax.variable_declaration(anchor);
+        declaration.map_or(Qualifiers::default(), |it| {
+            self.qualifiers(
+                found.syntax,
+                it.specifiers.start..it.declarators[0].name.start,
+            )
+        })
+    }
+
+    /// Whether device code in a unit with this file mentions a name, directly or through calls.
+    pub fn is_reached(&self, name: &str) -> bool {
+        self.units().any(|unit| {
+            unit.reached
+                .get_or_init(|| self.reach(unit))
+                .contains(&key(name))
+        })
+    }
+
+    fn reach(&self, unit: &Unit) -> FxHashSet<Key> {
+        let view = View::new(self.inputs, self.index, unit.file);
+        let mut reached = FxHashSet::default();
+        let mut pending = Vec::new();
+        for &file in &unit.closure {
+            let syntax = &self.inputs.facts[file].syntax;
+            for function in syntax
+                .functions
+                .iter()
+                .filter(|function| function.body.is_some())
+            {
+                let qualifiers = view.function_qualifiers(syntax, function);
+                let has_unseen_calls = function.name.is_none_or(|name| syntax.is(name, "operator"));
+                if qualifiers.is_device_only()
+                    || (qualifiers.any(Qualifiers::DEVICE) && has_unseen_calls)
+                {
+                    pending.push((syntax, syntax.body(function)));
+                }
+            }
+        }
+        while let Some((syntax, body)) = pending.pop() {
+            for at in body.filter(|&at| syntax.is_name(at)) {
+                if !reached.insert(key(syntax.word(at))) {
+                    continue;
+                }
+                for found in view.within(syntax.word(at), &unit.closure) {
+                    let is_for_both = |it: &Function| {
+                        view.function_qualifiers(found.syntax, it)
+                            .any(Qualifiers::HOST)
+                    };
+                    if found.function().is_none_or(is_for_both) {
+                        pending.push((found.syntax, found.body()));
+                    }
+                }
+            }
+        }
+        reached
+    }
+
+    /// If a device function is called in one source and defined in another, a file on the far side.
+    pub fn external_peer(&self, function: &Function) -> Option<usize> {
+        let name = self.syntax.word(function.name?);
+        if is_instantiation(self.syntax, function) || is_internal(self.syntax, function) {
+            return None;
+        }
+        let is_same = |found: &Found| {
+            found.function().is_some_and(|other| {
+                found.syntax.owner(other) == self.syntax.owner(function)
+                    && found.syntax.parameters(other).len()
+                        == self.syntax.parameters(function).len()
+                    && !is_instantiation(found.syntax, other)
+            })
+        };
+        let has_body = |found: &Found| found.function().is_some_and(|it| it.body.is_some());
+        let (mut definitions, prototypes): (Vec<Found>, Vec<Found>) =
+            self.anywhere(name).filter(is_same).partition(has_body);
+        let holds = |unit: &Unit, file: usize| unit.closure.binary_search(&file).is_ok();
+        let lacks_definition = |unit: &&Unit| !definitions.iter().any(|it| holds(unit, it.file));
+        let calls = |unit: &&Unit| {
+            let mentions = unit
+                .closure
+                .iter()
+                .map(|&file| self.inputs.facts[file].count(key(name)));
+            mentions.sum::<u32>() as usize
+                > prototypes.iter().filter(|it| holds(unit, it.file)).count()
+                || name == "operator"
+        };
+        let units = prototypes
+            .iter()
+            .flat_map(|it| self.index.units_of(it.file));
+        let callers: Vec<&Unit> = units.filter(lacks_definition).filter(calls).collect();
+        definitions.retain(|it| {
+            it.function()
+                .is_some_and(|function| !is_internal(it.syntax, function))
+        });
+        callers.into_iter().find_map(|caller| {
+            let is_for_both = self
+                .function_qualifiers(self.syntax, function)
+                .any(Qualifiers::HOST);
+            let nearest = self.nearest(caller.file, &definitions);
+            let is_here =
+                |file: usize| self.index.units_of(file).any(|unit| holds(unit, self.file));
+            let peer = match nearest.first() {
+                _ if holds(caller, self.file) => nearest.first().copied().unwrap_or(caller.file),
+                _ if nearest.iter().any(|&file| is_here(file)) => caller.file,
+                _ => return None,
+            };
+            let on_device = || {
+                let reached = caller.reached.get_or_init(|| self.reach(caller));
+                reached.contains(&key(name)) || name == "operator"
+            };
+            (!is_for_both || on_device()).then_some(peer)
+        })
+    }
+
+    /// Whether the device variable of a name is shared with another source through `extern`.
+    pub fn is_shared_variable(&self, name: &str) -> bool {
+        let variables = self
+            .anywhere(name)
+            .filter(|found| matches!(found.kind, SymbolKind::Variable(_)));
+        let is_extern = |found: &Found| {
+            found.syntax.mentions(
+                found.syntax.statement_start(found.token)..found.token,
+                &["extern"],
+            )
+        };
+        let (externs, definitions): (Vec<Found>, Vec<Found>) = variables.partition(is_extern);
+        externs.iter().any(|it| {
+            it.file == self.file || self.nearest(it.file, &definitions).contains(&self.file)
+        })
+    }
+
+    /// The files of those `candidates` whose paths have most in common with a file's.
+    fn nearest(&self, file: usize, candidates: &[Found]) -> Vec<usize> {
+        let path = |file: usize| -> &Path { &self.inputs.project.files[file].path };
+        let shared = |other: usize| {
+            let folder = path(other).parent().unwrap_or(Path::new(""));
+            folder
+                .iter()
+                .zip(path(file))
+                .take_while(|(a, b)| a == b)
+                .count()
+        };
+        let best = candidates.iter().map(|found| shared(found.file)).max();
+        candidates
+            .iter()
+            .map(|found| found.file)
+            .filter(|&file| Some(shared(file)) == best)
+            .collect()
+    }
+}
+
+/// `template void f<int>(...);`
+pub fn is_instantiation(syntax: &Syntax, function: &Function) -> bool {
+    let mut words = syntax.head_words(function.head.clone());
+    words.any(|at| syntax.is(at, "template") && !syntax.is(at + 1, "<"))
+}
+
+fn is_internal(syntax: &Syntax, function: &Function) -> bool {
+    let is_member = syntax.scopes[function.parent].kind == ScopeKind::Class;
+    let is_anonymous = |scope: usize| {
+        let scope = &syntax.scopes[scope];
+        scope.name.is_none() && syntax.is(scope.tokens.start, "namespace")
+    };
+    let mut words = syntax.head_words(function.head.clone());
+    (!is_member && words.any(|at| syntax.is(at, "static")))
+        || (is_member && function.body.is_some())
+        || syntax.scopes_from(function.parent).any(is_anonymous)
+}

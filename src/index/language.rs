@@ -1,0 +1,267 @@
+//! The words of the CUDA and C++ languages themselves. Library names are in the rules.
+
+use std::ops::BitOr;
+
+use crate::syntax::Syntax;
+
+/// A set of CUDA's function and variable qualifiers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Qualifiers(u8);
+
+impl Qualifiers {
+    pub const GLOBAL: Self = Self(1);
+    pub const DEVICE: Self = Self(2);
+    pub const HOST: Self = Self(4);
+    pub const SHARED: Self = Self(8);
+    pub const CONSTANT: Self = Self(16);
+    pub const MANAGED: Self = Self(32);
+    /// A function with one of these is compiled for the device.
+    pub const ON_DEVICE: Self = Self(1 | 2);
+    /// A variable with one of these lives on the device.
+    pub const STORAGE: Self = Self(2 | 8 | 16 | 32);
+
+    pub fn of(word: &str) -> Self {
+        match word {
+            "__global__" => Self::GLOBAL,
+            "__device__" => Self::DEVICE,
+            "__host__" => Self::HOST,
+            "__shared__" => Self::SHARED,
+            "__constant__" => Self::CONSTANT,
+            "__managed__" => Self::MANAGED,
+            _ => Self(0),
+        }
+    }
+
+    pub fn any(self, of: Self) -> bool {
+        self.0 & of.0 != 0
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    /// The function never runs on the host.
+    pub fn is_device_only(self) -> bool {
+        self.any(Self::ON_DEVICE) && !self.any(Self::HOST)
+    }
+}
+
+impl BitOr for Qualifiers {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+/// `threadIdx` and its kin.
+pub fn is_index_builtin(word: &str) -> bool {
+    matches!(word, "threadIdx" | "blockIdx" | "blockDim" | "gridDim")
+}
+
+pub fn is_builtin(word: &str) -> bool {
+    is_index_builtin(word) || !Qualifiers::of(word).is_empty()
+}
+
+/// Whether `<<<`, which nvcc also takes with a gap as `<< <`, starts at a token.
+pub fn opens_launch(syntax: &Syntax, token: usize) -> bool {
+    syntax.is(token, "<<") && syntax.is(token + 1, "<") && !syntax.is(token - 1, "operator")
+}
+
+/// The keyword of C++20 that a token uses as a name, as C++17 allows.
+pub fn keyword_as_name(syntax: &Syntax, token: usize) -> Option<&'static str> {
+    const KEYWORDS: [&str; 7] = [
+        "concept",
+        "requires",
+        "consteval",
+        "constinit",
+        "co_await",
+        "co_yield",
+        "char8_t",
+    ];
+    let keyword = KEYWORDS
+        .into_iter()
+        .find(|keyword| syntax.is(token, keyword))?;
+    let is_name = match keyword {
+        "char8_t" => {
+            syntax.is(token + 1, ";") && syntax.is(syntax.statement_start(token), "typedef")
+        }
+        _ => {
+            matches!(
+                syntax.word(token + 1),
+                ";" | "," | "=" | ")" | "." | "->" | "["
+            ) || matches!(
+                syntax.word(token - 1),
+                "." | "void" | "int" | "bool" | "struct" | "class"
+            )
+        }
+    };
+    is_name.then_some(keyword)
+}
+
+/// Functions that C++20 adds to `std`.
+pub fn is_new_std_function(word: &str) -> bool {
+    matches!(
+        word,
+        "lerp"
+            | "midpoint"
+            | "ssize"
+            | "erase"
+            | "erase_if"
+            | "bit_cast"
+            | "rotl"
+            | "rotr"
+            | "popcount"
+            | "bit_ceil"
+            | "bit_floor"
+            | "bit_width"
+            | "to_array"
+            | "shift_left"
+            | "shift_right"
+            | "cmp_less"
+            | "cmp_equal"
+            | "in_range"
+            | "countl_zero"
+            | "countr_zero"
+    )
+}
+
+/// Everyday words that `using namespace std` makes visible once SYCL's header is included.
+pub fn is_std_name(word: &str) -> bool {
+    is_new_std_function(word)
+        || matches!(
+            word,
+            "accumulate"
+                | "advance"
+                | "align"
+                | "any"
+                | "apply"
+                | "arg"
+                | "array"
+                | "atomic"
+                | "barrier"
+                | "begin"
+                | "beta"
+                | "binary_search"
+                | "bind"
+                | "bitset"
+                | "byte"
+                | "clamp"
+                | "complex"
+                | "copy"
+                | "count"
+                | "data"
+                | "deque"
+                | "distance"
+                | "empty"
+                | "end"
+                | "endian"
+                | "equal"
+                | "exchange"
+                | "exclusive_scan"
+                | "extent"
+                | "fill"
+                | "find"
+                | "for_each"
+                | "forward"
+                | "function"
+                | "gcd"
+                | "generate"
+                | "get"
+                | "greater"
+                | "hash"
+                | "identity"
+                | "inclusive_scan"
+                | "inner_product"
+                | "invoke"
+                | "iota"
+                | "launch"
+                | "lcm"
+                | "left"
+                | "less"
+                | "list"
+                | "lock"
+                | "lower_bound"
+                | "map"
+                | "merge"
+                | "minmax"
+                | "minus"
+                | "move"
+                | "mutex"
+                | "negate"
+                | "next"
+                | "norm"
+                | "numbers"
+                | "optional"
+                | "pair"
+                | "partition"
+                | "plus"
+                | "prev"
+                | "queue"
+                | "ranges"
+                | "rank"
+                | "ratio"
+                | "reduce"
+                | "ref"
+                | "replace"
+                | "reverse"
+                | "right"
+                | "rotate"
+                | "sample"
+                | "search"
+                | "set"
+                | "shuffle"
+                | "size"
+                | "sort"
+                | "span"
+                | "stack"
+                | "swap"
+                | "thread"
+                | "transform"
+                | "tuple"
+                | "unique"
+                | "upper_bound"
+                | "variant"
+                | "vector"
+                | "visit"
+        )
+}
+
+/// Functions of the C library that a kernel of the same name would overload.
+pub fn is_c_function(word: &str) -> bool {
+    matches!(
+        word,
+        "abs"
+            | "access"
+            | "clock"
+            | "div"
+            | "ffs"
+            | "gamma"
+            | "index"
+            | "link"
+            | "pause"
+            | "rand"
+            | "random"
+            | "read"
+            | "remove"
+            | "rename"
+            | "select"
+            | "signal"
+            | "sleep"
+            | "sync"
+            | "system"
+            | "time"
+            | "truncate"
+            | "write"
+    )
+}
+
+/// Whether a macro's name says that it selects another vendor's toolkit.
+pub fn selects_other_vendor(name: &str) -> bool {
+    name.split('_').any(|part| {
+        matches!(
+            part,
+            "HIP" | "HIPCC" | "ROCM" | "HCC" | "MUSA" | "MUSACC" | "AMDGCN" | "METAL"
+        )
+    }) || name == "__OPENCL_VERSION__"
+}

@@ -1,0 +1,305 @@
+//! Facts across files: who includes whom, which branches nvcc takes, and what each name means.
+//!
+//! A fact reaches a file only through the translation units that hold it, so that programs in one
+//! tree do not change each other.
+
+mod condition;
+mod device;
+mod expand;
+mod facts;
+pub mod language;
+mod view;
+
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use condition::Truth;
+use condition::{Known, Pass};
+pub use device::is_instantiation;
+pub use expand::{Expansions, Paste};
+pub use facts::{Facts, Key, Symbol, SymbolKind, Using, key};
+pub use language::Qualifiers;
+pub use view::{Found, View};
+
+use crate::build::Flags;
+use crate::rules::Rules;
+use crate::source::{Kind, Project};
+
+/// The compute capability that `CUPORT_CAPABILITY` has unless the user sets it.
+const DEFAULT_CAPABILITY: i64 = 800;
+
+/// A source with all that it includes. A header that nothing includes is a unit of its own.
+#[derive(Debug)]
+pub struct Unit {
+    pub file: usize,
+    /// `Cuda`, `Cpp` or `C`.
+    pub language: Kind,
+    /// Sorted, with `file`.
+    pub closure: Vec<usize>,
+    pub uses_cuda: bool,
+    /// The names that its device code mentions.
+    reached: OnceLock<FxHashSet<Key>>,
+}
+
+/// What linking found out about one file.
+#[derive(Debug, Default)]
+pub struct Link {
+    /// The units that hold it, sorted.
+    pub units: Vec<usize>,
+    /// For each of its branches.
+    pub truths: Vec<Truth>,
+    /// Only another vendor's code includes it.
+    pub foreign: bool,
+}
+
+/// What the index is made from; each slice has an element for each of the project's files.
+#[derive(Clone, Copy)]
+pub struct Inputs<'a> {
+    pub project: &'a Project,
+    pub rules: &'a Rules,
+    pub facts: &'a [Facts],
+    pub flags: &'a [Flags],
+    /// For each include, the file that it names.
+    pub targets: &'a [Vec<Option<usize>>],
+}
+
+#[derive(Debug, Default)]
+pub struct Index {
+    pub units: Vec<Unit>,
+    pub links: Vec<Link>,
+    pub uses_cuda: bool,
+    /// The units that read the last error.
+    error_readers: Vec<usize>,
+    /// Each name's symbols, as a file and an index in its `symbols`, sorted.
+    symbols: FxHashMap<Key, Vec<(u32, u32)>>,
+}
+
+impl Index {
+    pub fn link(inputs: Inputs) -> Index {
+        let mut index = Index::default();
+        for (file, facts) in inputs.facts.iter().enumerate() {
+            for (at, symbol) in facts.symbols.iter().enumerate() {
+                index
+                    .symbols
+                    .entry(symbol.key)
+                    .or_default()
+                    .push((file as u32, at as u32));
+            }
+        }
+        // Branches depend on what is included, and what is included on the branches.
+        index.find_units(inputs, &|_, _| true);
+        let files = 0..inputs.facts.len();
+        let truths: Vec<Vec<Truth>> = files
+            .into_par_iter()
+            .map(|file| index.judge(inputs, file))
+            .collect();
+        let truth = |file: usize, token| truths[file][inputs.facts[file].syntax.branch_of(token)];
+        index.find_units(inputs, &|file, token| truth(file, token).live);
+        for (file, facts) in inputs.facts.iter().enumerate() {
+            for (include, target) in facts.syntax.includes.iter().zip(&inputs.targets[file]) {
+                let Some(target) = *target else { continue };
+                let is_alone = index.links[target]
+                    .units
+                    .iter()
+                    .all(|&unit| index.units[unit].file == target);
+                index.links[target].foreign |= is_alone && truth(file, include.token).foreign;
+            }
+        }
+        for (link, truths) in index.links.iter_mut().zip(truths) {
+            link.truths = truths;
+        }
+        let reads_error = |unit: &usize| {
+            index.units[*unit]
+                .closure
+                .iter()
+                .any(|&file| inputs.facts[file].reads_last_error)
+        };
+        index.error_readers = (0..index.units.len()).filter(reads_error).collect();
+        index.uses_cuda = index.units.iter().any(|unit| unit.uses_cuda);
+        index
+    }
+
+    /// `follows` says whether the include at a file's token takes effect.
+    fn find_units(&mut self, inputs: Inputs, follows: &(dyn Fn(usize, usize) -> bool + Sync)) {
+        let includes = |file: usize| {
+            let all = inputs.facts[file]
+                .syntax
+                .includes
+                .iter()
+                .zip(&inputs.targets[file]);
+            all.filter(move |(include, _)| follows(file, include.token))
+        };
+        let files = &inputs.project.files;
+        let has_sign: Vec<bool> = (0..files.len())
+            .map(|file| {
+                let is_toolkit = |path: &str| inputs.rules.header(path).is_some();
+                inputs.facts[file].names_cuda
+                    || includes(file)
+                        .any(|(include, target)| target.is_none() && is_toolkit(&include.path))
+            })
+            .collect();
+        let unit = |file: usize| {
+            let mut closure = vec![file];
+            let mut seen = FxHashSet::from_iter([file]);
+            let mut next = 0;
+            while let Some(&from) = closure.get(next) {
+                closure.extend(
+                    includes(from).filter_map(|(_, target)| target.filter(|&it| seen.insert(it))),
+                );
+                next += 1;
+            }
+            closure.sort_unstable();
+            let language = language_of(inputs, file);
+            let uses_cuda = language == Kind::Cuda || closure.iter().any(|&file| has_sign[file]);
+            Unit {
+                file,
+                language,
+                closure,
+                uses_cuda,
+                reached: OnceLock::new(),
+            }
+        };
+
+        let is_source =
+            |file: &usize| matches!(files[*file].kind, Kind::Cuda | Kind::Cpp | Kind::C);
+        self.units = (0..files.len())
+            .into_par_iter()
+            .filter(is_source)
+            .map(unit)
+            .collect();
+        self.links = files.iter().map(|_| Link::default()).collect();
+        for (index, unit) in self.units.iter().enumerate() {
+            unit.closure
+                .iter()
+                .for_each(|&file| self.links[file].units.push(index));
+        }
+        let included: FxHashSet<usize> = (0..files.len())
+            .flat_map(|file| includes(file).filter_map(|(_, target)| *target))
+            .collect();
+        // Outermost headers come first, so that they adopt those that they include.
+        let mut headers: Vec<usize> = (0..files.len())
+            .filter(|&file| files[file].kind == Kind::Header)
+            .collect();
+        headers.sort_by_key(|file| included.contains(file));
+        let orphans: Vec<bool> = self
+            .links
+            .iter()
+            .map(|link| link.units.is_empty())
+            .collect();
+        for header in headers {
+            if self.links[header].units.is_empty() {
+                let unit = unit(header);
+                for &file in unit.closure.iter().filter(|&&file| orphans[file]) {
+                    self.links[file].units.push(self.units.len());
+                }
+                self.units.push(unit);
+            }
+        }
+    }
+
+    fn judge(&self, inputs: Inputs, file: usize) -> Vec<Truth> {
+        let syntax = &inputs.facts[file].syntax;
+        let mut passes = Vec::new();
+        for (language, own) in [
+            (Kind::Cuda, &[Pass::Device, Pass::Host][..]),
+            (Kind::Cpp, &[Pass::Cpp]),
+            (Kind::C, &[Pass::C]),
+        ] {
+            if self.units_of(file).any(|unit| unit.language == language) {
+                passes.extend(own);
+            }
+        }
+        let view = OnceLock::new();
+        let view = || view.get_or_init(|| View::new(inputs, self, file));
+        condition::judge(syntax, &passes, &|token, pass| known(view(), token, pass))
+    }
+
+    pub fn units_of(&self, file: usize) -> impl Iterator<Item = &Unit> {
+        self.links[file].units.iter().map(|&unit| &self.units[unit])
+    }
+}
+
+fn language_of(inputs: Inputs, file: usize) -> Kind {
+    let (source, facts) = (&inputs.project.files[file], &inputs.facts[file]);
+    let is_cuda_header = || {
+        source
+            .path
+            .extension()
+            .is_some_and(|it| it.eq_ignore_ascii_case("cuh"))
+            || [
+                "__device__",
+                "__global__",
+                "threadIdx",
+                "__CUDACC__",
+                "__CUDA_ARCH__",
+            ]
+            .iter()
+            .any(|word| facts.mentions(word))
+    };
+    match source.kind {
+        _ if facts.needs_nvcc || inputs.flags[file].as_cuda => Kind::Cuda,
+        Kind::Header if is_cuda_header() => Kind::Cuda,
+        Kind::Header => Kind::Cpp,
+        kind => kind,
+    }
+}
+
+/// What is known of the macro that a condition names at `token`.
+fn known(view: &View, token: usize, pass: Pass) -> Known {
+    let name = view.syntax.word(token);
+    let by_nvcc = matches!(pass, Pass::Device | Pass::Host);
+    if let Some(entry) = view.inputs.rules.macros.get(name) {
+        let rule = &entry.rule;
+        let is_defined = match rule.value {
+            None => false,
+            Some(_) if rule.device => pass == Pass::Device,
+            Some(_) if rule.nvcc && by_nvcc => true,
+            Some(_) if rule.guard.is_empty() => !rule.nvcc,
+            Some(_) => view.includes_any(&rule.guard),
+        };
+        return match rule.value.filter(|_| is_defined) {
+            Some(_) if rule.device => {
+                let set = view
+                    .build_define("CUPORT_CAPABILITY")
+                    .and_then(condition::number);
+                Known::Defined(Some(set.unwrap_or(DEFAULT_CAPABILITY)))
+            }
+            // A header's guard may be tested before the header is included.
+            Some(value) if rule.nvcc || rule.guard.is_empty() || value > 1 => {
+                Known::Defined(Some(value))
+            }
+            Some(_) => Known::Unknown,
+            None => Known::Undefined,
+        };
+    }
+    if name == "__cplusplus" {
+        return if pass == Pass::C {
+            Known::Undefined
+        } else {
+            Known::Defined(None)
+        };
+    }
+    if let Some(value) = view.build_define(name) {
+        return Known::Defined(condition::number(value));
+    }
+    let definitions: Vec<Found> = view.all_macros(name).collect();
+    match definitions[..] {
+        [] if language::selects_other_vendor(name) => Known::Foreign,
+        [only] => {
+            let branch = only.syntax.branch_of(only.token);
+            let is_sure = (branch == 0 || only.syntax.branches[branch].is_guard)
+                && (only.file != view.file || only.token < token)
+                && !view.facts.mentions("undef");
+            let is_number = only.syntax.is(only.token + 2, "");
+            let value = condition::number(only.syntax.word(only.token + 1)).filter(|_| is_number);
+            if is_sure {
+                Known::Defined(value)
+            } else {
+                Known::Unknown
+            }
+        }
+        _ => Known::Unknown,
+    }
+}

@@ -1,0 +1,191 @@
+//! Threads that leave a kernel before a barrier. CUDA does not wait for them; in SYCL all must
+//! arrive. They become inactive instead: they do no more work, and follow the others' control flow.
+
+use std::ops::Range;
+
+use super::context::Context;
+use super::divergence::{Divergence, Tracer};
+use super::inactive::Plan;
+use crate::diagnostic::Code;
+use crate::index::Qualifiers;
+use crate::syntax::{Function, Statement, StatementKind, Syntax};
+
+/// Where the threads of one function wait, and where some of them leave.
+pub struct Exits {
+    /// The tokens that wait for the block, sorted.
+    pub barriers: Vec<usize>,
+    /// The first token of each `return`, `break`, `if` or loop by which only some threads leave.
+    pub leaves: Vec<usize>,
+    /// The first token of each `break` and `continue` that only some threads take.
+    pub divergent_jumps: Vec<usize>,
+}
+
+impl Exits {
+    pub fn waits(&self, tokens: &Range<usize>) -> bool {
+        let first = self.barriers.partition_point(|&at| at < tokens.start);
+        self.barriers.get(first).is_some_and(|&at| at < tokens.end)
+    }
+}
+
+/// What surrounds a statement.
+#[derive(Clone, Copy)]
+struct Place {
+    is_conditional: bool,
+    /// Where the outermost loop around it starts.
+    loop_start: Option<usize>,
+    /// Nothing waits for the block after it.
+    is_last: bool,
+    /// A `break` here leaves a loop with barriers, after which nothing waits.
+    break_leaves: bool,
+}
+
+pub fn rewrite(cx: &mut Context) {
+    let syntax = cx.syntax;
+    let (barriers, sources) = (Tracer::barriers(cx.view), Tracer::thread_values(cx.view));
+    for (index, function) in syntax.functions.iter().enumerate() {
+        let is_kernel = cx.qualifiers[index].any(Qualifiers::GLOBAL);
+        let Some(open) = function
+            .body
+            .filter(|&open| cx.is_open(open) && cx.qualifiers[index].any(Qualifiers::ON_DEVICE))
+        else {
+            continue;
+        };
+        let waits = |&at: &usize| {
+            barriers.finds(at) && (cx.view.truth(at).on_device || !cx.view.truth(open).on_device)
+        };
+        let barriers: Vec<usize> = syntax.body(function).filter(waits).collect();
+        let Some(body) = barriers.first().and_then(|_| syntax.statement(open)) else {
+            continue;
+        };
+        let divergence =
+            Divergence::of(cx, &sources, function, &body, if is_kernel { 0 } else { 2 });
+        let mut exits = Exits {
+            barriers,
+            leaves: Vec::new(),
+            divergent_jumps: Vec::new(),
+        };
+        let place = Place {
+            is_conditional: false,
+            loop_start: None,
+            is_last: is_kernel,
+            break_leaves: false,
+        };
+        find_leaves(cx, &divergence, &mut exits, &body, place);
+        if !exits.leaves.is_empty() {
+            restructure(cx, function, &body, &exits);
+        }
+    }
+}
+
+fn find_leaves(
+    cx: &Context,
+    divergence: &Divergence,
+    exits: &mut Exits,
+    statement: &Statement,
+    place: Place,
+) {
+    let (syntax, first) = (cx.syntax, statement.tokens.start);
+    let differs = divergence.differs(statement.condition.clone());
+    let mut inner = Place {
+        is_conditional: place.is_conditional || differs,
+        ..place
+    };
+    let waits = exits.waits(&statement.tokens);
+    match statement.kind {
+        StatementKind::Simple => {
+            let is_followed =
+                exits.waits(&(place.loop_start.unwrap_or(statement.tokens.end)..usize::MAX));
+            let is_hidden = hides_return(cx, first)
+                && (place.is_conditional || divergence.differs(statement.tokens.clone()));
+            match syntax.word(first) {
+                "return" if place.is_conditional && is_followed => exits.leaves.push(first),
+                "break" if place.is_conditional && place.break_leaves => exits.leaves.push(first),
+                "break" | "continue" if place.is_conditional => exits.divergent_jumps.push(first),
+                _ if is_hidden && is_followed => exits.leaves.push(first),
+                _ => {}
+            }
+        }
+        StatementKind::If if differs && waits && place.is_last && statement.children.len() == 1 => {
+            exits.leaves.push(first);
+            inner.is_conditional = place.is_conditional;
+        }
+        StatementKind::Loop { .. } => {
+            if differs && waits && place.is_last && !syntax.is(first, "do") {
+                exits.leaves.push(first);
+                inner.is_conditional = place.is_conditional;
+            }
+            inner = Place {
+                loop_start: place.loop_start.or(Some(first)),
+                is_last: false,
+                break_leaves: waits && place.is_last,
+                ..inner
+            };
+        }
+        StatementKind::Switch => {
+            inner = Place {
+                is_last: false,
+                break_leaves: false,
+                ..inner
+            }
+        }
+        StatementKind::If | StatementKind::Block => {}
+    }
+    for child in &statement.children {
+        let is_followed = statement.kind == StatementKind::Block
+            && exits.waits(&(child.tokens.end..statement.tokens.end));
+        find_leaves(
+            cx,
+            divergence,
+            exits,
+            child,
+            Place {
+                is_last: inner.is_last && !is_followed,
+                ..inner
+            },
+        );
+    }
+}
+
+/// Whether the name at a token is a macro that may return.
+pub fn hides_return(cx: &Context, token: usize) -> bool {
+    cx.view
+        .macros(cx.syntax.word(token))
+        .any(|it| it.syntax.mentions(it.body(), &["return"]))
+}
+
+fn restructure(cx: &mut Context, function: &Function, body: &Statement, exits: &Exits) {
+    let syntax: &Syntax = cx.syntax;
+    let whole = function.head.start..body.tokens.end;
+    let flag = cx.unused_name(whole, &["active", "is_active", "cuport_active"]);
+    let obstacle = match Plan::make(cx, body, exits, flag) {
+        Ok(plan) => return plan.apply(cx),
+        Err(obstacle) => obstacle,
+    };
+    let line = syntax.text[..syntax.start(obstacle)].lines().count();
+    let help = format!(
+        "Keep every thread running until the last barrier, and guard its work with a flag. \
+         `{}` on line {line} keeps cuport from doing so.",
+        syntax.word(obstacle)
+    );
+    match exits
+        .leaves
+        .iter()
+        .find(|&&at| !matches!(syntax.word(at), "if" | "for" | "while"))
+    {
+        Some(&at) => cx.report(
+            Code::ExitBeforeBarrier,
+            at..at + 1,
+            "some threads leave here, before a barrier",
+            help,
+        ),
+        None => {
+            let at = exits.leaves[0];
+            cx.report(
+                Code::Differs,
+                at..at + 1,
+                "if only some threads of a block get in here, its barriers go wrong",
+                help,
+            );
+        }
+    }
+}

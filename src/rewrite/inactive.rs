@@ -1,0 +1,609 @@
+//! Plans the edits that keep inactive threads from working, yet bring them to every barrier.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+
+use super::barrier::{Exits, hides_return};
+use super::context::Context;
+use super::divergence::is_barrier;
+use crate::edit::Edit;
+use crate::index::Qualifiers;
+use crate::syntax::{Statement, StatementKind, Syntax, TokenKind, is_type_keyword};
+
+/// The token of a construct that inactive threads cannot be brought through.
+type Obstacle = usize;
+
+/// Stands for the work-item, which only a plan that is applied may ask for.
+const ITEM: &str = "$item";
+
+#[derive(Default)]
+pub struct Plan {
+    /// Byte ranges and their new text.
+    edits: Vec<(Range<usize>, String)>,
+    anchor: usize,
+}
+
+struct Planner<'p, 'a> {
+    cx: &'p Context<'a>,
+    syntax: &'a Syntax,
+    exits: &'p Exits,
+    flag: &'static str,
+    plan: Plan,
+    /// Some threads may be inactive by now.
+    has_begun: bool,
+    /// The variables that inactive threads do not keep up to date.
+    stale: FxHashSet<&'a str>,
+    labels: usize,
+}
+
+impl Plan {
+    pub fn make(
+        cx: &Context,
+        body: &Statement,
+        exits: &Exits,
+        flag: &'static str,
+    ) -> Result<Plan, Obstacle> {
+        let (syntax, stale) = (cx.syntax, FxHashSet::default());
+        let mut planner = Planner {
+            cx,
+            syntax,
+            exits,
+            flag,
+            plan: Plan::default(),
+            has_begun: false,
+            stale,
+            labels: 0,
+        };
+        // A loop's condition may read what its body makes stale.
+        loop {
+            let known = planner.stale.len();
+            (planner.plan, planner.has_begun, planner.labels) = (Plan::default(), false, 0);
+            planner.body(body)?;
+            if planner.stale.len() == known {
+                return Ok(Plan {
+                    anchor: exits.leaves[0],
+                    ..planner.plan
+                });
+            }
+        }
+    }
+
+    pub fn apply(self, cx: &mut Context) {
+        for (range, mut text) in self.edits {
+            if text.contains(ITEM) {
+                text = text.replace(ITEM, cx.item(self.anchor));
+            }
+            if text.contains("cuport::") {
+                cx.need(self.anchor, "cuport/active.hpp");
+            }
+            cx.out.edits.push(Edit::replace(range, text));
+        }
+    }
+}
+
+impl<'a> Planner<'_, 'a> {
+    fn before(&mut self, token: usize, text: String) {
+        let at = self.syntax.start(token);
+        self.plan.edits.push((at..at, text));
+    }
+
+    fn after(&mut self, token: usize, text: String) {
+        let at = self.syntax.end(token);
+        self.plan.edits.push((at..at, text));
+    }
+
+    fn wrap(&mut self, tokens: Range<usize>, opening: String, closing: &str) {
+        self.before(tokens.start, opening);
+        self.after(tokens.end - 1, closing.to_owned());
+    }
+
+    /// Puts a line before a statement, and before the `#pragma` that belongs to it.
+    fn line_before(&mut self, token: usize, text: &str) {
+        let syntax = self.syntax;
+        let pragmas = syntax
+            .directives_before(token)
+            .iter()
+            .rev()
+            .take_while(|it| syntax.is(it.tokens.start + 1, "pragma"));
+        match pragmas.last().map(|it| syntax.line_start(it.bytes.start)) {
+            Some(at) => self.plan.edits.push((
+                at..at,
+                format!(
+                    "{}{text}{}",
+                    syntax.indent(syntax.start(token)),
+                    syntax.newline(at)
+                ),
+            )),
+            None if syntax.same_line(token - 1, token) || !text.ends_with(';') => {
+                self.before(token, format!("{text} "))
+            }
+            None => self.before(token, format!("{text}{}", self.cx.line_break(token))),
+        }
+    }
+
+    fn leaves(&self, statement: &Statement) -> bool {
+        self.exits
+            .leaves
+            .iter()
+            .any(|at| statement.tokens.contains(at))
+    }
+
+    /// Whether threads leave by a jump, and not only by a condition that they fail.
+    fn has_jumps(&self) -> bool {
+        self.exits
+            .leaves
+            .iter()
+            .any(|&at| !matches!(self.syntax.word(at), "if" | "for" | "while"))
+    }
+
+    fn body(&mut self, body: &Statement) -> Result<(), Obstacle> {
+        let (syntax, flag) = (self.syntax, self.flag);
+        let first = body
+            .children
+            .iter()
+            .position(|it| self.leaves(it))
+            .ok_or(body.tokens.start)?;
+        let last = body
+            .children
+            .iter()
+            .rposition(|it| self.exits.waits(&it.tokens) || self.leaves(it))
+            .unwrap_or(first);
+        let region = body.children[first].tokens.start..body.children[last].tokens.end;
+        let returns = syntax.mentions(region.clone(), &["return"]);
+        let goes_on = self.exits.leaves.iter().any(|&at| !syntax.is(at, "return"));
+        let has_rest = last + 1 < body.children.len();
+        let has_inner_rest = |statement: &&Statement| {
+            let is_leaving = |it: &Statement| {
+                self.exits
+                    .leaves
+                    .iter()
+                    .any(|&at| it.tokens.contains(&at) && !syntax.is(at, "return"))
+            };
+            statement.kind == StatementKind::Block
+                && statement
+                    .children
+                    .iter()
+                    .rev()
+                    .skip(1)
+                    .any(|it| is_leaving(it) && self.exits.waits(&it.tokens))
+        };
+        // One flag cannot tell threads that have returned from those that have more to do.
+        let is_mixed = (goes_on && returns && has_rest)
+            || body.children[last].all().iter().any(has_inner_rest);
+        if is_mixed
+            || syntax.mentions(body.tokens.clone(), &["goto"])
+            || !syntax.branch_covers(region.start, region.end - 1)
+        {
+            return Err(self.exits.leaves[0]);
+        }
+        self.line_before(region.start, &format!("bool {flag} = true;"));
+        for statement in &body.children[first..=last] {
+            self.visit(statement, true)?;
+        }
+        if returns && has_rest {
+            let line = format!(
+                "{}if (!{flag}) return;",
+                self.cx.line_break(body.children[last].tokens.start)
+            );
+            self.after(region.end - 1, line);
+        }
+        Ok(())
+    }
+
+    fn visit(&mut self, statement: &Statement, in_block: bool) -> Result<(), Obstacle> {
+        let (syntax, first) = (self.syntax, statement.tokens.start);
+        let jump = self
+            .jumps_out(statement)
+            .into_iter()
+            .find(|at| !self.exits.leaves.contains(at));
+        if !self.has_begun && !self.leaves(statement) {
+            return Ok(());
+        } else if let Some(jump) = jump.filter(|at| self.exits.divergent_jumps.contains(at)) {
+            return Err(jump);
+        } else if !self.exits.waits(&statement.tokens) && jump.is_none() {
+            return self.guard(statement, in_block);
+        }
+        match &statement.kind {
+            StatementKind::Simple
+                if jump.is_some() || self.is_plain_barrier(statement.tokens.clone()) => {}
+            StatementKind::Simple => {
+                return Err(self
+                    .exits
+                    .barriers
+                    .iter()
+                    .copied()
+                    .find(|&at| at >= first)
+                    .unwrap_or(first));
+            }
+            StatementKind::Switch => return Err(first),
+            StatementKind::Block => {}
+            StatementKind::If => {
+                let only_returns =
+                    |arm: &Statement| !self.exits.waits(&arm.tokens) && self.leaves(arm);
+                if statement.children.len() > 1 && statement.children.iter().any(only_returns) {
+                    return Err(first);
+                }
+                self.condition(statement, false)?;
+            }
+            StatementKind::Loop { start, step } => {
+                if self.has_begun && !start.is_empty() && !self.declaration(start.clone()) {
+                    self.clause(start.clone());
+                }
+                self.has_begun = true;
+                self.condition(
+                    statement,
+                    self.leaves(statement)
+                        || syntax.mentions(statement.tokens.clone(), &["return"]),
+                )?;
+                self.clause(step.clone());
+            }
+        }
+        statement
+            .children
+            .iter()
+            .try_for_each(|child| self.visit(child, statement.kind == StatementKind::Block))
+    }
+
+    /// The `break` and `continue` statements that leave a statement.
+    fn jumps_out(&self, statement: &Statement) -> Vec<usize> {
+        let first = statement.tokens.start;
+        let mut inner: Vec<usize> = statement
+            .children
+            .iter()
+            .flat_map(|child| self.jumps_out(child))
+            .collect();
+        match statement.kind {
+            StatementKind::Simple if matches!(self.syntax.word(first), "break" | "continue") => {
+                inner.push(first)
+            }
+            StatementKind::Loop { .. } => inner.clear(),
+            StatementKind::Switch => inner.retain(|&at| self.syntax.is(at, "continue")),
+            _ => {}
+        }
+        inner
+    }
+
+    /// Whether a statement does nothing but wait, so that inactive threads can run it.
+    fn is_plain_barrier(&self, tokens: Range<usize>) -> bool {
+        let is_plain = |syntax: &Syntax, tokens: Range<usize>| {
+            let calls: Vec<usize> = tokens
+                .clone()
+                .filter(|&at| syntax.is(at + 1, "(") && syntax.is_name(at))
+                .collect();
+            let is_wait = |&at: &usize| {
+                is_barrier(self.cx.view, syntax, at)
+                    && syntax.skip(at + 1) - at <= 8
+                    && !syntax.is(syntax.skip(at + 1), ".")
+            };
+            calls.iter().any(is_wait)
+                && !tokens
+                    .into_iter()
+                    .any(|at| syntax.writes(at) || matches!(syntax.word(at), "[" | "if" | "return"))
+        };
+        let mut bodies = self
+            .cx
+            .view
+            .bodies(self.syntax.word(tokens.start))
+            .into_iter()
+            .peekable();
+        is_plain(self.syntax, tokens.clone())
+            || (tokens.len() <= 4
+                && bodies.peek().is_some()
+                && bodies.all(|it| is_plain(it.syntax, it.body())))
+    }
+
+    fn is_known_to_all(&self, tokens: Range<usize>) -> bool {
+        self.is_harmless(tokens.clone())
+            && !tokens
+                .into_iter()
+                .any(|at| self.stale.contains(self.syntax.word(at)))
+    }
+
+    /// Whether an expression touches no memory and calls nothing, whatever values it is given.
+    fn is_harmless(&self, tokens: Range<usize>) -> bool {
+        let syntax = self.syntax;
+        tokens.into_iter().all(|at| match syntax.word(at) {
+            "[" | "->" => false,
+            "*" => {
+                syntax.kind(at - 1) != TokenKind::Punct
+                    || (syntax.is(at - 1, ")") && !syntax.is(at - 2, "*"))
+            }
+            "/" | "%" | "/=" | "%=" => {
+                syntax.kind(at + 1) == TokenKind::Number || syntax.is_macro_name(at + 1)
+            }
+            "(" => {
+                !(syntax.is_name(at - 1) || syntax.is(at - 1, ">"))
+                    || matches!(
+                        syntax.word(at - 1),
+                        "min" | "max" | "size" | "thread_rank" | "this_thread_block"
+                    )
+            }
+            _ => true,
+        })
+    }
+
+    /// Makes all threads take the way that the active ones take.
+    fn condition(&mut self, statement: &Statement, must_end: bool) -> Result<(), Obstacle> {
+        let (syntax, flag, tokens) = (self.syntax, self.flag, statement.condition.clone());
+        let is_leaving = self.exits.leaves.contains(&statement.tokens.start);
+        let is_settled = !self.has_begun || self.is_known_to_all(tokens.clone());
+        self.has_begun |= is_leaving;
+        if (is_settled && !must_end && !is_leaving)
+            || syntax.is(statement.tokens.start + 1, "constexpr")
+        {
+            return Ok(());
+        }
+        let is_range = syntax.is(statement.tokens.start, "for") && syntax.is(tokens.start - 1, "(");
+        if is_range || self.exits.waits(&tokens) || syntax.mentions(tokens.clone(), &[";"]) {
+            return Err(statement.tokens.start);
+        }
+        self.note_writes(tokens.clone());
+        let vote = match self.has_jumps() || !is_leaving {
+            true => format!("sycl::any_of_group({ITEM}.get_group(), "),
+            false => "cuport::any_remain(".to_owned(),
+        };
+        if tokens.is_empty() {
+            self.before(tokens.start, format!(" {vote}{flag})"));
+        } else {
+            let update = if is_leaving {
+                format!("{flag} = ")
+            } else {
+                String::new()
+            };
+            let (open, close) = self.brackets(tokens.clone());
+            self.wrap(
+                tokens,
+                format!("{vote}{update}{flag} && {open}"),
+                &format!("{close})"),
+            );
+        }
+        Ok(())
+    }
+
+    /// The parentheses that an operand of `&&` needs.
+    fn brackets(&self, tokens: Range<usize>) -> (&'static str, &'static str) {
+        let is_loose = |at: usize| {
+            matches!(self.syntax.word(at), "||" | "or" | "?" | ",")
+                || self.syntax.writes(at)
+                || self
+                    .cx
+                    .view
+                    .macros(self.syntax.word(at))
+                    .any(|it| it.body().len() > 1)
+        };
+        if self.syntax.outermost(tokens).any(is_loose) {
+            ("(", ")")
+        } else {
+            ("", "")
+        }
+    }
+
+    /// The first or last clause of a `for`.
+    fn clause(&mut self, tokens: Range<usize>) {
+        if !self.is_known_to_all(tokens.clone()) {
+            self.note_writes(tokens.clone());
+            self.wrap(tokens, format!("{} ? void((", self.flag), ")) : void()");
+        }
+    }
+
+    fn note_writes(&mut self, tokens: Range<usize>) {
+        let syntax = self.syntax;
+        let is_argument = |at: usize| {
+            matches!(syntax.word(at - 1), "(" | "," | "&")
+                && matches!(syntax.word(at + 1), ")" | ",")
+                && syntax
+                    .enclosing(at)
+                    .is_some_and(|open| !syntax.is_word(open - 1) || syntax.is_name(open - 1))
+        };
+        let written = tokens.filter(|&at| {
+            syntax.is_name(at)
+                && (syntax.write_to(at).is_some()
+                    || is_argument(at)
+                    || syntax.is(at + 3, "(") && syntax.is(at + 1, "."))
+        });
+        self.stale.extend(written.map(|at| syntax.word(at)));
+    }
+
+    /// Keeps inactive threads out of a statement that has no barrier.
+    fn guard(&mut self, statement: &Statement, in_block: bool) -> Result<(), Obstacle> {
+        let (syntax, flag, tokens) = (self.syntax, self.flag, statement.tokens.clone());
+        let is_simple = statement.kind == StatementKind::Simple;
+        let is_macro = is_simple
+            && self
+                .cx
+                .view
+                .macros(syntax.word(tokens.start))
+                .any(|it| it.syntax.mentions(it.body(), &[";"]));
+        let declares = |it: crate::index::Found| {
+            it.syntax
+                .outermost(it.body())
+                .any(|at| it.syntax.follows_type(at))
+        };
+        if syntax.is(tokens.start, ";")
+            || (is_simple && self.has_begun && self.declaration(tokens.start..tokens.end - 1))
+        {
+            return Ok(());
+        } else if (is_macro && self.cx.view.macros(syntax.word(tokens.start)).any(declares))
+            || !syntax.branch_covers(tokens.start, tokens.end - 1)
+        {
+            return Err(tokens.start);
+        }
+        let is_plain_if = statement.kind == StatementKind::If
+            && statement.children.len() == 1
+            && syntax.is(tokens.start + 1, "(")
+            && !statement
+                .condition
+                .clone()
+                .any(|at| syntax.is(at, ";") || syntax.follows_type(at));
+        let needs_label = !self.exits_at_end(statement, true);
+        let needs_braces = !in_block
+            || is_macro
+            || (self.has_begun && statement.kind == StatementKind::If && !is_plain_if);
+        match (self.has_begun && !is_plain_if, in_block) {
+            (true, true) => self.line_before(
+                tokens.start,
+                &format!("if ({flag}){}", if needs_braces { " {" } else { "" }),
+            ),
+            (true, false) => self.line_before(
+                tokens.start,
+                &format!("{{ if ({flag}){}", if is_macro { " {" } else { "" }),
+            ),
+            (false, _) if needs_braces => self.line_before(tokens.start, "{"),
+            (false, _) => {}
+        }
+        if self.has_begun && is_plain_if {
+            let (open, close) = self.brackets(statement.condition.clone());
+            self.wrap(
+                statement.condition.clone(),
+                format!("{flag} && {open}"),
+                close,
+            );
+        }
+        self.labels += usize::from(needs_label);
+        let label = format!("inactive{}", self.labels);
+        let leaving_breaks = self.jumps_out(statement);
+        for exit in statement
+            .all()
+            .into_iter()
+            .filter(|it| it.kind == StatementKind::Simple)
+        {
+            let at = exit.tokens.start;
+            if hides_return(self.cx, at) || (syntax.is(at, "return") && !syntax.is(at + 1, ";")) {
+                return Err(at);
+            } else if syntax.is(at, "return") || leaving_breaks.contains(&at) {
+                let text = if needs_label {
+                    format!("{{ {flag} = false; goto {label}; }}")
+                } else {
+                    format!("{flag} = false;")
+                };
+                self.plan
+                    .edits
+                    .push((syntax.span(exit.tokens.clone()), text));
+            }
+        }
+        let closers =
+            usize::from(needs_braces) + usize::from(!in_block && is_macro && self.has_begun);
+        let label = if needs_label {
+            format!(" {label}:;")
+        } else {
+            String::new()
+        };
+        let (inner, outer) = if in_block {
+            ("", label.as_str())
+        } else {
+            (label.as_str(), "")
+        };
+        self.after(
+            tokens.end - 1,
+            format!("{inner}{}{outer}", " }".repeat(closers)),
+        );
+        self.note_writes(tokens);
+        self.has_begun = true;
+        Ok(())
+    }
+
+    /// Whether nothing of a statement would run after any of its exits.
+    fn exits_at_end(&self, statement: &Statement, is_end: bool) -> bool {
+        let first = statement.tokens.start;
+        let is_exit = self.syntax.is(first, "return")
+            || (self.syntax.is(first, "break") && self.exits.leaves.contains(&first));
+        let child_is_end = |child: &Statement| match statement.kind {
+            StatementKind::If => is_end,
+            StatementKind::Block => is_end && child.tokens.end + 1 == statement.tokens.end,
+            _ => false,
+        };
+        (is_end || !is_exit)
+            && statement
+                .children
+                .iter()
+                .all(|child| self.exits_at_end(child, child_is_end(child)))
+    }
+
+    /// If `tokens` are a declaration, which must stay in its scope, guards its initialisers.
+    fn declaration(&mut self, tokens: Range<usize>) -> bool {
+        let syntax = self.syntax;
+        let stop = |piece: Range<usize>| {
+            syntax
+                .head_words(piece.clone())
+                .find(|&at| {
+                    !syntax.is_word(at) && !matches!(syntax.word(at), "::" | "<" | "*" | "&")
+                })
+                .unwrap_or(piece.end)
+        };
+        let name = stop(tokens.clone()).saturating_sub(1);
+        let is_static = matches!(
+            syntax.word(tokens.start),
+            "typedef" | "using" | "static" | "constexpr" | "extern" | "static_assert" | "enum"
+        ) || self
+            .cx
+            .view
+            .qualifiers(syntax, tokens.clone())
+            .any(Qualifiers::STORAGE);
+        let starts_with_type = syntax.is_name(tokens.start)
+            || is_type_keyword(syntax.word(tokens.start))
+            || matches!(
+                syntax.word(tokens.start),
+                "register" | "struct" | "typename" | "union"
+            );
+        if is_static
+            || !starts_with_type
+            || name <= tokens.start
+            || !syntax.is_name(name)
+            || syntax.is(name - 1, "::")
+        {
+            return is_static;
+        }
+        let is_arithmetic = (tokens.start..name)
+            .filter(|&at| syntax.is_word(at))
+            .all(|at| is_type_keyword(syntax.word(at)) && !syntax.is(at, "auto"));
+        for piece in syntax.declarations_in(tokens) {
+            let name = stop(piece.clone()) - 1;
+            let Some(start) = syntax
+                .outermost(name + 1..piece.end)
+                .find(|&at| !syntax.is(at, "["))
+            else {
+                continue;
+            };
+            let value = start + usize::from(syntax.is(start, "="))..piece.end;
+            if !self.is_known_to_all(value.clone()) {
+                self.stale.insert(syntax.word(name));
+            }
+            let zero = match syntax.word(name - 1) {
+                "&" => continue,
+                _ if syntax.mentions(piece.start..name, &["*"])
+                    && !syntax.mentions(piece.start..name, &["auto", "<"]) =>
+                {
+                    Some("nullptr")
+                }
+                _ => is_arithmetic.then_some("0"),
+            };
+            self.initialiser(value, zero, !syntax.is(start, "="));
+        }
+        true
+    }
+
+    fn initialiser(&mut self, value: Range<usize>, zero: Option<&str>, is_list: bool) {
+        let (syntax, flag) = (self.syntax, self.flag);
+        let has_effects = value.clone().any(|at| syntax.writes(at));
+        if value.is_empty()
+            || (self.is_harmless(value.clone()) && !has_effects)
+            || syntax.is(value.start, "[")
+        {
+        } else if is_list || syntax.is(value.start, "{") {
+            for element in syntax.expressions(value.start + 1..value.end - 1) {
+                self.initialiser(element, None, false);
+            }
+        } else {
+            self.note_writes(value.clone());
+            match zero {
+                Some(zero) => self.wrap(value, format!("{flag} ? "), &format!(" : {zero}")),
+                None => self.wrap(
+                    value,
+                    format!("cuport::if_active({flag}, [&] {{ return "),
+                    "; })",
+                ),
+            }
+        }
+    }
+}

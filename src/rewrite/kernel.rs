@@ -1,0 +1,387 @@
+//! How a kernel is named: in a launch, and as a value.
+
+use std::ops::Range;
+
+use super::context::Context;
+use crate::diagnostic::Code;
+use crate::edit::Part;
+use crate::index::language::{is_c_function, is_std_name};
+use crate::index::{Expansions, Found, View, is_instantiation};
+use crate::syntax::{DeclarationKind, Function, Syntax, is_type_keyword};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Callee {
+    /// One function, which can be a template argument.
+    Named,
+    /// The arguments choose the function, or the call supplies some.
+    Deduced,
+    /// A value known at run time.
+    Pointer,
+}
+
+/// A possibly qualified name with its template arguments.
+struct Name {
+    last: usize,
+    template: Option<Range<usize>>,
+    end: usize,
+}
+
+fn name_from(syntax: &Syntax, first: usize) -> Option<Name> {
+    let mut last = first + usize::from(syntax.is(first, "::"));
+    while syntax.is(last + 1, "::") {
+        last += 2;
+    }
+    let template = syntax.angle_closer(last + 1).map(|close| last + 2..close);
+    let end = template
+        .as_ref()
+        .map_or(last + 1, |template| template.end + 1);
+    syntax.is_name(last).then_some(Name {
+        last,
+        template,
+        end,
+    })
+}
+
+/// The name that a callee is, apart from its parentheses.
+fn callee_name(syntax: &Syntax, mut callee: Range<usize>) -> Option<Name> {
+    while syntax.is(callee.start, "(") && syntax.skip(callee.start) == callee.end {
+        callee = callee.start + 1..callee.end - 1;
+    }
+    name_from(syntax, callee.start).filter(|name| name.end == callee.end)
+}
+
+pub fn classify(
+    cx: &mut Context,
+    callee: Range<usize>,
+    arguments: &[Range<usize>],
+    expansions: &Expansions,
+) -> Callee {
+    let syntax = cx.syntax;
+    let Some(name) = callee_name(syntax, callee.clone()) else {
+        let is_built = syntax.mentions(callee.clone(), &["##"])
+            || cx.view.macros(syntax.word(callee.start)).next().is_some();
+        return if is_built {
+            Callee::Deduced
+        } else {
+            Callee::Pointer
+        };
+    };
+    let is_counted = !arguments
+        .iter()
+        .any(|it| syntax.mentions(it.clone(), &["...", "__VA_ARGS__"]));
+    if let Some(define) = syntax.define_of(name.last)
+        && let Some(parameter) = syntax.parameter_of(define, name.last)
+    {
+        let is_pointer = |(file, given): &(usize, Vec<Vec<String>>)| {
+            let first = given
+                .get(parameter)?
+                .iter()
+                .find(|word| !matches!(word.as_str(), "(" | "*"))?;
+            Some(is_variable(
+                &View::new(cx.view.inputs, cx.view.index, *file),
+                first,
+            ))
+        };
+        let mut forms: Vec<bool> = expansions
+            .uses
+            .get(&define.name)
+            .into_iter()
+            .flatten()
+            .filter_map(is_pointer)
+            .collect();
+        forms.dedup();
+        if forms.len() > 1 {
+            let message = "this macro launches both kernels by name and pointers to kernels";
+            cx.report(
+                Code::UnreadConstruct,
+                callee,
+                message,
+                "Use one macro for each.",
+            );
+        }
+        return if forms == [true] {
+            Callee::Pointer
+        } else {
+            Callee::Deduced
+        };
+    }
+    match cx
+        .declaration(name.last)
+        .filter(|_| cx.is_local(name.last) && !cx.is_qualified(name.last))
+        .map(|it| it.kind)
+    {
+        Some(DeclarationKind::TemplateParameter) => Callee::Named,
+        Some(DeclarationKind::Variable | DeclarationKind::Parameter) => Callee::Pointer,
+        _ if is_variable(cx.view, syntax.word(name.last)) => Callee::Pointer,
+        _ if is_one_function(cx, &name, is_counted.then_some(arguments.len())) => Callee::Named,
+        _ => Callee::Deduced,
+    }
+}
+
+/// Whether a word names a variable, and no kernel or macro.
+fn is_variable(view: &View, word: &str) -> bool {
+    view.kernels(word).is_empty()
+        && view.macros(word).next().is_none()
+        && (view.declares(word, DeclarationKind::Variable)
+            || view.declares(word, DeclarationKind::Parameter))
+}
+
+/// Whether a name denotes a single kernel, which takes `count` arguments if that is known.
+fn is_one_function(cx: &Context, name: &Name, count: Option<usize>) -> bool {
+    let word = cx.syntax.word(name.last);
+    let is_primary = |(found, function): &(Found, &Function)| {
+        !is_instantiation(found.syntax, function)
+            && found
+                .syntax
+                .template_parameters(function)
+                .is_none_or(|it| !it.is_empty())
+    };
+    let functions: Vec<(Found, &Function)> = cx.view.functions(word).filter(is_primary).collect();
+    let given = name
+        .template
+        .clone()
+        .map(|it| cx.syntax.declarations_in(it).len());
+    let fits = |(found, function): &(Found, &Function)| {
+        let syntax = found.syntax;
+        let parameters = syntax.parameters(function);
+        let has_default = |it: &Range<usize>| syntax.mentions(it.clone(), &["="]);
+        let is_deducible = |it: &Range<usize>| {
+            let names = it
+                .clone()
+                .take_while(|&at| !syntax.is(at, "="))
+                .filter(|&at| syntax.is_name(at));
+            names.last().is_some_and(|name| {
+                parameters
+                    .iter()
+                    .any(|it| syntax.mentions(it.clone(), &[syntax.word(name)]))
+            })
+        };
+        let is_complete = syntax.template_parameters(function).is_none_or(|all| {
+            given.is_some_and(|given| {
+                all.iter()
+                    .skip(given)
+                    .all(|it| has_default(it) && !is_deducible(it))
+            }) && !all.iter().any(|it| syntax.mentions(it.clone(), &["..."]))
+        });
+        is_complete
+            && (count == Some(parameters.len()) || !parameters.iter().any(has_default))
+            && signature(syntax, function) == signature(functions[0].0.syntax, functions[0].1)
+    };
+    !cx.view.kernels(word).is_empty()
+        && functions.iter().all(fits)
+        && !is_c_function(word)
+        && !cx.rules.names.contains_key(word)
+}
+
+fn signature<'s>(syntax: &'s Syntax, function: &Function) -> (usize, Vec<Vec<&'s str>>) {
+    let of_parameter = |parameter: Range<usize>| {
+        let is_significant =
+            |word: &&str| !matches!(*word, "const" | "__restrict__" | "__restrict");
+        parameter_type(syntax, parameter)
+            .map(|at| syntax.word(at))
+            .filter(is_significant)
+            .collect()
+    };
+    let template = syntax
+        .template_parameters(function)
+        .map_or(0, |it| it.len());
+    (
+        template,
+        syntax
+            .parameters(function)
+            .into_iter()
+            .map(of_parameter)
+            .collect(),
+    )
+}
+
+/// A parameter without its name and default.
+fn parameter_type(syntax: &Syntax, parameter: Range<usize>) -> Range<usize> {
+    let end = syntax
+        .outermost(parameter.clone())
+        .find(|&at| syntax.is(at, "="))
+        .unwrap_or(parameter.end);
+    let type_start = parameter.start + usize::from(syntax.is(parameter.start, "const"));
+    let is_named = end > type_start + 1 && syntax.is_name(end - 1) && !syntax.is(end - 2, "::");
+    parameter.start..end - usize::from(is_named)
+}
+
+/// Keeps other rewrites away from a kernel's name, and `std`'s namesakes out of its overload set.
+pub fn settle_name(cx: &mut Context, callee: Range<usize>) {
+    let Some(Name { last, .. }) = callee_name(cx.syntax, callee) else {
+        return;
+    };
+    let word = cx.syntax.word(last);
+    let is_global = || {
+        cx.view
+            .kernels(word)
+            .iter()
+            .map(|(found, _)| found.namespace())
+            .max()
+            == Some(None)
+    };
+    if is_std_name(word)
+        && cx.uses_namespace(last, "std")
+        && !cx.syntax.is(last - 1, "::")
+        && !cx.is_local(last)
+        && is_global()
+    {
+        cx.before(last, "::");
+    }
+    cx.close(last..last + 1);
+}
+
+/// The block size that a kernel's `__launch_bounds__` promises, if it means the same at a launch.
+pub fn bounds(cx: &Context, callee: Range<usize>) -> Option<String> {
+    let name = callee_name(cx.syntax, callee)?;
+    cx.view
+        .kernels(cx.syntax.word(name.last))
+        .into_iter()
+        .find_map(|(found, function)| {
+            let syntax = found.syntax;
+            let attribute = function.head.clone().find(|&at| {
+                syntax.is(at, "__launch_bounds__")
+                    && syntax.branch_of(at) == syntax.branch_of(found.token)
+            })?;
+            let threads = syntax.arguments(attribute + 1)?.into_iter().next()?;
+            let is_number = |found: Found| found.body().all(|at| !found.syntax.is_word(at));
+            let is_constant = |at: usize| {
+                let mut macros = cx.view.macros(syntax.word(at));
+                !syntax.is_word(at) && !syntax.is(at, ">")
+                    || (macros.next().is_some_and(is_number) && macros.next().is_none())
+            };
+            (threads.clone().all(is_constant) && cx.view.truth_of(&found).certain)
+                .then(|| syntax.spelling(threads))
+        })
+}
+
+/// Spells out the conversions of arguments that a forwarding call could not make, and those that
+/// would otherwise happen on the device.
+pub fn type_arguments(
+    cx: &mut Context,
+    callee: Range<usize>,
+    arguments: &[Range<usize>],
+    form: Callee,
+) {
+    let syntax = cx.syntax;
+    let kernels = callee_name(syntax, callee)
+        .map(|name| cx.view.kernels(syntax.word(name.last)))
+        .unwrap_or_default();
+    for (position, argument) in arguments.iter().enumerate() {
+        let type_of = |(found, function): &(Found, &Function)| {
+            let tokens = parameter_type(
+                found.syntax,
+                found.syntax.parameters(function).get(position)?.clone(),
+            );
+            let template = found
+                .syntax
+                .template_parameters(function)
+                .unwrap_or_default();
+            let is_dependent = tokens
+                .clone()
+                .filter(|&at| found.syntax.is_name(at))
+                .any(|at| {
+                    template
+                        .iter()
+                        .any(|it| found.syntax.mentions(it.clone(), &[found.syntax.word(at)]))
+                });
+            Some((
+                found.syntax.spelling(tokens).replace("const ", ""),
+                !is_dependent && found.namespace().is_none(),
+            ))
+        };
+        let types: Vec<(String, bool)> = kernels.iter().filter_map(type_of).collect();
+        let is_pointer = !types.is_empty() && types.iter().all(|(it, _)| it.contains('*'));
+        let word = syntax.word(argument.start);
+        if form == Callee::Deduced
+            && argument.len() == 1
+            && ((word == "NULL" && types.is_empty())
+                || (matches!(word, "NULL" | "0") && is_pointer))
+        {
+            cx.replace(argument.clone(), "nullptr");
+        }
+        let is_class = |word: &str| cx.view.declares(word, DeclarationKind::Type);
+        let [(wanted, true), others @ ..] = &types[..] else {
+            continue;
+        };
+        if others.iter().any(|(other, _)| other != wanted)
+            || is_pointer
+            || !(is_class(wanted) || is_type_keyword(wanted))
+        {
+            continue;
+        }
+        let declared = cx
+            .declaration(argument.start)
+            .filter(|_| argument.len() == 1)
+            .map(|it| it.specifier.clone());
+        if word == "{" {
+            cx.before(argument.start, wanted);
+        } else if form == Callee::Deduced
+            && declared.is_some_and(|it| {
+                !it.is_empty() && is_class(syntax.word(it.start)) && syntax.spelling(it) != *wanted
+            })
+        {
+            cx.before(argument.start, &format!("{wanted}("));
+            cx.after(argument.end - 1, ")");
+        }
+    }
+}
+
+/// Wraps each kernel name that is used as a value, so that it can be launched through the pointer.
+pub fn rewrite_values(cx: &mut Context) {
+    let syntax = cx.syntax;
+    cx.each_open(|cx, first| {
+        let is_candidate = syntax.is_name(first) && (syntax.is(first + 1, "::") || !cx.view.kernels(syntax.word(first)).is_empty());
+        let Some(name) = is_candidate.then(|| name_from(syntax, first)).flatten().filter(|it| is_value(cx, first, it)) else {
+            return;
+        };
+        let start = first - usize::from(syntax.is(first - 1, "::"));
+        let tokens = start - usize::from(syntax.is(start - 1, "&") && !syntax.is_name(start - 2))..name.end;
+        let kernels = cx.view.kernels(syntax.word(name.last));
+        let count = kernels[0].0.syntax.parameters(kernels[0].1).len();
+        let (opening, closing) = if is_one_function(cx, &name, Some(count)) {
+            ("cuport::kernel<".to_owned(), ">()")
+        } else if let Some(target) = assigned_variable(syntax, tokens.start) {
+            (format!("cuport::kernel<static_cast<std::decay_t<decltype({target})>>("), ")>()")
+        } else {
+            let message = format!("`{}` names more than one kernel here", syntax.word(name.last));
+            let help = "Give all its template arguments, or assign it to a variable of the pointer type first.";
+            return cx.report(Code::UnreadConstruct, tokens, message, help);
+        };
+        let is_shadowed = is_std_name(syntax.word(start)) && cx.uses_namespace(start, "std") && kernels[0].0.namespace().is_none();
+        let opening = opening + if is_shadowed { "::" } else { "" };
+        cx.rebuild(tokens, vec![Part::from(&opening), cx.keep(start..name.end), closing.into()]);
+        cx.close(name.last..name.last + 1);
+        cx.need(first, "cuport/kernel_pointer.hpp");
+    });
+}
+
+fn is_value(cx: &Context, first: usize, name: &Name) -> bool {
+    let syntax = cx.syntax;
+    let is_whole_operand = matches!(syntax.word(first - 1), "(" | "," | ")" | "=" | "{" | "&")
+        && matches!(syntax.word(name.end), ")" | "," | ";" | "}");
+    cx.is_open(name.last)
+        && !matches!(syntax.word(name.end), "(" | "." | "->" | "[" | "=" | "<<")
+        && !matches!(
+            syntax.word(first - 1),
+            "using" | "goto" | "namespace" | "struct" | "class"
+        )
+        && !cx.view.kernels(syntax.word(name.last)).is_empty()
+        && !syntax.is_member(first)
+        && !cx.is_qualified(first)
+        && !syntax.follows_type(first)
+        && !(first == name.last && cx.is_local(first))
+        && !syntax
+            .enclosing(first)
+            .is_some_and(|open| matches!(syntax.word(open - 1), "decltype" | "sizeof"))
+        && (syntax.define_of(first).is_none() || is_whole_operand)
+}
+
+/// The `p` of `p = ` or `(*p)(...) = ` before a token.
+fn assigned_variable(syntax: &Syntax, value: usize) -> Option<&str> {
+    let mut name = syntax.is(value - 1, "=").then(|| value - 2)?;
+    if syntax.is(name, ")") {
+        name = syntax.opener(name)?.checked_sub(2)?;
+    }
+    (syntax.is_name(name) && !syntax.is_member(name)).then(|| syntax.word(name))
+}

@@ -1,0 +1,126 @@
+//! Turns one indexed file into edits and diagnostics.
+//!
+//! Each rewrite closes the tokens that it has dealt with, so the order below is from the most
+//! particular to the most general, and what reaches the end is reported.
+
+mod barrier;
+mod builtin;
+mod call;
+mod context;
+mod declaration;
+mod dialect;
+mod directive;
+mod divergence;
+mod forbidden;
+pub mod header;
+mod inactive;
+mod kernel;
+mod launch;
+mod macros;
+mod meaning;
+mod name;
+mod owner;
+mod qualifier;
+mod shared;
+pub mod todo;
+mod variable;
+
+use std::ops::Range;
+use std::path::PathBuf;
+
+use context::Context;
+pub use context::Rewritten;
+
+use crate::diagnostic::{Code, Diagnostic};
+use crate::index::View;
+use crate::source::{Kind, Target};
+use crate::syntax::MAX_NESTING;
+
+/// Rewrites the file of a view. `renamed` has the new path of each of the project's files.
+pub fn file(view: &View, renamed: &[PathBuf]) -> Rewritten {
+    let mut cx = Context::new(view);
+    if let Some(too_deep) = &view.facts.too_deep {
+        let message = format!("brackets and `#if` nest more than {MAX_NESTING} deep here");
+        cx.out.diagnostics.push(Diagnostic::new(
+            Code::TooDeep,
+            too_deep.0.clone(),
+            message,
+            "Split the expression, or port this file by hand.",
+        ));
+        return cx.out;
+    }
+    directive::follow_renames(&mut cx, renamed);
+    if view.units().any(|unit| unit.uses_cuda) {
+        match cx.rules.target {
+            Target::Sycl => to_sycl(&mut cx),
+            Target::Hip => {
+                directive::rewrite_includes(&mut cx);
+                directive::rewrite_macros(&mut cx);
+                name::rewrite(&mut cx);
+            }
+        }
+    }
+    if cx.rules.target == Target::Sycl
+        && view.index.uses_cuda
+        && view.units().any(|unit| unit.language != Kind::C)
+    {
+        dialect::rewrite(&mut cx);
+    }
+    cx.out
+        .diagnostics
+        .sort_by_key(|diagnostic| diagnostic.range.start);
+    cx.out
+}
+
+fn to_sycl(cx: &mut Context) {
+    directive::rewrite_includes(cx);
+    directive::rewrite_macros(cx);
+    let expansions = macros::expansions(cx);
+    macros::rewrite(cx, &expansions);
+    forbidden::check(cx);
+    barrier::rewrite(cx);
+    launch::rewrite(cx, &expansions);
+    kernel::rewrite_values(cx);
+    variable::rewrite_declarations(cx);
+    variable::rewrite_uses(cx);
+    qualifier::rewrite(cx);
+    builtin::rewrite(cx);
+    name::rewrite(cx);
+}
+
+/// The CUDA name, header or macro at a byte offset, as the rules spell it, and its bytes.
+pub fn name_at(view: &View, offset: usize) -> Option<(String, Range<usize>)> {
+    let (cx, syntax) = (Context::new(view), view.syntax);
+    let token = (0..syntax.token_count())
+        .find(|&at| (syntax.start(at)..syntax.end(at)).contains(&offset))?;
+    let (word, bytes) = (syntax.word(token), syntax.span(token..token + 1));
+    if let Some(include) = syntax
+        .includes
+        .iter()
+        .find(|include| include.token == token)
+    {
+        return cx
+            .rules
+            .header(&include.path)
+            .map(|_| (include.path.clone(), bytes));
+    }
+    let first = (1..=token)
+        .rev()
+        .step_by(2)
+        .find(|&at| !cx.is_qualified(at))?;
+    let is_own = first == token
+        && (syntax.is_member(token) || cx.owner(token, None) == owner::Owner::Program);
+    match cx
+        .meaning(first)
+        .filter(|meaning| meaning.tokens.contains(&token))
+    {
+        _ if is_own => None,
+        Some(meaning) => Some((meaning.key, syntax.span(meaning.tokens))),
+        None => {
+            let is_cuda = crate::index::language::is_builtin(word)
+                || cx.rules.macros.contains_key(word)
+                || cx.rules.prefix(word).is_some();
+            is_cuda.then(|| (word.to_owned(), bytes))
+        }
+    }
+}

@@ -1,0 +1,337 @@
+//! `__device__`, `__constant__` and `__managed__` variables, and their uses.
+
+use super::context::Context;
+use super::declaration::{self, Base, unread};
+use crate::diagnostic::Code;
+use crate::edit::Part;
+use crate::index::{Found, Qualifiers, SymbolKind};
+use crate::rules::Trait;
+use crate::syntax::{Declarator, ScopeKind, Syntax, VariableDeclaration};
+
+pub fn rewrite_declarations(cx: &mut Context) {
+    let syntax = cx.syntax;
+    let only_for_variables = Qualifiers::SHARED | Qualifiers::CONSTANT | Qualifiers::MANAGED;
+    let mut read_until = 0;
+    cx.each_open(|cx, at| {
+        let own = if syntax.is_name(at) {
+            cx.view.qualifiers_of(syntax.word(at))
+        } else {
+            Qualifiers::default()
+        };
+        let in_body = || {
+            syntax.scopes[syntax.scope_of(at)].kind != ScopeKind::Class
+                && syntax.body_around(at).is_some()
+        };
+        let is_static = syntax.is(at, "static") && in_body() && cx.runs_on_device(at);
+        if at < read_until || !(is_static || own.any(Qualifiers::STORAGE)) {
+            return;
+        }
+        // A macro that only stands for qualifiers is dealt with where it is used.
+        let is_alias = syntax.define_of(at).is_some_and(|it| {
+            !syntax.mentions(it.body.clone(), &[";", "[", "="])
+                && (!own.any(only_for_variables)
+                    || it
+                        .body
+                        .clone()
+                        .filter(|&at| !declaration::is_storage(cx, at) && !syntax.is(at, "const"))
+                        .count()
+                        < 2)
+        });
+        let is_head = syntax
+            .functions_around(at)
+            .next()
+            .is_some_and(|index| syntax.functions[index].head.contains(&at));
+        let Some(declaration) = syntax
+            .variable_declaration(at)
+            .filter(|_| !is_head && !is_alias)
+        else {
+            if own.any(only_for_variables) && !is_alias {
+                unread(cx, at..at + 1, "Declare a named variable, in one piece.");
+            }
+            return;
+        };
+        read_until = declaration.tokens.end;
+        let storage = cx.view.qualifiers(
+            syntax,
+            declaration.tokens.start..declaration.declarators[0].name.start,
+        );
+        if storage.any(Qualifiers::SHARED) {
+            super::shared::rewrite(cx, &declaration);
+        } else if !is_plain_constant(syntax, &declaration) {
+            rewrite_device(cx, &declaration, storage);
+        }
+    });
+}
+
+/// Whether the variables are initialised constants, which kernels can read as they are.
+fn is_plain_constant(syntax: &Syntax, declaration: &VariableDeclaration) -> bool {
+    let says = |word: &str| {
+        syntax
+            .head_words(declaration.specifiers.clone())
+            .any(|at| syntax.is(at, word))
+    };
+    let is_constant = |it: &Declarator| {
+        let is_pointer = syntax.mentions(it.tokens.start..it.name.start, &["*"]);
+        it.initialiser.is_some()
+            && (says("constexpr")
+                || if is_pointer {
+                    syntax.is(it.name.start - 1, "const")
+                } else {
+                    says("const")
+                })
+    };
+    !says("extern") && declaration.declarators.iter().all(is_constant)
+}
+
+/// Whether a symbol is a device variable that has become an object with a `get()`.
+pub fn is_wrapped(cx: &Context, found: &Found) -> bool {
+    let SymbolKind::Variable(anchor) = found.kind else {
+        return false;
+    };
+    let declaration = || found.syntax.variable_declaration(anchor);
+    cx.view.storage(found).any(Qualifiers::STORAGE)
+        && declaration().is_some_and(|it| !is_plain_constant(found.syntax, &it))
+}
+
+fn rewrite_device(cx: &mut Context, declaration: &VariableDeclaration, storage: Qualifiers) {
+    let (syntax, first) = (cx.syntax, declaration.tokens.start);
+    let says = |word: &str| syntax.mentions(declaration.specifiers.clone(), &[word]);
+    let is_parameter = |it: &Declarator| {
+        syntax.define_of(first).is_some_and(|define| {
+            it.name
+                .clone()
+                .any(|at| syntax.parameter_of(define, at).is_some())
+        })
+    };
+    if declaration.declarators.iter().any(is_parameter) {
+        return unread(
+            cx,
+            declaration.tokens.clone(),
+            "Declare the variable outside the macro, so that its uses can be found.",
+        );
+    } else if declaration
+        .declarators
+        .iter()
+        .any(|it| syntax.is_unsized(it) && it.initialiser.is_none())
+    {
+        return unread(
+            cx,
+            declaration.tokens.clone(),
+            "Give the array its size here too.",
+        );
+    }
+    let function = syntax.functions_around(first).last();
+    let (class, header) = match storage {
+        it if it.any(Qualifiers::MANAGED) => ("managed_variable", "cuport/managed_variable.hpp"),
+        it if it.any(Qualifiers::CONSTANT) => ("constant_variable", "cuport/variable.hpp"),
+        _ => ("device_variable", "cuport/variable.hpp"),
+    };
+    let base = Base::of(cx, declaration);
+    let mut lines = base.lines.clone();
+    let mut references = Vec::new();
+    for declarator in &declaration.declarators {
+        let own_name = syntax.word(declarator.name.end - 1);
+        let name = match function.and_then(|index| syntax.functions[index].name) {
+            Some(function) => format!("{}_{own_name}", syntax.word(function)),
+            None => syntax.spelling(declarator.name.clone()),
+        };
+        // Without `extern`, nvcc gives each source its own copy of a variable.
+        let linkage = match () {
+            _ if says("extern") => "extern SYCL_EXTERNAL ",
+            _ if says("inline") => "inline ",
+            _ if declaration.is_template || declarator.name.len() > 1 => "",
+            _ if function.is_none() && !says("static") && cx.view.is_shared_variable(own_name) => {
+                "SYCL_EXTERNAL "
+            }
+            _ => "static ",
+        };
+        let mut value_type = base.type_of(cx, declarator).0;
+        let mut initialiser = initialiser(cx, declarator);
+        // The compiler counts the elements of an array that has no size.
+        if let Some(tokens) = declarator
+            .initialiser
+            .clone()
+            .filter(|_| syntax.is_unsized(declarator))
+        {
+            let initial = format!("{name}_initial");
+            let element = Declarator {
+                tokens: declarator.tokens.start..declarator.name.end,
+                ..declarator.clone()
+            };
+            let rest = vec![
+                Part::from(&format!(" {initial}")),
+                cx.keep(declarator.name.end..tokens.end),
+            ];
+            lines.push(
+                [
+                    vec![Part::from("constexpr ")],
+                    base.type_of(cx, &element).0,
+                    rest,
+                ]
+                .concat(),
+            );
+            value_type = vec![Part::from(&format!(
+                "std::remove_const_t<decltype({initial})>"
+            ))];
+            initialiser = vec![Part::from(&format!("{{{initial}}}"))];
+        }
+        let opening = Part::from(&format!("{linkage}cuport::{class}<"));
+        lines.push(
+            [
+                vec![opening],
+                value_type,
+                vec![Part::from(&format!("> {name}"))],
+                initialiser,
+            ]
+            .concat(),
+        );
+        if storage.any(Qualifiers::MANAGED) && !says("extern") {
+            lines.push(vec![Part::from(&format!("CUPORT_MANAGED({name})"))]);
+        }
+        references.push(format!("auto& {own_name} = {name}.get()"));
+    }
+    cx.need(first, header);
+    match function {
+        None => declaration::replace(cx, declaration, lines),
+        Some(index) => hoist(cx, index, declaration, lines, &references.join("; ")),
+    }
+}
+
+fn initialiser(cx: &Context, declarator: &Declarator) -> Vec<Part> {
+    let syntax = cx.syntax;
+    let Some(mut tokens) = declarator.initialiser.clone() else {
+        return Vec::new();
+    };
+    if !syntax.is(tokens.start - 1, "=") && syntax.is(tokens.start, "(") {
+        tokens = tokens.start + 1..tokens.end - 1;
+    }
+    let is_list = syntax.is(tokens.start, "{") || syntax.is(declarator.name.end, "[");
+    let (open, close) = if is_list { ("{{", "}}") } else { ("{", "}") };
+    vec![open.into(), cx.keep(tokens), close.into()]
+}
+
+/// Moves a function's static variable out before the function, since SYCL has none inside one.
+fn hoist(
+    cx: &mut Context,
+    index: usize,
+    declaration: &VariableDeclaration,
+    lines: Vec<Vec<Part>>,
+    references: &str,
+) {
+    let (syntax, tokens) = (cx.syntax, declaration.tokens.clone());
+    let function = &syntax.functions[index];
+    let is_local = |at: usize| {
+        syntax.is_name(at)
+            && cx.declaration(at).is_some_and(|it| it.name < tokens.start)
+            && cx.is_local(at)
+    };
+    let can_move = syntax.scopes[function.parent].kind == ScopeKind::Namespace
+        && function
+            .name
+            .is_some_and(|name| !syntax.is(name, "operator"))
+        && syntax.template_parameters(function).is_none()
+        && !cx.qualifiers[index].any(Qualifiers::HOST)
+        && syntax.branch_of(function.head.start) == syntax.branch_of(tokens.start)
+        && !tokens.clone().any(is_local);
+    if !can_move {
+        return unread(
+            cx,
+            tokens,
+            "Declare it as a `__device__` variable outside the function.",
+        );
+    }
+    let separator = Part::from(&format!(";{}", cx.line_break(function.head.start)));
+    let mut parts = lines.join(&separator);
+    parts.extend([
+        separator,
+        Part::Keep(syntax.start(function.head.start)..syntax.start(tokens.start)),
+        Part::from(references),
+    ]);
+    cx.rebuild(function.head.start..tokens.end, parts);
+}
+
+pub fn rewrite_uses(cx: &mut Context) {
+    let syntax = cx.syntax;
+    cx.each_open(|cx, at| {
+        if !syntax.is_name(at) || syntax.is_member(at) {
+            return;
+        }
+        let is_local_object = !cx.wrapped.is_empty()
+            && cx
+                .declaration(at)
+                .is_some_and(|it| cx.wrapped.contains(&it.name));
+        let mut variables = cx
+            .view
+            .symbols_at(at)
+            .into_iter()
+            .filter(|it| cx.view.storage(it).any(Qualifiers::STORAGE));
+        let global = variables.find(|found| is_meant(cx, found, at));
+        if !is_local_object && global.is_none() {
+            return;
+        }
+        let is_template = global.is_some_and(|found| {
+            found
+                .syntax
+                .is(found.syntax.statement_start(found.token), "template")
+        });
+        let end = syntax
+            .angle_closer(at + 1)
+            .filter(|_| is_template)
+            .map_or(at + 1, |close| close + 1);
+        let call = syntax.enclosing(at).filter(|&open| {
+            cx.has_trait(open - 1, Trait::TakesSymbol)
+                && matches!(syntax.word(end), "," | ")")
+                && syntax
+                    .operand_start(end)
+                    .is_some_and(|start| matches!(syntax.word(start - 1), "(" | ","))
+        });
+        let is_managed =
+            global.is_some_and(|found| cx.view.storage(&found).any(Qualifiers::MANAGED));
+        if global.is_some_and(|found| !is_wrapped(cx, &found)) {
+            if call.is_some() {
+                let message = format!(
+                    "`{}` is a constant, which has no address on the device",
+                    syntax.word(at)
+                );
+                cx.report(
+                    Code::UnreadConstruct,
+                    at..end,
+                    message,
+                    "Remove its `const`, or read it directly on the host.",
+                );
+            }
+        } else if call.is_none() || is_managed {
+            cx.rebuild(at..end, vec![cx.keep(at..end), ".get()".into()]);
+        }
+        cx.close(at..at + 1);
+    });
+}
+
+/// Whether the name at a token means a variable outside any function.
+fn is_meant(cx: &Context, found: &Found, at: usize) -> bool {
+    let syntax = cx.syntax;
+    let is_earlier =
+        found.file != cx.view.file || found.token < at || !syntax.code.contains(&found.token);
+    let is_use = !matches!(syntax.word(at - 1), "struct" | "goto")
+        && !(syntax.is(at + 1, ";") && syntax.is(syntax.statement_start(at), "using"));
+    let is_alias = |name: usize| {
+        cx.usings_at(at)
+            .any(|it| it.name.as_deref() == Some(syntax.word(name)))
+    };
+    match found.namespace() {
+        _ if !is_earlier || !is_use => false,
+        namespace if cx.is_qualified(at) => {
+            namespace == Some(syntax.word(at - 2)) || is_alias(at - 2)
+        }
+        _ if cx.is_local(at) => false,
+        Some(namespace) => {
+            is_alias(at)
+                || cx.is_inside(at, namespace)
+                || cx.uses_namespace(at, namespace)
+                || syntax.define_of(at).is_some()
+        }
+        None => cx
+            .declaration(at)
+            .is_none_or(|it| syntax.scope_name(it.scope).is_none()),
+    }
+}

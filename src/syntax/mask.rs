@@ -1,0 +1,78 @@
+//! Blanks out what the grammar cannot read, or need not. Every offset stays as it is.
+
+use super::Syntax;
+
+impl Syntax {
+    /// The code without comments, directives, statement macros, the contents of tables, and
+    /// alternatives that repeat a bracket.
+    pub fn masked(&self) -> Vec<u8> {
+        let mut masked = vec![b' '; self.text.len()];
+        let dropped = self.unbalanced_branches();
+        let mut at = self.code.start;
+        while at < self.code.end {
+            if dropped[self.branch_of(at)] {
+                at += 1;
+            } else if let Some(end) = self.noise_end(at) {
+                at = end;
+            } else {
+                let bytes = self.start(at)..self.end(at);
+                masked[bytes.clone()].copy_from_slice(self.text[bytes].as_bytes());
+                at = self.table_end(at).unwrap_or(at + 1);
+            }
+        }
+        masked
+    }
+
+    fn table_end(&self, open: usize) -> Option<usize> {
+        let close = self
+            .closer(open)
+            .filter(|_| self.is(open, "{") && self.is(open - 1, "="))?;
+        (!self.mentions(open..close, &["["])).then_some(close)
+    }
+
+    /// The end of a macro or attribute at `at` that stands where the grammar has no place for it.
+    fn noise_end(&self, at: usize) -> Option<usize> {
+        if !self.is_word(at) {
+            return None;
+        }
+        let end = if self.is(at + 1, "(") {
+            self.skip(at + 1)
+        } else {
+            at + 1
+        };
+        if matches!(
+            self.word(at),
+            "__align__" | "__launch_bounds__" | "__cluster_dims__"
+        ) {
+            return Some(end);
+        }
+        if !self.is_macro_name(at) || !self.is_word(end) {
+            return None;
+        }
+        let starts_statement = matches!(self.word(at - 1), ";" | "{" | "}" | ")" | ":" | "");
+        let stands_alone = starts_statement && (end > at + 1 || !self.same_line(at, end));
+        let precedes_type =
+            matches!(self.word(end + 1), "*" | "&" | "<" | "::") || self.is_word(end + 1);
+        (stands_alone || (precedes_type && !self.is(end, "const"))).then_some(end)
+    }
+
+    /// For each branch, whether it repeats a bracket that an earlier one left open or closed.
+    fn unbalanced_branches(&self) -> Vec<bool> {
+        let mut dropped = vec![false; self.branches.len()];
+        for at in self
+            .code
+            .clone()
+            .filter(|&at| matches!(self.word(at), "{" | "}" | "(" | ")"))
+        {
+            let branch = self.branch_of(at);
+            let partner = self.closer(at).or(self.opener(at));
+            if !partner.is_some_and(|partner| self.branch_covers(at, partner)) {
+                dropped[branch] |= self.branches[branch].previous.is_some();
+            }
+        }
+        for branch in 1..dropped.len() {
+            dropped[branch] |= dropped[self.branches[branch].parent];
+        }
+        dropped
+    }
+}

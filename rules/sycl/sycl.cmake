@@ -38,6 +38,8 @@ set(SYCL_FOUND TRUE CACHE INTERNAL "")
 set(CUPORT_RUNTIME_VERSION 13.0 CACHE INTERNAL "")
 set(CUPORT_RUNTIME_VERSION_MAJOR 13 CACHE INTERNAL "")
 set(CUPORT_RUNTIME_VERSION_MINOR 0 CACHE INTERNAL "")
+# Where the project chose flags by CUDA's compiler, nvcc's are the ones that were migrated.
+set(CUPORT_FORMER_COMPILER_ID NVIDIA CACHE INTERNAL "")
 # What --use_fast_math did: device code alone is affected, and sums keep their order.
 set(SYCL_FAST_MATH "SHELL:-DCUPORT_FAST_MATH -fno-offload-fp32-prec-div -fno-offload-fp32-prec-sqrt \
 -fgpu-flush-denormals-to-zero -Xarch_device -fapprox-func" CACHE INTERNAL "")

@@ -17,6 +17,7 @@ use crate::source::Target;
 #[serde(deny_unknown_fields)]
 struct Table {
     common: Vec<String>,
+    common_starts: Vec<String>,
     libraries: Vec<String>,
     host: BTreeMap<String, String>,
     options: FxHashMap<String, Entry>,
@@ -70,7 +71,11 @@ pub fn is_foreign(word: &str) -> bool {
         && !["-Wl", "-Wp", "-Wa,", "-D"]
             .iter()
             .any(|s| word.starts_with(s));
-    let common = TABLE.common.iter().any(|start| word.starts_with(start));
+    let common = TABLE.common.iter().any(|known| known == word)
+        || TABLE
+            .common_starts
+            .iter()
+            .any(|start| word.starts_with(start));
     let of_nvcc = nvcc_only || matches!(name, "lib" | "dlink");
     word.len() > 1 && word.starts_with('-') && (of_nvcc || joined || !common)
 }
@@ -111,7 +116,7 @@ impl Translator<'_> {
         let mut removed = Vec::new();
         let mut index = 0;
         while let Some(word) = words.get(index) {
-            let (count, remove) = self.option(word, words.get(index + 1), reach, notes);
+            let (count, remove) = self.option(word, words.get(index + 1), words, reach, notes);
             removed.extend(index..index + remove);
             index += count;
         }
@@ -123,6 +128,7 @@ impl Translator<'_> {
         &self,
         word: &Range<usize>,
         next: Option<&Range<usize>>,
+        list: &[Range<usize>],
         reach: Reach,
         notes: &mut Notes,
     ) -> (usize, usize) {
@@ -177,14 +183,12 @@ impl Translator<'_> {
                 if is_older(year, standard) {
                     notes.replace(whole, format!("-std={dialect}++{standard}"));
                 } else if !found.attached && !year.is_empty() {
-                    notes.replace(
-                        word.start..whole.end - value.len().min(whole.len()),
-                        "-std=",
-                    );
+                    let start = found.value.map_or(word.end, |value| value.start);
+                    notes.replace(word.start..start, "-std=");
                 }
                 (count, 0)
             }
-            _ => self.tabled(word, &found, reach, notes),
+            _ => self.tabled(word, &found, list, reach, notes),
         }
     }
 
@@ -192,6 +196,7 @@ impl Translator<'_> {
         &self,
         word: &Range<usize>,
         found: &Use,
+        list: &[Range<usize>],
         reach: Reach,
         notes: &mut Notes,
     ) -> (usize, usize) {
@@ -239,7 +244,8 @@ impl Translator<'_> {
         let to = to
             .replace(' ', (self.separator)(word.start))
             .replace("$1", raw);
-        if to.is_empty() {
+        let is_there = |other: &Range<usize>| other != word && self.text[other.clone()] == to;
+        if to.is_empty() || list.iter().any(is_there) {
             return (count, count);
         }
         if to != self.text[whole.clone()] {

@@ -120,7 +120,16 @@ impl<'a> Plan<'a> {
             let computed = before.ends_with([')', '}', '%', '*', '?', ']', '$', '@', '<', '\\']);
             let name = tree::file_name(spelled);
             let is_pattern = name == found.as_str() || (computed && name == spelled);
-            let derived = text[suffix.end..range.end].starts_with(['.', '-']);
+            let rest = &text[suffix.end..range.end];
+            let derived = rest.starts_with(['.', '-']);
+            // `x.cu.cc` is no CUDA file, and `x.cu.o` is named after one.
+            let next = rest
+                .split(|c: char| !c.is_ascii_alphanumeric())
+                .nth(1)
+                .filter(|_| derived);
+            if matches!(next, Some("cc" | "cpp" | "cxx" | "h" | "hpp" | "hip")) {
+                continue;
+            }
             match self.lookup(dir, spelled, computed).filter(|_| !is_pattern) {
                 Some(path) => {
                     let new = self.new_path(path);

@@ -30,13 +30,29 @@ impl Loader<'_> {
         let mut next = 0;
         while let Some(file) = self.project.files.get(next) {
             next += 1;
-            let system = BuildSystem::of(&file.path).filter(|_| file.kind == Kind::Build);
-            if !matches!(system, Some(BuildSystem::Make | BuildSystem::CMake)) {
+            // A build file whose name says nothing is one that a Makefile includes.
+            let system = BuildSystem::of(&file.path).unwrap_or(BuildSystem::Make);
+            if file.kind != Kind::Build || !matches!(system, BuildSystem::Make | BuildSystem::CMake)
+            {
                 continue;
             }
             let from = file.path.clone();
-            for (range, path) in self.named_by(file) {
-                let kind = kind_of(&path);
+            let included = included_makefiles(&file.text);
+            for (range, path) in self.named_by(file, &included) {
+                let is_included = included.iter().any(|line| line.contains(&range.start));
+                let kind = if is_included {
+                    Some(Kind::Build)
+                } else {
+                    kind_of(&path)
+                };
+                if is_included {
+                    let known = self
+                        .project
+                        .files
+                        .iter_mut()
+                        .filter(|known| known.path == path);
+                    known.for_each(|known| known.kind = Kind::Build);
+                }
                 match self.place(&path) {
                     Some(Place::Inside(real)) => self.add_reached(&path, real, kind)?,
                     Some(Place::Outside(real)) if Kind::of_source(&path).is_some() => {
@@ -50,7 +66,11 @@ impl Loader<'_> {
     }
 
     /// The paths, relative to the root, that a build file may mean.
-    fn named_by(&self, file: &SourceFile) -> Vec<(Range<usize>, PathBuf)> {
+    fn named_by(
+        &self,
+        file: &SourceFile,
+        included: &[Range<usize>],
+    ) -> Vec<(Range<usize>, PathBuf)> {
         let own = file.path.parent().unwrap_or(Path::new(""));
         let root = &self.project.root;
         let words = words(&file.text);
@@ -68,7 +88,8 @@ impl Loader<'_> {
                 .path
                 .extension()
                 .is_some_and(|extension| extension == "o");
-            let is_searched = is_object || kind_of(&word.path).is_some();
+            let is_included = included.iter().any(|line| line.contains(&word.range.start));
+            let is_searched = is_object || is_included || kind_of(&word.path).is_some();
             if !(is_searched || leaves(&word)) || !seen.insert(&word.path) {
                 continue;
             }
@@ -89,6 +110,22 @@ impl Loader<'_> {
         }
         named
     }
+}
+
+/// The lists after `include`, except those of the dependency files that compilers write.
+fn included_makefiles(text: &[u8]) -> Vec<Range<usize>> {
+    static INCLUDE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?m-u)^ *[-s]?include[ \t]+([^=:#\n(][^=#\n]*)").expect("a valid pattern")
+    });
+    let lists = INCLUDE.captures_iter(text).filter_map(|line| line.get(1));
+    let is_written = |list: &[u8]| {
+        list.fields()
+            .any(|name| name.trim_end_with(|c| c == ')').ends_with(b".d"))
+    };
+    lists
+        .filter(|list| !is_written(list.as_bytes()))
+        .map(|list| list.range())
+        .collect()
 }
 
 /// The files that a name like `*.cpp` stands for, or else `path` itself.

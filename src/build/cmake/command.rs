@@ -4,10 +4,8 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::syntax::{Command, Span, atoms};
-use crate::build::options::{
-    Reach, Translator, is_foreign, is_toolkit_library, remove_words, unquote,
-};
+use super::syntax::Command;
+use crate::build::options::{is_toolkit_library, remove_words, unquote};
 use crate::build::plan::Plan;
 use crate::build::sink::{Notes, line_end};
 use crate::build::tree::same_length_text;
@@ -15,22 +13,9 @@ use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::edit::compose;
 use crate::source::Target;
 
-fn pattern(text: &str) -> Regex {
+pub fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is valid")
 }
-
-/// Variables that hold the toolkit's folders and libraries.
-static TOOLKIT_ITEM: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?x)^(-[IL])?(
-            \$\{(CUDAToolkit_(INCLUDE_DIRS?|LIBRARY_DIR)|CUDA_(INCLUDE_DIRS?|TOOLKIT_INCLUDE|LIBRARIES)
-                |CMAKE_CUDA_(TOOLKIT_INCLUDE|IMPLICIT_LINK)_DIRECTORIES|CUDA_(?i:cu|nv|npp)[A-Za-z_]*_LIBRAR(Y|IES))\}(/cccl)?
-            |\$\{(CUDA_TOOLKIT_ROOT_DIR|CUDAToolkit_(ROOT|TARGET_DIR))\}/(include|lib|lib64)(/stubs)?
-            |/usr/local/cuda[-0-9.]*/(include|lib|lib64)/?
-            |(CUDA|CCCL|CUB|Thrust|libcudacxx)::[A-Za-z0-9_]+
-            |cuda_std_[0-9]+)$",
-    )
-});
 
 static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
@@ -38,15 +23,17 @@ static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
             (?P<flags>CMAKE_CUDA_FLAGS|CUDA_NVCC_FLAGS)(?P<config>_[A-Z]+)?
             |(?P<found>CUDAToolkit_FOUND|CUDA_FOUND|CUDATOOLKIT_FOUND)
             |(CUDAToolkit|CUDA|CMAKE_CUDA_COMPILER)_VERSION(?P<part>_MAJOR|_MINOR)?(_STRING)?
+            |(?P<id>CMAKE_CUDA_COMPILER_ID)
             |(?P<compiler>CMAKE_CUDA_COMPILER|CUDA_NVCC_EXECUTABLE|CUDAToolkit_NVCC_EXECUTABLE)
             |(?P<language>(COMPILE|LINK)_LANG)(UAGE|_AND_ID):(CXX,|C,CXX,)?CUDA(,NVIDIA|,Clang|,CXX)*
         )\b",
     )
 });
 
-static FOR_NVCC: LazyLock<Regex> = LazyLock::new(|| pattern("(?i)nvcc|cuda.*(flags|opt)|:CUDA"));
 static EMPTY_CONDITION: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"\s*"?\$<\$<[^<>]*(<[^<>]*>[^<>]*)*>:(SHELL:)?>"?"#));
+
+static EMPTY_ARGUMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r#"\s*"""#));
 
 /// What becomes of a command.
 #[derive(Debug, PartialEq, Eq)]
@@ -67,7 +54,7 @@ pub struct Rewriter<'a> {
 }
 
 impl<'a> Rewriter<'a> {
-    fn word(&self, index: usize) -> &'a str {
+    pub fn word(&self, index: usize) -> &'a str {
         self.command
             .arguments
             .get(index)
@@ -174,6 +161,14 @@ impl<'a> Rewriter<'a> {
                     .take(2)
                     .any(|word| is_toolkit_library(word)) =>
             {
+                let message = "this looked for a library of the toolkit, and now finds nothing";
+                let diagnostic = Diagnostic::new(
+                    Code::BuildStep,
+                    span.clone(),
+                    message,
+                    "Check what tests the result.",
+                );
+                self.notes.report(Severity::Warning, diagnostic);
                 return Outcome::Text(format!("set({first} \"\")"));
             }
             "set" | "set_property" | "set_target_properties"
@@ -230,6 +225,7 @@ impl<'a> Rewriter<'a> {
             word.ends_with("nvcc")
                 || word.contains("CMAKE_CUDA_COMPILER}")
                 || word.contains("NVCC_EXECUTABLE")
+                || *word == "-Xcompiler"
         };
         let is_try = self.command.name.starts_with("try_");
         let calls = words
@@ -301,142 +297,8 @@ impl<'a> Rewriter<'a> {
         !removed.is_empty() && start + 1 + removed.len() == words.len()
     }
 
-    /// Migrates the options, folders and libraries that a command lists.
-    fn items(&mut self) {
-        let Command {
-            name,
-            span,
-            arguments,
-            ..
-        } = self.command;
-        let (text, original) = (self.text, &self.text[span.clone()]);
-        let holds_value = match name.as_str() {
-            "set" => true,
-            "list" | "string" => matches!(self.word(0), "APPEND" | "PREPEND"),
-            _ => false,
-        };
-        let kinds = [
-            "_options",
-            "_definitions",
-            "_directories",
-            "_libraries",
-            "_features",
-            "_properties",
-            "set_property",
-        ];
-        if !holds_value
-            && !kinds.iter().any(|kind| name.ends_with(kind))
-            && !name.starts_with("cuda_add")
-        {
-            return;
-        }
-        let variable = if holds_value {
-            self.word(usize::from(name != "set"))
-        } else {
-            ""
-        };
-        let reach = match () {
-            () if FOR_NVCC.is_match(variable)
-                || original.contains(":CUDA")
-                || name.starts_with("cuda_add") =>
-            {
-                Reach::Nvcc
-            }
-            () if holds_value && !variable.contains("CXX_FLAGS") => Reach::Unknown,
-            () => Reach::Ported,
-        };
-        let described = arguments
-            .iter()
-            .position(|span| &text[span.clone()] == "CACHE");
-        let arguments = &arguments[..described.unwrap_or(arguments.len())];
-        let atoms = atoms(text, arguments);
-        let separator = |at: usize| {
-            let holder = arguments
-                .iter()
-                .find(|span| span.contains(&at))
-                .map_or("", |span| &text[span.clone()]);
-            let is_item =
-                holder.starts_with('"') && !holder.contains(' ') && !holder.contains("SHELL:");
-            if is_item && !variable.contains("CXX_FLAGS") {
-                ";"
-            } else {
-                " "
-            }
-        };
-        let translator = Translator {
-            text,
-            toolchain: self.plan.toolchain,
-            brackets: ['{', '}'],
-            separator: &separator,
-            expand: &str::to_owned,
-            is_own: &|path| {
-                !path.starts_with('/')
-                    && (!path.starts_with('$')
-                        || path.contains("_SOURCE_DIR}")
-                        || path.contains("_LIST_DIR}"))
-            },
-        };
-        let mut removed = translator.translate(&atoms, reach, &mut self.notes);
-        let is_toolkit = |(index, atom): &(usize, &Span)| {
-            let item = &text[(*atom).clone()];
-            let is_target = *index == 0 && name.starts_with("target_");
-            let is_own = || text.contains(&format!("add_library({item} "));
-            TOOLKIT_ITEM.is_match(item)
-                || (name.ends_with("link_libraries")
-                    && !is_target
-                    && is_toolkit_library(item)
-                    && !is_own())
-        };
-        removed.extend(
-            atoms
-                .iter()
-                .enumerate()
-                .filter(is_toolkit)
-                .map(|(index, _)| index),
-        );
-        removed.sort_unstable();
-        removed.dedup();
-
-        let is_plain_gap = |a: &Span, b: &Span| {
-            text[a.end..b.start]
-                .chars()
-                .all(|c| c == ';' || c.is_whitespace())
-        };
-        let mut first = 0;
-        for group in atoms.chunk_by(is_plain_gap) {
-            let own = removed.iter().filter_map(|index| index.checked_sub(first));
-            let own: Vec<usize> = own.filter(|index| *index < group.len()).collect();
-            remove_words(text, group, &own, &mut self.notes);
-            first += group.len();
-        }
-        if reach == Reach::Nvcc
-            && !self
-                .notes
-                .diagnostics
-                .iter()
-                .any(|found| found.severity == Severity::Error)
-        {
-            self.report_unknown_options();
-        }
-    }
-
-    fn report_unknown_options(&mut self) {
-        let new = self.edited();
-        let new = new.split(" CACHE ").next().unwrap_or_default();
-        let mut words = new.split([' ', '\t', '\r', '\n', ';', '"', ':', '>', '(', ')']);
-        if let Some(option) = words.find(|word| !word.contains('$') && is_foreign(word)) {
-            let message = format!("`{option}` reaches the compiler, and could not be migrated");
-            self.notes.error(
-                Code::BuildOption,
-                self.command.span.clone(),
-                message,
-                "Remove it, or give the new compiler's form.",
-            );
-        }
-    }
-
     /// The command with the edits so far.
-    fn edited(&self) -> String {
+    pub fn edited(&self) -> String {
         let span = self.command.span.clone();
         let original = &self.text[span.clone()];
         let mut edits = self.notes.edits();
@@ -457,7 +319,7 @@ impl<'a> Rewriter<'a> {
         if keeps_empty {
             new.into_owned()
         } else {
-            new.replace(" \"\"", "").replace("(\"\"", "(")
+            EMPTY_ARGUMENT.replace_all(&new, "").into_owned()
         }
     }
 
@@ -467,10 +329,15 @@ impl<'a> Rewriter<'a> {
         let is_test = matches!(self.command.name.as_str(), "if" | "elseif");
         let new_name = |found: &Captures| {
             let part = |name| found.name(name).map(|part| part.as_str());
-            if part("flags").is_some() {
+            let start = found.get(0).map_or(0, |all| all.start());
+            if self.command.name == "message" && !text[..start].ends_with("${") {
+                found[0].to_owned()
+            } else if part("flags").is_some() {
                 format!("{prefix}_FLAGS{}", part("config").unwrap_or_default())
             } else if part("found").is_some() || (part("compiler").is_some() && is_test) {
                 format!("{prefix}_FOUND")
+            } else if part("id").is_some() {
+                "CUPORT_FORMER_COMPILER_ID".to_owned()
             } else if part("compiler").is_some() {
                 format!("CMAKE_{language}_COMPILER")
             } else if let Some(step) = part("language") {

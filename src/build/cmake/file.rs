@@ -163,7 +163,7 @@ impl Migration<'_> {
                 let ours = [
                     format!("{prefix}_FOUND"),
                     format!("{prefix}_FAST_MATH"),
-                    "CUPORT_RUNTIME".to_owned(),
+                    "CUPORT_".to_owned(),
                 ];
                 needed =
                     new != text[command.span.clone()] && ours.iter().any(|name| new.contains(name));

@@ -2,9 +2,11 @@
 
 mod command;
 mod file;
+mod items;
 mod model;
 mod syntax;
 mod values;
+mod walker;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -46,8 +48,8 @@ fn files(tree: &Tree) -> Files {
 
 pub fn compiles(tree: &Tree) -> Compiles {
     let files = files(tree);
-    let mut compiles = compiles_of(tree, &model::model(tree, &files, false));
-    let mut optional = compiles_of(tree, &model::model(tree, &files, true));
+    let mut compiles = compiles_of(tree, &walker::walk(tree, &files, false));
+    let mut optional = compiles_of(tree, &walker::walk(tree, &files, true));
     // With every branch taken, the macros contradict each other.
     optional
         .0
@@ -206,7 +208,7 @@ fn needs<'a>(plan: &Plan, files: &'a Files, model: &Model<'a>) -> Needs<'a> {
 /// Returns the file that the migrated project includes, if it does.
 pub fn migrate(plan: &Plan, sink: &mut Sink) -> Option<NewFile> {
     let files = files(plan.before);
-    let needs = needs(plan, &files, &model::model(plan.before, &files, true));
+    let needs = needs(plan, &files, &walker::walk(plan.before, &files, true));
     let migrated: Vec<_> = files
         .par_iter()
         .map(|(_, one)| (one.script.index, file::migrate(plan, &files, one, &needs)))

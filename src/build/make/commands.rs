@@ -182,10 +182,8 @@ impl Line<'_> {
             step.command.spans[index].clone(),
             step.recipe.offset.unwrap_or(0),
         );
-        (
-            offset + span.start..offset + span.end,
-            &step.recipe.text[span],
-        )
+        let text = step.recipe.text[span.clone()].trim_end_matches([';', '&', '|']);
+        (offset + span.start..offset + span.start + text.len(), text)
     }
 
     fn choose_compiler(&mut self, products: &Products) {

@@ -178,8 +178,8 @@ impl Walker<'_, '_> {
                 .map(|name| name.replacen('%', stem, 1));
             let mut chained = false;
             for name in names {
-                let foreign = tree::is_outside(&self.reader.tree.resolve(&self.reader.dir, &name));
-                let trusted = foreign && !name.contains(stem);
+                // A header that is missing here is no reason to think that another rule is meant.
+                let trusted = rule.prerequisites.contains(&name);
                 if !(trusted || self.explicit.contains_key(&name) || self.locate(&name).is_some()) {
                     (depth < 2).then(|| self.implicit_rule(&name, depth + 1))??;
                     chained = true;

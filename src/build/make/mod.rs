@@ -118,6 +118,7 @@ fn migrate_unit(plan: &Plan, products: &Products, unit: &mut Unit) -> Sink {
     let reached = commands::migrate(plan, products, unit, &mut sink);
     patterns::migrate(plan, unit, &mut sink);
     words::migrate(plan, unit, &reached, &mut sink);
+    excuse_stale_rules(unit, &mut sink);
     for (place, name) in &unit.unread {
         let (message, help) = if tree::is_outside(&plan.before.resolve(&unit.reader.dir, name)) {
             (
@@ -136,6 +137,31 @@ fn migrate_unit(plan: &Plan, products: &Products, unit: &mut Unit) -> Sink {
     sink
 }
 
+/// A rule may still name a source that is long gone. If no command uses it, nothing breaks.
+fn excuse_stale_rules(unit: &Unit, sink: &mut Sink) {
+    for script in &unit.scripts {
+        let found = sink
+            .get_mut(&script.index)
+            .into_iter()
+            .flat_map(|notes| &mut notes.diagnostics);
+        for diagnostic in found.filter(|diagnostic| diagnostic.code == Code::BuildSource) {
+            let name = tree::file_name(&script.text[diagnostic.range.clone()]);
+            let is_used = unit
+                .steps()
+                .flat_map(|step| &step.command.words)
+                .any(|word| word.ends_with(name));
+            let holds =
+                |statement: &syntax::Statement| statement.span.contains(&diagnostic.range.start);
+            let holder = syntax::parse(&script.text).into_iter().find(holds);
+            if !is_used
+                && holder.is_some_and(|holder| matches!(holder.form, syntax::Form::Rule { .. }))
+            {
+                diagnostic.severity = Severity::Note;
+            }
+        }
+    }
+}
+
 /// Has the file include cuport's, if it needs that. A file that others include must work alone.
 fn add_include(
     plan: &Plan,
@@ -144,7 +170,7 @@ fn add_include(
     notes: &mut Notes,
 ) -> bool {
     let (prefix, path) = (plan.toolchain.prefix(), plan.toolchain.path("mk"));
-    if script.text.contains(&path) {
+    if script.text.contains(&path) || script.text.contains(&format!("{prefix}_LIBRARIES =")) {
         return false;
     }
     let mut lines = Vec::new();

@@ -1,0 +1,169 @@
+//! What CMake files become.
+
+use cuport::source::Target;
+
+use crate::harness::{load, migrate, migrate_clean, migrate_to};
+
+const MODERN: &str = r#"cmake_minimum_required(VERSION 3.20)
+project(x LANGUAGES CUDA CXX) # both
+find_package(CUDAToolkit REQUIRED)
+set(CMAKE_CUDA_ARCHITECTURES 80 90)
+set(CMAKE_CUDA_FLAGS "${CMAKE_CUDA_FLAGS} -lineinfo")
+set(CMAKE_CUDA_FLAGS_RELEASE "-O3 --use_fast_math -Xcompiler=-Wall,-fPIC")
+add_library(gpu STATIC k.cu k.cuh)
+add_executable(tool tool.cpp)
+add_executable(app main.cpp)
+target_compile_options(gpu PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
+target_compile_options(gpu PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:-G;-rdc=true;-DX>")
+target_include_directories(app PRIVATE ${CUDAToolkit_INCLUDE_DIRS} include)
+target_link_libraries(app
+  PRIVATE
+    CUDA::cublas
+    gpu
+    cudart)
+set_target_properties(gpu PROPERTIES CUDA_SEPARABLE_COMPILATION ON POSITION_INDEPENDENT_CODE ON)
+"#;
+
+fn modern(lists: &str) -> [(&str, &str); 5] {
+    [
+        ("CMakeLists.txt", lists),
+        ("k.cu", "cuda blas"),
+        ("k.cuh", ""),
+        ("main.cpp", "cuda"),
+        ("tool.cpp", ""),
+    ]
+}
+
+#[test]
+fn the_cuda_language_gives_way_to_sycl() {
+    let expected = r#"cmake_minimum_required(VERSION 3.20)
+project(x LANGUAGES CXX) # both
+include(${CMAKE_CURRENT_LIST_DIR}/cuport/sycl.cmake)
+set(SYCL_FLAGS_RELEASE "-O3 ${SYCL_FAST_MATH} -Wall -fPIC")
+add_library(gpu STATIC k.cpp k.hpp)
+cuport_target(gpu blas)
+add_executable(tool tool.cpp)
+add_executable(app main.cpp)
+cuport_target(app)
+target_compile_options(gpu PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-g;-DX>")
+target_include_directories(app PRIVATE include)
+target_link_libraries(app
+  PRIVATE
+    gpu)
+set_target_properties(gpu PROPERTIES POSITION_INDEPENDENT_CODE ON)
+"#;
+    let migrated = migrate_clean(&modern(MODERN));
+    assert_eq!(migrated.text("CMakeLists.txt"), expected);
+    assert!(
+        migrated
+            .text("cuport/sycl.cmake")
+            .contains("set(CUPORT_LINK_blas -lnewblas)")
+    );
+    let windows = |text: &str| format!("\u{feff}{}", text.trim_end().replace('\n', "\r\n"));
+    assert_eq!(
+        migrate_clean(&modern(&windows(MODERN))).text("CMakeLists.txt"),
+        windows(expected)
+    );
+}
+
+#[test]
+fn hip_keeps_a_language_of_its_own() {
+    let text = migrate_to(Target::Hip, &load(&modern(MODERN))).text("CMakeLists.txt");
+    let wanted = [
+        "cuport/hip.cmake)",
+        "STATIC k.hip",
+        "LANGUAGE:HIP>:-g;-fgpu-rdc;-DX>",
+        "HIP_SEPARABLE_COMPILATION ON",
+    ];
+    assert!(
+        wanted.iter().all(|part| text.contains(part)) && !text.contains("CUDA"),
+        "{text}"
+    );
+}
+
+#[test]
+fn find_cuda_and_globs_are_migrated() {
+    let top = "project(x C)\nadd_subdirectory(src)\n";
+    let lists = r#"FIND_PACKAGE(CUDA)
+if(CUDA_FOUND)
+  set(CUDA_NVCC_FLAGS ${CUDA_NVCC_FLAGS};-O3;-gencode arch=compute_70,code=sm_70;-std=c++11)
+  include_directories(${CUDA_INCLUDE_DIRS})
+  file(GLOB GPU *.cu)
+  file(GLOB CPU *.cpp)
+  CUDA_ADD_LIBRARY(gpu ${GPU} OPTIONS -DA -arch sm_70)
+  cuda_add_cufft_to_target(gpu)
+  add_executable(app ${CPU})
+  target_link_libraries(app gpu ${CUDA_LIBRARIES} ${CUDA_curand_LIBRARY})
+endif()
+"#;
+    let expected = r#"include(${CMAKE_CURRENT_LIST_DIR}/../cuport/sycl.cmake)
+if(SYCL_FOUND)
+  set(SYCL_FLAGS ${SYCL_FLAGS};-O3;-std=c++20)
+  file(GLOB GPU *.cpp)
+  list(REMOVE_ITEM GPU "${CMAKE_CURRENT_SOURCE_DIR}/main.cpp")
+  file(GLOB CPU *.cpp)
+  list(REMOVE_ITEM CPU "${CMAKE_CURRENT_SOURCE_DIR}/k.cpp")
+  ADD_LIBRARY(gpu ${GPU})
+target_compile_options(gpu PRIVATE -DA)
+  cuport_target(gpu)
+  add_executable(app ${CPU})
+  target_link_libraries(app gpu)
+endif()
+"#;
+    let migrated = migrate(&[
+        ("CMakeLists.txt", top),
+        ("src/CMakeLists.txt", lists),
+        ("src/k.cu", "cuda"),
+        ("src/main.cpp", ""),
+    ]);
+    assert_eq!(migrated.text("src/CMakeLists.txt"), expected);
+    assert_eq!(
+        (migrated.errors, migrated.text("CMakeLists.txt")),
+        (0, top.to_owned())
+    );
+}
+
+#[test]
+fn a_target_that_a_function_makes_is_found() {
+    let helpers = "function(demo name)\n  add_executable(${name} ${name}.cu)\nendfunction()\n";
+    let lists = "project(x CUDA)\ninclude(cmake/helpers.cmake)\ndemo(k)\n";
+    let migrated = migrate_clean(&[
+        ("CMakeLists.txt", lists),
+        ("cmake/helpers.cmake", helpers),
+        ("k.cu", "cuda"),
+    ]);
+    let text = migrated.text("cmake/helpers.cmake");
+    assert!(
+        text.contains("  add_executable(${name} ${name}.cpp)\n  cuport_target(${name})\n"),
+        "{text}"
+    );
+}
+
+#[test]
+fn what_cannot_be_migrated_is_an_error() {
+    let lists = "\
+project(x CUDA)
+add_custom_command(OUTPUT k.ptx
+  COMMAND ${CMAKE_CUDA_COMPILER} -ptx k.cu)
+their_add_program(app k.cu)
+set(CMAKE_CUDA_FLAGS \"--brand-new\")
+add_compile_definitions($<$<COMPILE_LANGUAGE:CUDA>:SIDE=1> $<$<COMPILE_LANGUAGE:CXX>:SIDE=2>)
+add_library(lib made.cu)
+";
+    let expected = [
+        "CMakeLists.txt:2 error build-step: this command calls nvcc",
+        "CMakeLists.txt:4 error build-step: `their_add_program` is defined outside the migrated files",
+        "CMakeLists.txt:5 error build-option: `--brand-new` reaches the compiler, and could not be migrated",
+        "CMakeLists.txt:6 error build-option: `SIDE` is set for CUDA and for C++ files, which are both C++ now",
+        "CMakeLists.txt:7 error build-source: `made.cu` is not among the migrated files",
+    ];
+    assert_eq!(
+        migrate(&[("CMakeLists.txt", lists), ("k.cu", "cuda")]).diagnostics,
+        expected
+    );
+    let broken = migrate(&[
+        ("CMakeLists.txt", "project(x CUDA)\nadd_library(lib k.cu\n"),
+        ("k.cu", "cuda"),
+    ]);
+    assert_eq!(broken.errors, 1, "{:?}", broken.diagnostics);
+}

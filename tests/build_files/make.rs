@@ -1,0 +1,316 @@
+//! Migrated Makefiles run the right commands.
+
+use cuport::source::Target;
+
+use crate::harness::{load, migrate_clean, migrate_to};
+
+const PLAIN: &str = "\
+# Licence
+
+CC = nvcc  # or a path
+ARCH = sm_60
+source = main.cu util.cpp extra.cc
+obj = $(source:.cu=.o)
+CFLAGS := $(EXTRA_CFLAGS) -std=c++17 -Xcompiler -Wall -arch=$(ARCH) \\
+          --expt-relaxed-constexpr
+ifeq ($(FAST),yes)
+  CFLAGS += --use_fast_math -G -maxrregcount 32
+endif
+
+main: $(obj) Makefile
+\t$(CC) $(CFLAGS) $(obj) -o $@ -lcudart -lm
+
+%.o: %.cu kernels.cuh
+\t$(CC) $(CFLAGS) -c $< -o $@
+
+clean:
+\trm -f main $(obj)
+";
+
+fn plain(makefile: &str) -> [(&str, &str); 5] {
+    [
+        ("Makefile", makefile),
+        ("main.cu", "cuda"),
+        ("kernels.cuh", ""),
+        ("util.cpp", ""),
+        ("extra.cc", ""),
+    ]
+}
+
+#[test]
+fn a_plain_makefile_changes_little() {
+    let migrated = migrate_clean(&plain(PLAIN));
+    let expected = "\
+# Licence
+
+include $(dir $(lastword $(MAKEFILE_LIST)))cuport/sycl.mk
+
+CC = $(SYCL_CXX)  # or a path
+ARCH = sm_60
+source = main.cpp util.cpp extra.cc
+obj = $(source:.cpp=.o)
+CFLAGS := $(EXTRA_CFLAGS) -std=c++20 -Wall
+ifeq ($(FAST),yes)
+  CFLAGS += $(SYCL_FAST_MATH) -g
+endif
+
+main: $(obj) Makefile
+\t$(CC) $(CFLAGS) $(obj) -o $@ -lm
+
+%.o: %.cpp kernels.hpp
+\t$(CC) $(CFLAGS) -c $< -o $@
+
+clean:
+\trm -f main $(filter-out %.cc,$(obj))
+";
+    assert_eq!(migrated.text("Makefile"), expected);
+    let log = migrated.make(&["EXTRA_CFLAGS=-DMINE"]);
+    log.check(
+        "main.cpp",
+        "icpx -fsycl -O2 -DMINE -fsycl-targets=spir64 !-DCUPORT_FAST_MATH",
+    );
+    migrated.make(&["clean"]);
+    assert!(!migrated.root().join("main.o").exists());
+}
+
+#[test]
+fn variables_choose_targets_compiler_and_flags() {
+    let migrated = migrate_clean(&plain(PLAIN));
+    let settings = [
+        "CUPORT_TARGETS=cpu,nvidia,amd",
+        "CUPORT_CXX=env g++",
+        "CUPORT_FLAGS=--mine",
+        "ARCH=sm_80",
+        "FAST=yes",
+    ];
+    let wanted =
+        "g++ --mine -DCUPORT_FAST_MATH -fsycl-targets=nvidia_gpu_sm_80,amd_gpu_gfx942,spir64";
+    migrated.make(&settings).check("main.cpp", wanted);
+    let log = migrated.make(&["-B", "CUPORT_TARGETS=nvidia"]);
+    log.check("-o main", "-fsycl-targets=nvidia_gpu_sm_90");
+}
+
+#[test]
+fn files_as_windows_saves_them_migrate_alike() {
+    let clean = migrate_clean(&plain(PLAIN)).text("Makefile");
+    let windows = format!("\u{feff}{}", PLAIN.trim_end().replace('\n', "\r\n"));
+    let expected = format!("\u{feff}{}", clean.trim_end().replace('\n', "\r\n"));
+    assert_eq!(migrate_clean(&plain(&windows)).text("Makefile"), expected);
+}
+
+#[test]
+fn colliding_rules_keep_their_own_files_and_the_default_goal() {
+    let makefile = "\
+NVCC ?= $(CUDA_HOME)/bin/nvcc
+CXXFLAGS = -std=c++11 -DHOST -I$(CUDA_HOME)/include
+GPU := $(wildcard src/*.cu)
+CPU := $(wildcard src/*.cpp)
+OUT = obj
+$(OUT)/%.o: src/%.cu
+\t@mkdir -p $(OUT); $(NVCC) -DGPU -dc $< -o $@
+$(OUT)/%.o: src/%.cpp
+\t@$(CXX) $(CXXFLAGS) -c $< -o $@
+app: $(GPU:src/%.cu=$(OUT)/%.o) $(CPU:src/%.cpp=$(OUT)/%.o) link.o
+\t$(CXX) $+ -o $@ -L$(CUDA_HOME)/lib64 -lcudart
+link.o: $(GPU:src/%.cu=$(OUT)/%.o)
+\t$(NVCC) -dlink $^ -o $@
+clean:
+\trm -rf $(OUT) app src/*.cpp~
+";
+    let migrated = migrate_clean(&[
+        ("Makefile", makefile),
+        ("src/k.cu", "cuda"),
+        ("src/main.cpp", ""),
+    ]);
+    migrated
+        .make(&[])
+        .check("src/k.cpp", "icpx -DGPU -c !-DHOST")
+        .check("src/main.cpp", "g++ -DHOST !-DGPU !-I/include")
+        .check("-o link.o", "/dev/null !-fsycl")
+        .check("obj/k.o obj/main.o link.o -o app", "icpx -fsycl !-lcudart");
+    migrated.make(&["clean"]);
+}
+
+#[test]
+fn suffix_rules_filters_and_built_in_rules_keep_their_files() {
+    let makefile = "\
+ALL = k.cu host.cpp api.cpp
+OBJ = $(patsubst %.cu,%.o,$(filter %.cu,$(ALL))) $(patsubst %.cpp,%.o,$(filter %.cpp,$(ALL)))
+CXXFLAGS = -DHOST
+app: $(OBJ) plain.o
+.SUFFIXES: .cu
+.cu.o:
+\tnvcc -DGPU -c $<
+app: app.o
+";
+    let files = [
+        ("Makefile", makefile),
+        ("k.cu", "cuda"),
+        ("host.cpp", ""),
+        ("api.cpp", "cuda"),
+        ("plain.c", ""),
+        ("app.c", ""),
+    ];
+    migrate_clean(&files)
+        .make(&[])
+        .check("k.cpp", "icpx -DGPU !-DHOST")
+        .check("host.cpp", "g++ -DHOST")
+        .check("api.cpp", "icpx -fsycl -DHOST")
+        .check("plain.c", "cc")
+        .check("-o app", "icpx -fsycl k.o");
+}
+
+#[test]
+fn a_source_whose_new_name_is_taken_is_followed() {
+    let derived = "OBJ = $(patsubst %,%.o,x.cu x.cpp)\napp: $(OBJ)\n\tnvcc $^ -o $@\n\
+                   %.cu.o: %.cu\n\tnvcc -DGPU -c $< -o $@\n%.cpp.o: %.cpp\n\tg++ -c $< -o $@\n";
+    let spelled = "app: x.o x_gpu.o\n\tnvcc $^ -o $@\n%_gpu.o: %.cu\n\tnvcc -DGPU -c $< -o $@\n";
+    for makefile in [derived, spelled] {
+        let log =
+            migrate_clean(&[("Makefile", makefile), ("x.cu", "cuda"), ("x.cpp", "")]).make(&[]);
+        log.check("x.cu.cpp", "icpx -DGPU")
+            .check("x.cpp", "g++ !-DGPU");
+    }
+}
+
+#[test]
+fn c_stays_c() {
+    let makefile = "\
+CC = nvcc
+CFLAGS = -std=c++14 -DX -I inc
+app: a.o
+\t$(CC) $(CFLAGS) k.cu b.c a.o -o app
+a.o: a.c
+\t$(CC) $(CFLAGS) -c a.c; true
+";
+    let log = migrate_clean(&[
+        ("Makefile", makefile),
+        ("k.cu", "cuda"),
+        ("a.c", ""),
+        ("b.c", ""),
+    ])
+    .make(&[]);
+    log.check("a.c", "--driver-mode=gcc -DX -std=gnu17 !-fsycl")
+        .check("b.c", "--driver-mode=gcc -DX inc -c !-fsycl !-std=c++20")
+        .check("k.cpp", "-fsycl a.o !b.c");
+}
+
+#[test]
+fn libraries_sub_makes_and_shared_settings_work_from_any_folder() {
+    let config = "CUDA_DIR = /usr/local/cuda\nNVCC = $(CUDA_DIR)/bin/nvcc\nCUDA_LIB_DIR := $(CUDA_DIR)/lib64\n";
+    let top = "include common/settings\napp: main.o\n\t$(MAKE) -C lib GPUCC=$(NVCC)\n\
+               \tmpicxx -O1 main.o -Llib -lgpu -L$(CUDA_LIB_DIR) -lcublas -o app\n";
+    let lib = "include ../common/settings\nGPUCC ?= $(NVCC)\nHERE := $(lastword $(MAKEFILE_LIST))\n\
+               libgpu.a: k.o\n\t$(GPUCC) -lib k.o -o $@\nk.o: k.cu\n\t$(GPUCC) -DHERE=$(HERE) -c k.cu\n";
+    let other = "x: x.cu\n\tnvcc x.cu -o x\n";
+    let migrated = migrate_clean(&[
+        ("common/settings", config),
+        ("Makefile", top),
+        ("main.cpp", ""),
+        ("lib/Makefile", lib),
+        ("lib/k.cu", "cuda blas"),
+        ("other/Makefile", other),
+        ("other/x.cu", "cuda"),
+    ]);
+    migrated
+        .make(&["-C", "lib"])
+        .check("k.cpp", "icpx -DWITH_BLAS -DHERE=../common/settings");
+    migrated
+        .make(&["-B"])
+        .check("k.cpp", "icpx -fsycl")
+        .check("-o app", "mpicxx -fsycl -O1 -lnewblas !-lcublas");
+    migrated
+        .make(&["-C", "other"])
+        .check("x.cpp", "icpx !-lnewblas !-DWITH_BLAS");
+}
+
+#[test]
+fn generated_options_and_rules_are_migrated() {
+    let makefile = "\
+CUDA_PATH ?= /usr/local/cuda
+HOST_COMPILER ?= g++
+TARGET_SIZE := 64
+NVCC := $(CUDA_PATH)/bin/nvcc -ccbin $(HOST_COMPILER)
+CCFLAGS := -Wall -fPIC
+ALL_CCFLAGS := -m${TARGET_SIZE} --threads 0 --std c++11 -Xptxas -v
+ALL_CCFLAGS += $(addprefix -Xcompiler ,$(CCFLAGS)) -Xcompiler \"-fopenmp -ffast-math\" -Xcompiler=-Wa,-Wb
+ALL_LDFLAGS := -Xlinker -rpath,/opt/x --compiler-options '-pthread'
+SMS ?= 70 80
+ifeq ($(shell which nvcc),)
+$(error no nvcc)
+endif
+$(foreach sm,$(SMS),$(eval GENCODE_FLAGS += -gencode arch=compute_$(sm),code=sm_$(sm)))
+all: one two
+define PROGRAM
+$(1): $(1).cu
+\t$$(EXEC) $$(NVCC) $$(ALL_CCFLAGS) $$(GENCODE_FLAGS) $$(ALL_LDFLAGS) -lineinfo -o $$@ $$<
+endef
+$(foreach name,one two,$(eval $(call PROGRAM,$(name))))
+run: all
+\t./one -G -arch=3
+";
+    let migrated = migrate_clean(&[
+        ("Makefile", makefile),
+        ("one.cu", "cuda"),
+        ("two.cu", "cuda"),
+    ]);
+    let log = migrated.make(&[]);
+    let tail = "-m64 -std=c++20 -Wall -fPIC -fopenmp -Xarch_host -ffast-math -Wa -Wb -Wl,-rpath,/opt/x -pthread -o two two.cpp";
+    log.check(tail, "icpx !-ccbin !g++");
+    assert!(migrated.text("Makefile").ends_with("./one -G -arch=3\n"));
+}
+
+#[test]
+fn an_optional_gpu_part_is_migrated_too() {
+    let makefile = "\
+OBJ = main.o
+LINK = $(CXX) -pthread
+ifdef GPU
+OBJ += k.o
+endif
+app: $(OBJ)
+\t$(Q)$(LINK) $^ -o $@
+k.o: k.cu
+\t$(NVCC) -arch sm_70 -c $<
+";
+    let migrated = migrate_clean(&[("Makefile", makefile), ("k.cu", "cuda"), ("main.cpp", "")]);
+    migrated
+        .make(&["GPU=1", "Q=@"])
+        .check("k.cpp", "icpx !sm_70")
+        .check("-o app", "icpx -pthread !g++");
+}
+
+#[test]
+fn patterns_in_commands_keep_their_files() {
+    let makefile = "app:\n\tnvcc -DGPU -c *.cu\n\tg++ -c *.cpp\n\tg++ k.o main.o -o app\nclean:\n\trm -f *.o *.hpp\n";
+    let migrated = migrate_clean(&[
+        ("Makefile", makefile),
+        ("k.cu", "cuda"),
+        ("k.cuh", ""),
+        ("main.cpp", ""),
+    ]);
+    migrated
+        .make(&[])
+        .check("k.cpp", "icpx !main.cpp")
+        .check("main.cpp", "g++")
+        .check("-o app", "icpx");
+    migrated.make(&["clean"]);
+}
+
+#[test]
+fn hip_gets_hipcc_and_links_relocatable_code() {
+    let makefile = "app: k.o main.o\n\tg++ $^ -o $@ -lcudart\n%.o: %.cu\n\tnvcc -arch=sm_80 -std=c++11 -rdc=true -c $<\n";
+    let migrated = migrate_to(
+        Target::Hip,
+        &load(&[("Makefile", makefile), ("k.cu", "cuda"), ("main.cpp", "")]),
+    );
+    assert_eq!(migrated.diagnostics, [""; 0]);
+    migrated
+        .make(&["CUPORT_AMD_ARCH=gfx90a"])
+        .check(
+            "k.hip",
+            "hipcc --offload-arch=gfx90a -std=c++17 !-std=c++11",
+        )
+        .check("main.cpp", "g++")
+        .check("-o app", "hipcc -fgpu-rdc");
+}

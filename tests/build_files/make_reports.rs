@@ -1,0 +1,181 @@
+//! What cannot be migrated is an error on its line, and nothing makes the migration fail.
+
+use proptest::prelude::*;
+
+use crate::harness::migrate;
+
+#[track_caller]
+fn reports(makefile: &str, expected: &str) {
+    let files = [("Makefile", makefile), ("k.cu", "cuda"), ("main.cpp", "")];
+    assert_eq!(migrate(&files).diagnostics, [expected]);
+}
+
+#[test]
+fn a_generated_source_is_an_error() {
+    let makefile = "SRC = k.cu \\\n  made.cu\napp: $(SRC)\n\tnvcc $^\n";
+    reports(
+        makefile,
+        "Makefile:1 error build-source: `made.cu` is not among the migrated files",
+    );
+}
+
+#[test]
+fn a_stale_dependency_is_only_a_note() {
+    let makefile = "app: k.cu\n\tnvcc $^\nold.o: old.cu\n";
+    reports(
+        makefile,
+        "Makefile:3 note build-source: `old.cu` is not among the migrated files",
+    );
+}
+
+#[test]
+fn an_extension_that_is_put_together_is_an_error() {
+    let makefile = "E = c\napp:\n\tnvcc k.$(E)u -o app\n";
+    reports(
+        makefile,
+        "Makefile:3 error build-source: no rule compiles `k.cpp` after the migration",
+    );
+}
+
+#[test]
+fn a_clean_that_would_delete_a_source_is_an_error() {
+    let makefile = "app: k.cu\n\tnvcc k.cu\nclean:\n\trm -f k.cpp\n";
+    reports(
+        makefile,
+        "Makefile:4 error build-source: this command would delete the source `k.cpp`",
+    );
+}
+
+#[test]
+fn options_without_a_counterpart_are_errors() {
+    reports(
+        "k.ptx: k.cu\n\tnvcc -ptx k.cu\n",
+        "Makefile:2 error build-option: nvcc's `-ptx` has no counterpart",
+    );
+    let unknown = "Makefile:3 error build-option: `--brand-new` reaches the compiler, and could not be migrated";
+    reports("F = --brand-new\napp:\n\tnvcc $(F) k.cu\n", unknown);
+}
+
+#[test]
+fn a_linker_that_drops_kernels_is_an_error() {
+    let makefile = "app: k.o\n\tgfortran k.o -o app\nk.o: k.cu\n\tnvcc -c k.cu\n";
+    reports(
+        makefile,
+        "Makefile:2 error build-step: `gfortran` cannot compile or link the migrated code",
+    );
+}
+
+#[test]
+fn an_include_outside_the_root_is_an_error() {
+    let makefile = "include ../elsewhere/make.config\napp: k.cu\n\t$(NVCC) k.cu\n";
+    let expected = "Makefile:1 error build-step: `../elsewhere/make.config` lies outside the root, so it is not migrated";
+    reports(makefile, expected);
+}
+
+#[test]
+fn a_makefile_that_never_ends_is_an_error() {
+    let makefile = "A = $(A)$(A) x\ninclude Makefile Makefile\napp:\n\tnvcc $(A) k.cu\n";
+    reports(
+        makefile,
+        "Makefile:1 error build-step: this Makefile expands without end",
+    );
+}
+
+#[test]
+fn scripts_and_other_build_systems_are_reported() {
+    let script = "#!/bin/sh\n# nvcc -O3\nnvcc --version\nnvcc -O3 k.cu\n";
+    let migrated = migrate(&[
+        ("build.sh", script),
+        ("meson.build", "project('x', 'cuda')\n"),
+        ("setup.py", ""),
+        ("k.cu", ""),
+    ]);
+    let expected = [
+        "build.sh:4 error build-system: this script calls nvcc, and is not migrated",
+        "meson.build:1 error build-system: Meson files are not migrated",
+    ];
+    assert_eq!(migrated.diagnostics, expected);
+    assert_eq!(migrated.text("build.sh"), script);
+}
+
+const PIECES: &[&str] = &[
+    "\n",
+    "\n",
+    "\n\t",
+    "\r\n",
+    "\\\n",
+    " ",
+    " ",
+    " ",
+    "$",
+    "$(",
+    "${",
+    ")",
+    "(",
+    "}",
+    "\"",
+    "'",
+    "\\",
+    "#",
+    ":",
+    "=",
+    ";",
+    ",",
+    "%",
+    "*",
+    "é",
+    "A",
+    "$(A)",
+    "A = ",
+    "a: ",
+    "%.o: %.cu",
+    ".cu.o:",
+    "k.cu",
+    "*.cu",
+    "k.o",
+    "main.cpp",
+    "nvcc ",
+    "g++ ",
+    "rm ",
+    "-o ",
+    "-c ",
+    "-dlink ",
+    "-Xcompiler",
+    "-std",
+    "-arch",
+    "-I",
+    "ifeq ",
+    "else",
+    "endif",
+    "define A",
+    "endef",
+    "$(eval ",
+    "$(call A,",
+    "$(wildcard ",
+    "$(shell find ",
+    "$<",
+    ">",
+    "$<$<COMPILE_LANGUAGE:CUDA>:",
+    "\nset(",
+    ")\n",
+    "\nadd_library(",
+    "\nproject(",
+    "CUDA",
+    "CUDA_NVCC_FLAGS ",
+    "\nif(",
+    "\nelse()",
+    "\nfunction(",
+    "PROPERTIES ",
+];
+
+proptest! {
+    #![proptest_config(ProptestConfig { failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn any_text_gives_edits_that_compose(pieces in prop::collection::vec(prop::sample::select(PIECES), 0..40)) {
+        let text = pieces.concat();
+        let migrated = migrate(&[("Makefile", &text), ("CMakeLists.txt", &text), ("k.cu", "cuda"), ("main.cpp", "")]);
+        let includes = migrated.text("Makefile").contains("cuport/sycl.mk");
+        prop_assert_eq!(includes, migrated.root().join("cuport/sycl.mk").exists());
+    }
+}

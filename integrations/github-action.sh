@@ -16,7 +16,7 @@ while IFS= read -r path; do
 done <<<"$CUPORT_PATHS"
 
 # Status 1 means that errors were found; only the last call fails the job for that.
-write() { cuport check --format "$1" "${arguments[@]}" || [[ $? == 1 ]]; }
+write() { cuport check --format "$1" "${arguments[@]}" || [[ $? == 1 ]] || exit 2; }
 write markdown >>"$GITHUB_STEP_SUMMARY"
 [[ -z $CUPORT_SARIF_FILE ]] || write sarif >"$CUPORT_SARIF_FILE"
 cuport check --format github "${arguments[@]}"

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::build::{Build, Flags, SourcePlan};
-use crate::diagnostic::{Code, Diagnostic, ignore};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::edit::{self, Edit};
 use crate::index::{Facts, Index, Inputs, View};
 use crate::migration::{FileMigration, Migration, NewFile};
@@ -125,7 +125,7 @@ impl Analysis {
 
     /// Gives one of the project's `files` new text, and parses only that again.
     pub fn update(&mut self, file: usize, text: Vec<u8>) {
-        self.project.files[file].text = text;
+        self.project.replace_text(file, text);
         (self.facts[file], self.failures[file]) =
             read(&self.project.files[file], &self.project, &self.rules);
         match self.project.files[file].kind {
@@ -164,12 +164,11 @@ impl Analysis {
         })
     }
 
-    /// A file's diagnostics, with those from reading it and without those that it ignores.
+    /// A file's diagnostics, with those from reading it. Front ends apply `cuport: ignore`.
     fn shown(&self, file: usize, mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
-        let SourceFile { path, text, .. } = &self.project.files[file];
+        let path = &self.project.files[file].path;
         let problems = self.project.problems.iter().filter(|(of, _)| of == path);
         diagnostics.extend(problems.map(|(_, problem)| problem.clone()));
-        diagnostics.retain(|diagnostic| !ignore::is_ignored(text, diagnostic));
         diagnostics.sort_by_key(|diagnostic| diagnostic.range.start);
         diagnostics
     }

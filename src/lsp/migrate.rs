@@ -17,6 +17,7 @@ use lsp_types::{
 
 use super::convert;
 use super::workspace::View;
+use crate::build::Build;
 use crate::diagnostic::Code;
 use crate::edit::{self, Edit};
 use crate::migration::{Migration, NewFile};
@@ -24,7 +25,7 @@ use crate::output::findings::without_bom;
 use crate::output::patch;
 use crate::output::tree::Tree;
 use crate::source::includes::{self, Include, Resolver};
-use crate::source::{Kind, Project};
+use crate::source::{Kind, Project, SourceFile};
 
 pub struct Plan<'a> {
     view: &'a View<'a>,
@@ -50,7 +51,8 @@ impl<'a> Plan<'a> {
         let mut headers = BTreeSet::new();
         for (index, file) in migration.files.iter_mut().enumerate() {
             if chosen.contains(&index) {
-                let failed = (file.diagnostics.iter()).any(|found| found.code == Code::Internal);
+                let failed = (file.diagnostics.iter())
+                    .any(|found| matches!(found.code, Code::Internal | Code::TooDeep));
                 ensure!(!failed, "cuport failed on {}", file.from.display());
                 headers.extend(file.headers.iter().cloned());
             } else {
@@ -89,9 +91,8 @@ impl<'a> Plan<'a> {
         let rules = self.view.analysis.rules();
         let needed = headers.iter().flat_map(|name| rules.support_closure(name));
         let needed: BTreeSet<PathBuf> = needed.map(PathBuf::from).collect();
-        let is_licence = |path: &Path| path.starts_with("cuport") && path.extension().is_none();
         for file in added {
-            if !(needed.contains(&file.path) || (is_licence(&file.path) && !needed.is_empty())) {
+            if !needed.contains(&file.path) {
                 continue;
             }
             let path = self.project().root.join(&file.path);
@@ -121,7 +122,7 @@ impl<'a> Plan<'a> {
             let remark = "other files include a renamed header; migrate them before you build";
             self.remarks.push(remark.to_owned());
         }
-        let is_build = |file: &crate::source::SourceFile| file.kind == Kind::Build;
+        let is_build = |file: &SourceFile| file.kind == Kind::Build;
         if self.project().files.iter().any(is_build) {
             let remark = "build files are not changed here; `cuport migrate` changes them";
             self.remarks.push(remark.to_owned());
@@ -215,7 +216,7 @@ impl<'a> Plan<'a> {
 /// For each file, its includes of the project's files.
 fn resolved_includes(project: &Project) -> Vec<Vec<(Include, usize)>> {
     let resolver = Resolver::new(project.files.iter().map(|file| &file.path));
-    let build = crate::build::Build::read(project);
+    let build = Build::read(project);
     let sources = project.files.iter().map(|file| {
         if file.kind == Kind::Build {
             return Vec::new();

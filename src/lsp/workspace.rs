@@ -27,23 +27,17 @@ pub struct View<'a> {
     pub analysis: &'a Analysis,
     /// Its index in the project's `files`.
     pub file: usize,
-    on_disk: Option<&'a Vec<u8>>,
 }
 
 impl View<'_> {
     /// What `cuport check` would find in the buffer.
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
-        let project = self.analysis.project();
-        let SourceFile { path, text, .. } = &project.files[self.file];
-        let problems = project.problems.iter().filter(|(file, _)| file == path);
         let mut all = self.analysis.diagnostics(self.file);
-        all.extend(problems.filter_map(|(_, found)| found.clone().moved(self.on_disk?, text)));
-        all.retain(|found| !ignore::is_ignored(text, found));
+        all.retain(|found| !ignore::is_ignored(self.document.text.as_bytes(), found));
         all
     }
 }
 
-#[derive(Default)]
 struct Loaded {
     /// `None` if the settings or the files could not be read.
     analysis: Option<Analysis>,
@@ -51,8 +45,6 @@ struct Loaded {
     seen: BTreeSet<PathBuf>,
     /// Files whose buffer or content on disk may have changed.
     touched: BTreeSet<PathBuf>,
-    /// For the files in which loading found a problem, the text that it read.
-    on_disk: BTreeMap<PathBuf, Vec<u8>>,
 }
 
 pub struct Workspace<'a> {
@@ -108,7 +100,6 @@ impl<'a> Workspace<'a> {
                 document: &self.documents[path],
                 documents: &self.documents,
                 file: position(analysis, path)?,
-                on_disk: loaded.on_disk.get(path),
                 analysis,
             })
         }))
@@ -152,29 +143,30 @@ impl<'a> Workspace<'a> {
     }
 
     fn load(&self, key: &Path) -> Result<Loaded> {
-        let mut loaded = self.analyse(key).or_else(|error| {
-            transport::show(MessageType::Error, error).map(|()| Loaded::default())
-        })?;
-        loaded.seen = self.documents.keys().cloned().collect();
-        Ok(loaded)
+        let analysis = self.analyse(key);
+        if let Err(error) = &analysis {
+            transport::show(MessageType::Error, error)?;
+        }
+        Ok(Loaded {
+            analysis: analysis.ok(),
+            seen: self.documents.keys().cloned().collect(),
+            touched: BTreeSet::new(),
+        })
     }
 
-    fn analyse(&self, key: &Path) -> Result<Loaded> {
+    fn analyse(&self, key: &Path) -> Result<Analysis> {
         let (mut request, rules) = (self.resolve)(&[key.to_owned()])?;
         if let Some(root) = request.root.clone().filter(|_| key.is_dir()) {
             request.paths = vec![root];
         }
         let mut project = load::project(&request, &rules)?;
-        let troubled = (project.problems.iter()).filter_map(|(path, _)| project.file(path));
-        let on_disk = troubled.map(|file| (project.root.join(&file.path), file.text.clone()));
-        let on_disk = on_disk.collect();
         for (path, document) in &self.documents {
             let Ok(path) = path.strip_prefix(&project.root) else {
                 continue;
             };
             let (files, text) = (&mut project.files, document.text.clone().into_bytes());
             match files.binary_search_by(|file| file.path.as_path().cmp(path)) {
-                Ok(at) => files[at].text = text,
+                Ok(at) => project.replace_text(at, text),
                 Err(at) => {
                     if let Some(kind) = Kind::of_source(path) {
                         let path = path.to_owned();
@@ -183,11 +175,7 @@ impl<'a> Workspace<'a> {
                 }
             }
         }
-        Ok(Loaded {
-            analysis: Some(Analysis::new(project, rules)),
-            on_disk,
-            ..Loaded::default()
-        })
+        Ok(Analysis::new(project, rules))
     }
 }
 

@@ -109,11 +109,14 @@ impl Baseline {
         let current = findings.iter().map(|one| Known::new(one, &name(one.path)));
         let current: Vec<Known> = current.collect();
         let mut matched = vec![false; findings.len()];
-        // Of equal lines, those with their old neighbours are the old ones.
-        for exactly in [true, false] {
+        // Of equal lines, those that keep the most neighbours are the old ones.
+        for least in (0..=4).rev() {
             for (finding, matched) in current.iter().zip(&mut matched) {
                 if !*matched && let Some(left) = unused.get_mut(&finding.key()) {
-                    let fits = |old: &&str| !exactly || *old == finding.surroundings;
+                    let fits = |old: &&str| {
+                        let pairs = old.split(' ').zip(finding.surroundings.split(' '));
+                        pairs.filter(|(old, new)| old == new).count() >= least
+                    };
                     *matched = left
                         .iter()
                         .position(fits)

@@ -27,13 +27,15 @@ impl Finding<'_> {
         [left, right].concat().trim().to_str_lossy().into_owned()
     }
 
-    /// A hash of the two lines on either side, which tells equal lines apart.
+    /// Short hashes of the two lines on either side, which tell equal lines apart.
     pub fn surroundings(&self) -> String {
         let (before, after) = self.sides();
         let is_filled = |line: &&[u8]| !line.trim().is_empty();
-        let above = before.rsplit_str("\n").skip(1).filter(is_filled).take(2);
-        let below = after.split_str("\n").skip(1).filter(is_filled).take(2);
-        hash(above.chain(below).flat_map(|line| line.fields()))
+        let mut above = before.rsplit_str("\n").skip(1).filter(is_filled);
+        let mut below = after.split_str("\n").skip(1).filter(is_filled);
+        let lines = [above.next(), above.next(), below.next(), below.next()];
+        let hashes = lines.map(|line| hash(line.unwrap_or_default().fields())[..4].to_owned());
+        hashes.join(" ")
     }
 
     /// The line and column after its last character.

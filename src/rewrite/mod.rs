@@ -104,6 +104,10 @@ pub fn name_at(view: &View, offset: usize) -> Option<(String, Range<usize>)> {
             .header(&include.path)
             .map(|_| (include.path.clone(), bytes));
     }
+    let mut launch = token.saturating_sub(1)..=token;
+    if let Some(at) = launch.find(|&at| crate::index::language::opens_launch(syntax, at)) {
+        return Some(("<<<".to_owned(), syntax.span(at..at + 2)));
+    }
     let first = (1..=token)
         .rev()
         .step_by(2)
@@ -117,9 +121,7 @@ pub fn name_at(view: &View, offset: usize) -> Option<(String, Range<usize>)> {
         _ if is_own => None,
         Some(meaning) => Some((meaning.key, syntax.span(meaning.tokens))),
         None => {
-            let is_cuda = crate::index::language::is_builtin(word)
-                || cx.rules.macros.contains_key(word)
-                || cx.rules.prefix(word).is_some();
+            let is_cuda = cx.rules.describe(word).is_some();
             is_cuda.then(|| (word.to_owned(), bytes))
         }
     }

@@ -1,13 +1,13 @@
 //! Says in words what the rules do with a name. `explain`, hover and the manual share this text.
 
-use super::{Entry, Form, Header, Macro, Namespace, Report, Rule, Rules, Trait};
+use super::{Entry, Form, Header, Macro, Namespace, Report, Rule, Rules, Trait, language};
 use crate::diagnostic::Code;
 
 /// What becomes of one name, header or macro.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Description {
-    /// An index into [`Rules::families`].
-    pub family: usize,
+    /// The title of its rule file.
+    pub family: String,
     /// One paragraph of Markdown, with the name as its unspoken subject.
     pub text: String,
     /// The diagnostic that each use gets.
@@ -21,19 +21,22 @@ impl Rules {
             return Some(self.describe_name(entry));
         }
         if let Some(entry) = self.macros.get(name) {
-            return Some(describe_macro(entry));
+            return Some(self.describe_macro(entry));
         }
         if let Some(entry) = self.namespaces.get(name) {
-            return Some(describe_namespace(entry));
+            return Some(self.describe_namespace(entry));
         }
         if let Some((header, matched)) = self.header(name) {
             let mut entries = self.headers.values();
             let entry = entries.find(|entry| std::ptr::eq(&entry.rule, header))?;
-            return Some(describe_header(entry, matched));
+            return Some(self.describe_header(entry, matched));
+        }
+        if let Some(description) = language::describe(self.target, name) {
+            return Some(description);
         }
         let mut scopes = name.rmatch_indices("::").map(|(at, _)| name.split_at(at));
         if let Some(member) = scopes.find_map(|(scope, rest)| {
-            let in_namespace = || Some(describe_member(self.namespaces.get(scope)?, rest));
+            let in_namespace = || Some(self.describe_member(self.namespaces.get(scope)?, rest));
             let in_type = || {
                 let mut description = self.describe_name(self.names.get(scope)?);
                 description.text = format!("Belongs to `{scope}`. {}", description.text);
@@ -46,7 +49,7 @@ impl Rules {
         let report = self.prefix(name)?;
         let mut entries = self.prefixes.values();
         let entry = entries.find(|entry| std::ptr::eq(&entry.rule, report))?;
-        Some(describe_prefix(entry))
+        Some(self.describe_prefix(entry))
     }
 
     /// Every rule with its description. A prefix is written with a `*` after it.
@@ -55,9 +58,11 @@ impl Rules {
             .chain(self.macros.keys())
             .chain(self.namespaces.keys())
             .chain(self.headers.keys());
-        let exact = keys.filter_map(|key| Some((key.clone(), self.describe(key)?)));
+        let keys = keys.map(String::as_str).chain(language::words());
+        let exact = keys.filter_map(|key| Some((key.to_owned(), self.describe(key)?)));
         let prefixes = self.prefixes.iter();
-        let prefixes = prefixes.map(|(key, entry)| (format!("{key}*"), describe_prefix(entry)));
+        let prefixes =
+            prefixes.map(|(key, entry)| (format!("{key}*"), self.describe_prefix(entry)));
         let mut all: Vec<_> = exact.chain(prefixes).collect();
         all.sort_by(|a, b| a.0.cmp(&b.0));
         all.dedup();
@@ -68,7 +73,7 @@ impl Rules {
     pub fn explain(&self, name: &str) -> Option<String> {
         let description = self.describe(name)?;
         let mut text = format!("`{name}`");
-        let family = &self.families[description.family].title;
+        let family = &description.family;
         if !family.is_empty() {
             text += &format!(" ({family})");
         }
@@ -100,7 +105,94 @@ impl Rules {
         if rule.traits.contains(&Trait::DeviceCode) {
             sentences.push("This holds in device code only.".to_owned());
         }
-        paragraph(entry, sentences, rule.code, rule.help.as_deref())
+        self.paragraph(entry, sentences, rule.code, rule.help.as_deref())
+    }
+
+    fn describe_macro(&self, entry: &Entry<Macro>) -> Description {
+        let rule = &entry.rule;
+        let mut sentences = Vec::from_iter(rule.to.iter().map(|to| format!("Becomes `{to}`.")));
+        if let Some(defined) = &rule.defined {
+            sentences.push(format!("A test of whether it is defined uses `{defined}`."));
+        }
+        if let Some(mixed) = &rule.mixed {
+            sentences.push(format!(
+                "In files that host code shares it becomes `{mixed}`."
+            ));
+        }
+        if sentences.is_empty() {
+            sentences.push("Stays as it is, and is never defined.".to_owned());
+        }
+        if let Some(value) = rule.value {
+            let passes = if rule.device { " in device code" } else { "" };
+            sentences.push(format!("Conditions are judged with it as {value}{passes}."));
+        }
+        self.paragraph(entry, sentences, None, None)
+    }
+
+    fn describe_namespace(&self, entry: &Entry<Namespace>) -> Description {
+        let rule = &entry.rule;
+        let Some(to) = &rule.to else {
+            return self.describe_member(entry, "");
+        };
+        let members = match rule.open {
+            true => "Its names keep their spelling, unless they have a rule.",
+            false => "A name in it that has no rule is reported.",
+        };
+        let sentences = vec![format!("Becomes `{to}`."), members.to_owned()];
+        self.paragraph(entry, sentences, None, None)
+    }
+
+    /// `rest` is what follows the namespace, with its leading `::`.
+    fn describe_member(&self, entry: &Entry<Namespace>, rest: &str) -> Description {
+        let rule = &entry.rule;
+        match &rule.to {
+            Some(to) if rule.open => {
+                self.paragraph(entry, vec![format!("Becomes `{to}{rest}`.")], None, None)
+            }
+            _ => {
+                let code = rule.code.unwrap_or(Code::UnknownName);
+                self.paragraph(entry, Vec::new(), Some(code), rule.help.as_deref())
+            }
+        }
+    }
+
+    fn describe_header(&self, entry: &Entry<Header>, matched: &str) -> Description {
+        let rule = &entry.rule;
+        let sentence = match rule.to.as_deref() {
+            None if rule.code.is_some() => None,
+            None => Some("The include stays as it is.".to_owned()),
+            Some([]) => Some("The include is removed.".to_owned()),
+            Some(to) => Some(format!("Becomes {}.", headers(to).replace('*', matched))),
+        };
+        let sentences = Vec::from_iter(sentence);
+        self.paragraph(entry, sentences, rule.code, rule.help.as_deref())
+    }
+
+    fn describe_prefix(&self, entry: &Entry<Report>) -> Description {
+        let Report { code, help } = &entry.rule;
+        self.paragraph(entry, Vec::new(), Some(*code), Some(help))
+    }
+
+    fn paragraph<T>(
+        &self,
+        entry: &Entry<T>,
+        mut sentences: Vec<String>,
+        code: Option<Code>,
+        help: Option<&str>,
+    ) -> Description {
+        if let Some(code) = code {
+            if sentences.is_empty() {
+                sentences.push("Is not migrated.".to_owned());
+            }
+            let (severity, name) = (code.severity().name(), code.name());
+            sentences.push(format!("Each use gets the {severity} `{name}`."));
+        }
+        sentences.extend(help.map(|help| help.trim().replace('\n', " ")));
+        Description {
+            family: self.families[entry.family].title.clone(),
+            text: sentences.join(" "),
+            code,
+        }
     }
 }
 
@@ -108,6 +200,9 @@ fn describe_form(form: &Form) -> String {
     let mut conditions: Vec<String> = (form.when.iter())
         .map(|(number, spellings)| format!("`${number}` is `{}`", spellings.join("` or `")))
         .collect();
+    if form.to.contains("$pointer") {
+        conditions.push("the pointer's declaration is in sight".to_owned());
+    }
     if form.unchecked {
         conditions.push("nothing looks at its status".to_owned());
     }
@@ -118,7 +213,7 @@ fn describe_form(form: &Form) -> String {
     };
     let result = match form.to.as_str() {
         "" => "is removed".to_owned(),
-        to => format!("becomes `{to}`"),
+        to => format!("becomes `{}`", to.replace("$item", "item")),
     };
     match conditions.as_slice() {
         [] => format!("{call} {result}."),
@@ -126,89 +221,8 @@ fn describe_form(form: &Form) -> String {
     }
 }
 
-fn describe_macro(entry: &Entry<Macro>) -> Description {
-    let rule = &entry.rule;
-    let mut sentences = Vec::from_iter(rule.to.iter().map(|to| format!("Becomes `{to}`.")));
-    if let Some(defined) = &rule.defined {
-        sentences.push(format!("A test of whether it is defined uses `{defined}`."));
-    }
-    if sentences.is_empty() {
-        sentences.push("Stays as it is, and is never defined.".to_owned());
-    }
-    if let Some(value) = rule.value {
-        let passes = if rule.device { " in device code" } else { "" };
-        sentences.push(format!("Conditions are judged with it as {value}{passes}."));
-    }
-    paragraph(entry, sentences, None, None)
-}
-
-fn describe_namespace(entry: &Entry<Namespace>) -> Description {
-    let rule = &entry.rule;
-    let Some(to) = &rule.to else {
-        return describe_member(entry, "");
-    };
-    let members = match rule.open {
-        true => "Its names keep their spelling, unless they have a rule.",
-        false => "A name in it that has no rule is reported.",
-    };
-    let sentences = vec![format!("Becomes `{to}`."), members.to_owned()];
-    paragraph(entry, sentences, None, None)
-}
-
-/// `rest` is what follows the namespace, with its leading `::`.
-fn describe_member(entry: &Entry<Namespace>, rest: &str) -> Description {
-    let rule = &entry.rule;
-    match &rule.to {
-        Some(to) if rule.open => {
-            paragraph(entry, vec![format!("Becomes `{to}{rest}`.")], None, None)
-        }
-        _ => {
-            let code = rule.code.unwrap_or(Code::UnknownName);
-            paragraph(entry, Vec::new(), Some(code), rule.help.as_deref())
-        }
-    }
-}
-
-fn describe_header(entry: &Entry<Header>, matched: &str) -> Description {
-    let rule = &entry.rule;
-    let sentence = match rule.to.as_deref() {
-        None if rule.code.is_some() => None,
-        None => Some("The include stays as it is.".to_owned()),
-        Some([]) => Some("The include is removed.".to_owned()),
-        Some(to) => Some(format!("Becomes {}.", headers(to).replace('*', matched))),
-    };
-    let sentences = Vec::from_iter(sentence);
-    paragraph(entry, sentences, rule.code, rule.help.as_deref())
-}
-
-fn describe_prefix(entry: &Entry<Report>) -> Description {
-    let Report { code, help } = &entry.rule;
-    paragraph(entry, Vec::new(), Some(*code), Some(help))
-}
-
 fn headers(paths: &[String]) -> String {
     format!("`<{}>`", paths.join(">` and `<"))
-}
-
-fn paragraph<T>(
-    entry: &Entry<T>,
-    mut sentences: Vec<String>,
-    code: Option<Code>,
-    help: Option<&str>,
-) -> Description {
-    if let Some(code) = code {
-        if sentences.is_empty() {
-            sentences.push("Is not migrated.".to_owned());
-        }
-        let (severity, name) = (code.severity().name(), code.name());
-        sentences.push(format!("Each use gets the {severity} `{name}`."));
-    }
-    sentences.extend(help.map(|help| help.trim().replace('\n', " ")));
-    Description {
-        family: entry.family,
-        text: sentences.join(" "),
-        code,
-    }
 }
 
 #[cfg(test)]

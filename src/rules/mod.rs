@@ -1,6 +1,7 @@
 //! Loads rule files and looks names up in them.
 
 mod describe;
+mod language;
 mod schema;
 mod support;
 mod user;

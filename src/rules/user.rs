@@ -27,8 +27,10 @@ impl RuleFile {
 
 /// The key of a form that is wrong, and why.
 fn mistake(form: &Form) -> Option<(&'static str, String)> {
-    static PLACEHOLDER: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\$(?:([0-9]+)|\{([0-9]+)\}|(T|item)|[^\s,()]*)").unwrap());
+    static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"\$(?:([0-9]+)|\{([0-9]+)\}|(T|item|pointer|element|count)\b|[^\s,()]*)")
+            .unwrap()
+    });
     let is_argument = |number: &str| number.parse().is_ok_and(|n| (1..=form.args).contains(&n));
     let no_argument = |shown: &str| {
         format!(
@@ -40,9 +42,13 @@ fn mistake(form: &Form) -> Option<(&'static str, String)> {
         match found.get(1).or(found.get(2)) {
             Some(number) if is_argument(number.as_str()) => {}
             Some(_) => return Some(("to", no_argument(&found[0]))),
+            None if matches!(&found[0], "$pointer" | "$element" | "$count") && form.args < 2 => {
+                let message = format!("`{}` needs a pointer's address and a size", &found[0]);
+                return Some(("to", message));
+            }
             None if found.get(3).is_some() => {}
             None => {
-                let known = "`$1`, `${1}`, `$T` or `$item`";
+                let known = "`$1`, `${1}`, `$T`, `$item`, `$pointer`, `$element` or `$count`";
                 let message = format!("unknown placeholder `{}`; expected {known}", &found[0]);
                 return Some(("to", message));
             }

@@ -104,6 +104,16 @@ pub struct OutsideHeader {
 }
 
 impl Project {
+    /// Gives one of the `files` new text. Its problems move with the text that they mark.
+    pub fn replace_text(&mut self, file: usize, text: Vec<u8>) {
+        let file = &mut self.files[file];
+        let own = self.problems.extract_if(.., |(path, _)| *path == file.path);
+        let moved = own.filter_map(|(path, found)| Some((path, found.moved(&file.text, &text)?)));
+        let moved: Vec<_> = moved.collect();
+        self.problems.extend(moved);
+        file.text = text;
+    }
+
     pub fn file(&self, path: &Path) -> Option<&SourceFile> {
         let index = (self.files).binary_search_by(|file| file.path.as_path().cmp(path));
         index.ok().map(|index| &self.files[index])

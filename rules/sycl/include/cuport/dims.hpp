@@ -15,7 +15,7 @@ struct dims {
   constexpr dims() = default;
   // A template, since nvcc lets braces narrow an int.
   template <dimension X, dimension Y = unsigned, dimension Z = unsigned>
-  constexpr dims(const X& x, const Y& y = 1, const Z& z = 1) : x(x), y(y), z(z) {}
+  constexpr dims(X x, Y y = 1, Z z = 1) : x(x), y(y), z(z) {}
   constexpr dims(uint3 v) : x(v.x), y(v.y), z(v.z) {}
   constexpr operator uint3() const { return {x, y, z}; }
 };

@@ -175,6 +175,10 @@ fn rewrite_device(cx: &mut Context, declaration: &VariableDeclaration, storage: 
             ))];
             initialiser = vec![Part::from(&format!("{{{initial}}}"))];
         }
+        // The tag puts it in constant memory, which only a variable of one file can be in.
+        if class == "constant_variable" && linkage == "static " {
+            value_type.push(Part::from(&format!(", struct {name}_tag")));
+        }
         let opening = Part::from(&format!("{linkage}cuport::{class}<"));
         lines.push(
             [
@@ -185,9 +189,6 @@ fn rewrite_device(cx: &mut Context, declaration: &VariableDeclaration, storage: 
             ]
             .concat(),
         );
-        if storage.any(Qualifiers::MANAGED) && !says("extern") {
-            lines.push(vec![Part::from(&format!("CUPORT_MANAGED({name})"))]);
-        }
         references.push(format!("auto& {own_name} = {name}.get()"));
     }
     cx.need(first, header);

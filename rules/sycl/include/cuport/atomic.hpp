@@ -11,8 +11,6 @@ concept atomic_integer = std::is_integral_v<T> && sizeof(T) >= 4;
 template <class T>
 concept atomic_number = atomic_integer<T> || std::is_floating_point_v<T>;
 
-using backend::atomic_update;
-
 // The pointer alone decides the type, and the operand is converted to it.
 template <class T> using operand = std::type_identity_t<T>;
 

@@ -81,7 +81,7 @@ T atomic_add(T* address, std::type_identity_t<T> value) {
     return word ^ unsigned(old ^ narrow_math::bits_of(sycl::bit_cast<T>(old) + value)) << shift;
   };
   auto word = reinterpret_cast<unsigned*>(reinterpret_cast<char*>(address) - offset);
-  return sycl::bit_cast<T>(bits(detail::atomic_update<Scope>(word, next) >> shift));
+  return sycl::bit_cast<T>(bits(backend::atomic_update<Scope>(word, next) >> shift));
 }
 
 template <class T> struct narrow_limits {

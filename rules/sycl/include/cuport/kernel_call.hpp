@@ -1,7 +1,7 @@
 // A kernel together with its arguments, in a form that can be copied to a device.
 #pragma once
 
-#include <cuport/base.hpp>
+#include <cuport/backend/launch.hpp>
 
 #include <utility>
 
@@ -70,7 +70,9 @@ template <class Body, unsigned Threads, auto File, class... T>
 using kernel_call = packed_call<Body, Threads, File, std::index_sequence_for<T...>, T...>;
 
 template <auto Kernel> struct call_of {
-  template <class... T> void operator()(T&... arguments) const { Kernel(arguments...); }
+  template <class... T> void operator()(T&... arguments) const {
+    CUPORT_INLINE_CALL Kernel(arguments...);
+  }
 };
 
 } // namespace cuport::detail

@@ -8,5 +8,3 @@ namespace cuport {
 template <class T> using managed_variable = types::variable<T, true>;
 
 } // namespace cuport
-
-#define CUPORT_MANAGED(name) static_assert(sizeof(name) > 0)

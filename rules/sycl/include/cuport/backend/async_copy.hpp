@@ -19,14 +19,12 @@ template <size_t Size> void copy_unit(void* to, const void* from) {
 template <size_t Size> void start_copy(void* to, const void* from) {
 #if CUPORT_ASYNC_COPIES
   if (Size >= 4 && __nvvm_isspacep_shared(to) && __nvvm_isspacep_global(from)) {
-    auto local = (__attribute__((address_space(3))) void*)to;
-    auto global = (const __attribute__((address_space(1))) void*)from;
-    if constexpr (Size == 4)
-      __nvvm_cp_async_ca_shared_global_4(local, global);
-    else if constexpr (Size == 8)
-      __nvvm_cp_async_ca_shared_global_8(local, global);
-    else
-      __nvvm_cp_async_cg_shared_global_16(local, global);
+    unsigned local = size_t((__attribute__((address_space(3))) void*)to);
+    if constexpr (Size == 16)
+      asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(local), "l"(from) : "memory");
+    else if constexpr (Size >= 4)
+      asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(local), "l"(from), "n"(Size)
+                   : "memory");
     return;
   }
 #endif

@@ -7,6 +7,9 @@
 
 #define CUPORT_ALWAYS_INLINE [[gnu::always_inline]] inline
 
+// A kernel that stayed a function of its own would not know its pointers to be global ones.
+#define CUPORT_INLINE_CALL [[clang::always_inline]]
+
 namespace cuport::backend {
 
 template <class Program> struct dynamic_local_memory;

@@ -10,6 +10,7 @@ pub mod load;
 pub mod lsp;
 pub mod migration;
 pub mod output;
+pub mod ptx;
 pub mod rewrite;
 pub mod rules;
 pub mod source;

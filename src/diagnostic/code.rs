@@ -65,6 +65,7 @@ codes! {
     VirtualMemory "virtual-memory" Error,
 
     // Inline PTX
+    InlinePtx "inline-ptx" Error,
 
     // Libraries
 

@@ -103,6 +103,7 @@ pub fn is_barrier(view: &View, syntax: &Syntax, at: usize) -> bool {
     (has(at, Trait::Barrier) && (is_called(syntax, at) || !syntax.code.contains(&at)))
         || (syntax.is(at + 1, "(") && calls_method(syntax.skip(at + 1) - 1) && is_collective(at))
         || (calls_method(at) && type_of(at).any(is_collective))
+        || super::ptx::waits(syntax, at)
 }
 
 fn is_thread_value(view: &View, syntax: &Syntax, at: usize) -> bool {
@@ -110,7 +111,7 @@ fn is_thread_value(view: &View, syntax: &Syntax, at: usize) -> bool {
         "threadIdx" => true,
         "thread_rank" | "thread_index" | "meta_group_rank" => syntax.is(at + 1, "("),
         "asm" | "__asm__" => (at..syntax.rest_of_expression(at).end).any(|at| {
-            ["laneid", "warpid", "%tid"]
+            ["laneid", "lanemask", "warpid", "%tid"]
                 .iter()
                 .any(|it| syntax.word(at).contains(it))
         }),

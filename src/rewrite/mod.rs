@@ -20,6 +20,7 @@ mod macros;
 mod meaning;
 mod name;
 mod owner;
+mod ptx;
 mod qualifier;
 mod shared;
 pub mod todo;
@@ -79,6 +80,7 @@ fn to_sycl(cx: &mut Context) {
     macros::rewrite(cx, &expansions);
     forbidden::check(cx);
     barrier::rewrite(cx);
+    ptx::rewrite(cx);
     launch::rewrite(cx, &expansions);
     kernel::rewrite_values(cx);
     variable::rewrite_declarations(cx);

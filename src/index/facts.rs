@@ -125,6 +125,7 @@ impl Facts {
                 rule.is_some() || has_prefix || rules.is_scoped(word) || language::is_builtin(word)
             });
             *matters |= language::is_std_name(word) && syntax.follows_type(at);
+            *matters |= language::is_image_reference(syntax, at);
             match word {
                 "using" | "namespace" if syntax.code.contains(&at) => {
                     self.usings.extend(using(syntax, at))
@@ -180,10 +181,13 @@ impl Facts {
             .filter(|&(at, _)| syntax.is_word(at))
         {
             let is_label = syntax.is(at - 1, "goto");
-            if matters && (is_label || syntax.follows_type(at)) {
+            if (matters && (is_label || syntax.follows_type(at)))
+                || language::hides_image_reference(syntax, at)
+            {
                 add(at, SymbolKind::Loose);
             }
             let is_specifier = Qualifiers::of(syntax.word(at)).any(Qualifiers::STORAGE)
+                || language::is_image_reference(syntax, at)
                 || (syntax.is_macro_name(at)
                     && syntax.is_word(at + 1)
                     && syntax.code.contains(&at));

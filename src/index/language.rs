@@ -68,6 +68,20 @@ pub fn opens_launch(syntax: &Syntax, token: usize) -> bool {
     syntax.is(token, "<<") && syntax.is(token + 1, "<") && !syntax.is(token - 1, "operator")
 }
 
+/// Whether a token may be the type of a texture or surface reference, as in `texture<float> t`.
+pub fn is_image_reference(syntax: &Syntax, token: usize) -> bool {
+    matches!(syntax.word(token), "texture" | "surface")
+        && !matches!(syntax.word(token - 1), "::" | "." | "->")
+        && syntax.is(token + 1, "<")
+        && syntax.angle_closer(token + 1).is_some()
+}
+
+/// Whether a token declares a type of the program's own with one of those two names.
+pub fn hides_image_reference(syntax: &Syntax, token: usize) -> bool {
+    matches!(syntax.word(token), "texture" | "surface")
+        && matches!(syntax.word(token - 1), "struct" | "class" | "using")
+}
+
 /// The keyword of C++20 that a token uses as a name, as C++17 allows.
 pub fn keyword_as_name(syntax: &Syntax, token: usize) -> Option<&'static str> {
     const KEYWORDS: [&str; 7] = [

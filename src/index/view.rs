@@ -3,9 +3,10 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
+use super::language;
 use super::{Facts, Index, Inputs, Link, Qualifiers, SymbolKind, Truth, Unit, Using, key};
 use crate::source::Kind;
-use crate::syntax::{Declaration, DeclarationKind, Define, Function, Syntax};
+use crate::syntax::{Declaration, DeclarationKind, Define, Function, ScopeKind, Syntax};
 
 /// A symbol, with its file.
 #[derive(Clone, Copy)]
@@ -266,8 +267,30 @@ impl<'a> View<'a> {
     pub fn qualifiers(&self, syntax: &Syntax, tokens: Range<usize>) -> Qualifiers {
         let words = syntax.outermost(tokens).filter(|&at| syntax.is_name(at));
         words.fold(Qualifiers::default(), |all, at| {
-            all | self.qualifiers_of(syntax.word(at))
+            all | self.qualifiers_at(syntax, at)
         })
+    }
+
+    /// What one name says. A texture or surface reference lives on the device without saying so.
+    pub fn qualifiers_at(&self, syntax: &Syntax, at: usize) -> Qualifiers {
+        let is_variable = || {
+            syntax.code.contains(&at)
+                && syntax.functions_around(at).next().is_none()
+                && syntax.scopes[syntax.scope_of(at)].kind == ScopeKind::Namespace
+                && !syntax.mentions(syntax.statement_start(at)..at, &["typedef", "using"])
+        };
+        if self.is_image_reference(syntax, at) && is_variable() {
+            return Qualifiers::DEVICE;
+        }
+        self.qualifiers_of(syntax.word(at))
+    }
+
+    /// Whether a token is CUDA's `texture` or `surface` template, and not one of the program's.
+    pub fn is_image_reference(&self, syntax: &Syntax, at: usize) -> bool {
+        language::is_image_reference(syntax, at)
+            && !self
+                .symbols(syntax.word(at))
+                .any(|it| language::hides_image_reference(it.syntax, it.token))
     }
 
     /// The value that the settings or the build give a macro in every unit.

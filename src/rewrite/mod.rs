@@ -17,12 +17,14 @@ mod inactive;
 mod kernel;
 mod launch;
 mod macros;
+mod manual;
 mod meaning;
 mod name;
 mod owner;
 mod ptx;
 mod qualifier;
 mod shared;
+mod texture;
 pub mod todo;
 mod variable;
 
@@ -85,9 +87,11 @@ fn to_sycl(cx: &mut Context) {
     kernel::rewrite_values(cx);
     variable::rewrite_declarations(cx);
     variable::rewrite_uses(cx);
+    texture::rewrite_types(cx);
     qualifier::rewrite(cx);
     builtin::rewrite(cx);
     name::rewrite(cx);
+    manual::keep_errors_to_calls(cx);
 }
 
 /// The CUDA name, header or macro at a byte offset, as the rules spell it, and its bytes.

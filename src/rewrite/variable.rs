@@ -14,7 +14,7 @@ pub fn rewrite_declarations(cx: &mut Context) {
     let mut read_until = 0;
     cx.each_open(|cx, at| {
         let own = if syntax.is_name(at) {
-            cx.view.qualifiers_of(syntax.word(at))
+            cx.view.qualifiers_at(syntax, at)
         } else {
             Qualifiers::default()
         };

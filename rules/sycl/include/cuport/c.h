@@ -51,17 +51,19 @@
 
 #ifdef __cplusplus
 
+/* A C header is often included inside `extern "C"`. */
+extern "C++" {
 #include <cuport/device_attributes.hpp>
 #include <cuport/event.hpp>
 #include <cuport/memory.hpp>
+}
 
-/* Macros, since `enum` and `struct` cannot stand before an alias. */
-#define cuport_status cuport::status
-#define cuport_copy_kind cuport::copy_kind
-#define cuport_device_attribute cuport::device_attribute
-#define cuport_device_properties cuport::device_properties
-#define cuport_stream_state cuport::stream_state
-#define cuport_event_state cuport::event_state
+using cuport_status = cuport::status;
+using cuport_copy_kind = cuport::copy_kind;
+using cuport_device_attribute = cuport::device_attribute;
+using cuport_device_properties = cuport::device_properties;
+using cuport_stream_state = cuport::stream_state;
+using cuport_event_state = cuport::event_state;
 
 #define CUPORT_STATUS(name, value) inline constexpr auto name = cuport_status(value);
 #define CUPORT_COPY_KIND(name, value) inline constexpr auto name = cuport_copy_kind(value);
@@ -96,12 +98,15 @@ typedef struct cuport_device_properties {
 #include <cuport/device_members.h>
 } cuport_device_properties;
 
+typedef struct cuport_stream_state cuport_stream_state;
+typedef struct cuport_event_state cuport_event_state;
+
 #define CUPORT_OR(value)
 
 #endif
 
-typedef struct cuport_stream_state* cuport_stream;
-typedef struct cuport_event_state* cuport_event;
+typedef cuport_stream_state* cuport_stream;
+typedef cuport_event_state* cuport_event;
 
 enum {
   cuport_stream_default = 0,
@@ -175,6 +180,7 @@ cuport_status cuport_elapsed_time(float* milliseconds, cuport_event start, cupor
 }
 
 /* C++ may pass the address of any pointer. */
+extern "C++" {
 template <class T> cuport_status cuport_malloc(T** pointer, size_t bytes) {
   return cuport::malloc(pointer, bytes);
 }
@@ -188,5 +194,6 @@ cuport_status cuport_malloc_host_with_flags(T** pointer, size_t bytes, unsigned 
 template <class T>
 cuport_status cuport_malloc_shared(T** pointer, size_t bytes, unsigned flags = 1) {
   return cuport::malloc_shared(pointer, bytes, flags);
+}
 }
 #endif

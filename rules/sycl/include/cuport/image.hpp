@@ -13,9 +13,16 @@ struct image {
   };
 
   channel_format format;
-  int texel_size, level_count;
+  int texel_size, level_count, base_level;
   texture_description how;
   level levels[18];
+
+  // The level that a fetch at this one reads, in 256ths.
+  int fixed_level(float wanted) const {
+    wanted = sycl::fmax(wanted + how.mipmapLevelBias, how.minMipmapLevelClamp);
+    return int(256 *
+               sycl::clamp(sycl::fmin(wanted, how.maxMipmapLevelClamp), 0.0f, level_count - 1.0f));
+  }
 
   static const image& of(unsigned long long handle) {
     return *reinterpret_cast<const image*>(handle);
@@ -29,7 +36,7 @@ inline image::level level_of(const array_state& a) {
 }
 
 inline image describe_image(const resource_description& what, const texture_description& how) {
-  image made = {{}, 0, 1, how, {}};
+  image made = {{}, 0, 1, 0, how, {}};
   if (what.resType == resource_type::array) {
     detail::require(what.res.array.array != nullptr, status::invalid_resource_handle);
     made.format = what.res.array.array->format;
@@ -54,6 +61,7 @@ inline image describe_image(const resource_description& what, const texture_desc
     made.levels[0] = {static_cast<char*>(data), pitch, {int(width), int(height), 1}};
   }
   made.texel_size = texel_bytes(made.format);
+  made.base_level = (made.fixed_level(0) + 128) / 256;
   for (address_mode& mode : made.how.addressMode) // only normalised coordinates repeat
     if (!made.how.normalizedCoords && mode != address_mode::border)
       mode = address_mode::clamp;

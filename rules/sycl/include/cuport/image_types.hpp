@@ -16,6 +16,11 @@ namespace array_flags {
 inline constexpr unsigned none = 0, layered = 1, surface = 2, cubemap = 4, gather = 8;
 }
 
+namespace texture_shape {
+inline constexpr int line = 1, plane = 2, volume = 3, cube = 0x0c, line_layers = 0xf1,
+                     plane_layers = 0xf2, cube_layers = 0xfc;
+}
+
 // On NVIDIA these are the hardware's handles, and elsewhere addresses of a `detail::image`.
 using texture = unsigned long long;
 using surface = unsigned long long;

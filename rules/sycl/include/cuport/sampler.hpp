@@ -7,7 +7,7 @@
 namespace cuport::detail::software {
 
 inline float from_srgb(float c) {
-  return c <= 0.04045f ? c / 12.92f : sycl::pow((c + 0.055f) / 1.055f, 2.4f);
+  return c <= 0.04045f ? c / 12.92f : sycl::native::powr((c + 0.055f) / 1.055f, 2.4f);
 }
 
 inline unsigned load_channel(const image& from, const char* at, int channel) {
@@ -41,34 +41,53 @@ texel load(const image& from, const image::level& level, int x, int y, int z) {
   return t;
 }
 
+// Where coordinates repeat, the index lies between -1 and twice the size plus one.
 inline int address(int index, int size, address_mode mode) {
-  if (index >= 0 && index < size)
-    return index;
-  if (mode == address_mode::clamp)
-    return index < 0 ? 0 : size - 1;
   if (mode == address_mode::border)
-    return -1;
-  int period = mode == address_mode::wrap ? size : 2 * size;
-  index = (index % period + period) % period;
-  return index < size ? index : period - 1 - index;
+    return index >= 0 && index < size ? index : -1;
+  if (mode != address_mode::clamp) {
+    index += index < 0 ? 2 * size : index >= 2 * size ? -2 * size : 0;
+    if (index >= size)
+      index = mode == address_mode::wrap ? index - size : 2 * size - 1 - index;
+  }
+  return sycl::clamp(index, 0, size - 1);
 }
 
 // The two texels around a coordinate, and the share of the second in 256ths.
 struct span {
-  int index[2];
-  int weight;
+  int first, second, weight;
+
+  int at(bool is_second) const { return is_second ? second : first; }
 };
 
+// A corner's part of `whole`, rounded as the hardware does, so that the four add up.
+inline int share(int x_weight, int y_weight, int whole, bool right, bool far) {
+  int column = (whole * x_weight + 128) >> 8;
+  column = right ? column : whole - column;
+  int rounded = (column * (right ? y_weight : 256 - y_weight) + 128) >> 8;
+  return right == far ? rounded : column - rounded;
+}
+
+// A coordinate in 256ths of a texel, rounded to the nearest or down. A normalised one first keeps
+// 21 bits after the point, or more for a size that needs them.
+inline int to_fixed(float coordinate, int size, address_mode mode, bool normalized, bool nearest) {
+  coordinate = sycl::isnan(coordinate) ? 0 : sycl::clamp(coordinate, -1e9f, 1e9f);
+  if (!normalized)
+    return (int(sycl::floor(sycl::clamp(coordinate, -2.0f, size + 2.0f) * 512)) + nearest) >> 1;
+  bool repeats = mode == address_mode::wrap || mode == address_mode::mirror;
+  coordinate =
+      repeats ? coordinate - 2 * sycl::trunc(coordinate / 2) : sycl::clamp(coordinate, -2.0f, 3.0f);
+  int bits = sycl::clamp(40 - sycl::clz(size - 1), 21, 28);
+  long long kept = int(sycl::floor(coordinate * (1 << bits))) & (repeats ? (2 << bits) - 1 : -1);
+  return (int(kept * size >> (bits - 9)) + nearest) >> 1;
+}
+
 inline span locate(float coordinate, int size, address_mode mode, bool normalized, bool between) {
-  if (normalized && mode == address_mode::wrap)
-    coordinate -= sycl::floor(coordinate);
-  if (normalized && mode == address_mode::mirror)
-    coordinate -= 2 * sycl::floor(coordinate / 2);
-  coordinate = sycl::isnan(coordinate) ? 0 : normalized ? coordinate * size : coordinate;
-  coordinate = sycl::clamp(coordinate, -2.0f, 2.0f * size + 2);
-  int fixed = between ? int(sycl::floor(coordinate * 256 + 0.5f)) - 128
-                      : int(sycl::floor(coordinate)) * 256;
-  return {{address(fixed >> 8, size, mode), address((fixed >> 8) + 1, size, mode)}, fixed & 255};
+  int fixed = to_fixed(coordinate, size, mode, normalized, between);
+  fixed = between ? fixed - 128 : fixed & ~255;
+  if (mode == address_mode::clamp)
+    fixed = sycl::clamp(fixed, 0, (size - 1) * 256);
+  return {address(fixed >> 8, size, mode), address((fixed >> 8) + 1, size, mode), fixed & 255};
 }
 
 // Turns a direction into a place on one of six faces.
@@ -84,12 +103,30 @@ inline point on_cube(point p) {
   return p.x >= 0 ? face(0, -p.z, -p.y, x) : face(1, p.z, -p.y, x);
 }
 
-template <int Channels> void add_share(float (&sums)[4], texel t, int weight) {
-  for (int c = 0; c < Channels; ++c)
-    sums[c] += sycl::bit_cast<float>(t.channel[c]) * (weight / 256.0f);
-}
+// Adds up texels by their shares, in 256ths. Normalised integers are blended as 16-bit numbers.
+template <int Channels> struct blend {
+  explicit blend(const image& from)
+      : steps(from.how.readMode == read_mode::element         ? 0
+              : from.format.f == channel_kind::signed_integer ? 32767
+                                                              : 65535) {}
 
-inline texel bits_of(const float (&values)[4]) { return sycl::bit_cast<texel>(values); }
+  void add(texel t, int weight) {
+    for (int c = 0; c < Channels; ++c) {
+      float value = sycl::bit_cast<float>(t.channel[c]);
+      sums[c] += (steps ? sycl::rint(value * steps) : value) * (weight / 256.0f);
+    }
+  }
+
+  texel result() const {
+    texel t = {};
+    for (int c = 0; c < Channels; ++c)
+      t.channel[c] =
+          sycl::bit_cast<unsigned>(steps ? sycl::floor(sums[c] + 0.5f) / steps : sums[c]);
+    return t;
+  }
+
+  float steps, sums[Channels] = {};
+};
 
 template <int Channels, shape Shape> texel sample_level(const image& from, int index, point p) {
   constexpr bool cube = Shape == shape::cube || Shape == shape::cube_layers;
@@ -103,41 +140,39 @@ template <int Channels, shape Shape> texel sample_level(const image& from, int i
   if constexpr (cube)
     p = on_cube(p);
   span x = along(0, p.x);
-  span y = Shape == shape::line || Shape == shape::line_layers ? span{} : along(1, p.y);
-  span z = Shape == shape::volume ? along(2, p.z) : span{{p.layer}, 0};
-  if (!linear)
-    return software::load<Channels>(from, level, x.index[0], y.index[0], z.index[0]);
-  float sums[4] = {};
-  for (int k = 0; k < (Shape == shape::volume ? 2 : 1); ++k) {
-    int slice = k ? z.weight : 256 - z.weight;
-    int right = (slice * x.weight + 128) >> 8, left = slice - right;
-    int far_right = (right * y.weight + 128) >> 8, near_left = (left * (256 - y.weight) + 128) >> 8;
-    int weights[4] = {near_left, right - far_right, left - near_left, far_right};
-    for (int i = 0; i < 4; ++i)
-      if (weights[i] != 0)
-        software::add_share<Channels>(
-            sums, software::load<Channels>(from, level, x.index[i % 2], y.index[i / 2], z.index[k]),
-            weights[i]);
+  // A line is a plane of one row, sampled at its edge: a border in y shows in it.
+  span y = Shape == shape::line_layers ? span{} : along(1, p.y);
+  span z = Shape == shape::volume ? along(2, p.z) : span{p.layer, p.layer, 0};
+  // One loop of unknown length serves both filters, which keeps each fetch's code small.
+  int corners = !linear ? 1 : Shape == shape::volume ? 8 : 4;
+  blend<Channels> sum(from);
+  texel nearest = {};
+  for (int corner = 0; corner < corners; ++corner) {
+    bool right = corner & 1, far = corner & 2, upper = corner & 4;
+    int weight = share(x.weight, y.weight, upper ? z.weight : 256 - z.weight, right, far);
+    if (weight == 0)
+      continue;
+    nearest = software::load<Channels>(from, level, x.at(right), y.at(far), z.at(upper));
+    sum.add(nearest, weight);
   }
-  return bits_of(sums);
+  return linear ? sum.result() : nearest;
 }
 
 template <int Channels, shape Shape, bool AtLevel>
 texel sample(texture handle, point p, float level) {
   const image& from = image::of(handle);
-  if (from.level_count == 1)
-    return software::sample_level<Channels, Shape>(from, 0, p);
-  level = sycl::fmin(sycl::fmax(level + from.how.mipmapLevelBias, from.how.minMipmapLevelClamp),
-                     from.how.maxMipmapLevelClamp);
-  int fixed = int(256 * sycl::clamp(level, 0.0f, from.level_count - 1.0f));
-  if (from.how.mipmapFilterMode == filter_mode::point || fixed % 256 == 0)
-    return software::sample_level<Channels, Shape>(from, (fixed + 128) / 256, p);
-  float sums[4] = {};
-  for (int i = 0; i < 2; ++i)
-    software::add_share<Channels>(sums,
-                                  software::sample_level<Channels, Shape>(from, fixed / 256 + i, p),
-                                  i ? fixed % 256 : 256 - fixed % 256);
-  return bits_of(sums);
+  if constexpr (!AtLevel)
+    return software::sample_level<Channels, Shape>(from, from.base_level, p);
+  int fixed = from.fixed_level(level);
+  bool between = from.how.mipmapFilterMode == filter_mode::linear && fixed % 256 != 0;
+  blend<Channels> sum(from);
+  texel nearest = {};
+  for (int i = 0; i <= between; ++i) {
+    int index = between ? fixed / 256 + i : (fixed + 128) / 256;
+    nearest = software::sample_level<Channels, Shape>(from, index, p);
+    sum.add(nearest, i ? fixed % 256 : 256 - fixed % 256);
+  }
+  return between ? sum.result() : nearest;
 }
 
 template <int Channels, shape Shape>
@@ -163,7 +198,7 @@ inline texel gather(texture handle, point p, int channel) {
   span x = locate(p.x, level.size[0], from.how.addressMode[0], from.how.normalizedCoords, true);
   span y = locate(p.y, level.size[1], from.how.addressMode[1], from.how.normalizedCoords, true);
   auto at = [&](int i, int j) {
-    return software::load<4>(from, level, x.index[i], y.index[j], 0).channel[channel & 3];
+    return software::load<4>(from, level, x.at(i), y.at(j), 0).channel[channel & 3];
   };
   return {at(0, 1), at(1, 1), at(1, 0), at(0, 0)};
 }

@@ -6,11 +6,6 @@
 
 namespace cuport {
 
-namespace texture_shape {
-inline constexpr int line = 1, plane = 2, volume = 3, cube = 0x0c, line_layers = 0xf1,
-                     plane_layers = 0xf2, cube_layers = 0xfc;
-}
-
 namespace types {
 
 // Kernels see a change of these settings from the next binding on.

@@ -34,7 +34,9 @@ inline sycl::event timestamp(sycl::queue& queue) {
 
 // Holds the queue's later work back until the event completes.
 inline void wait_for(sycl::queue& queue, const sycl::event& event) {
-  queue.ext_oneapi_submit_barrier({event});
+  // A barrier with a wait list would block the caller while a host function precedes the event.
+  sycl::ext::oneapi::experimental::submit(
+      queue, [&](sycl::handler& handler) { handler.depends_on(event); });
 }
 
 inline bool idle(const sycl::queue& queue) { return queue.ext_oneapi_empty(); }

@@ -26,6 +26,8 @@ pub struct Walker<'a> {
     pub project: usize,
     pub model: Model<'a>,
     scope: Scope,
+    /// The files being read. One that includes itself is not read again.
+    open: Vec<&'a str>,
     depth: usize,
     fuel: usize,
 }
@@ -51,6 +53,7 @@ pub fn walk<'a>(tree: &'a Tree, files: &'a Files, every_branch: bool) -> Model<'
         project: 0,
         model,
         scope,
+        open: Vec::new(),
         depth: 0,
         fuel: 0,
     };
@@ -113,7 +116,8 @@ impl<'a> Walker<'a> {
     }
 
     fn file(&mut self, path: &str) {
-        let Some((path, file)) = self.files.get_key_value(path) else {
+        let found = self.files.get_key_value(path);
+        let Some((path, file)) = found.filter(|_| !self.open.contains(&path)) else {
             return;
         };
         self.model.visited.insert(path);
@@ -127,7 +131,9 @@ impl<'a> Walker<'a> {
         self.scope
             .variables
             .set(name, tree::absolute(tree::parent(path)));
+        self.open.push(path);
         self.block(path, 0..file.parsed.commands.len());
+        self.open.pop();
         self.scope.variables.set(name, outer);
     }
 

@@ -65,7 +65,17 @@ impl Reader<'_> {
             return value.clone();
         }
         match self.variables.get(name).cloned() {
-            Some(variable) if variable.lazy => self.expand(&variable.text),
+            Some(variable) if variable.lazy => {
+                // Make lets a variable refer to itself only through `call`.
+                let this = (name.to_owned(), self.locals.len());
+                if self.open.contains(&this) {
+                    return String::new();
+                }
+                self.open.push(this);
+                let value = self.expand(&variable.text);
+                self.open.pop();
+                value
+            }
             Some(variable) => variable.text,
             // The environment is expected to name a compiler.
             None if matches!(name, "NVCC" | "CUDACXX") => "c++".to_owned(),

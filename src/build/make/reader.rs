@@ -94,6 +94,8 @@ pub struct Reader<'a> {
     pub selections: BTreeSet<Selection>,
     /// For each branch that was passed over, the choices that lead into it.
     pub untaken: Vec<Choices>,
+    /// The variables being expanded, each with the number of `locals` then in force.
+    pub open: Vec<(String, usize)>,
     pub depth: usize,
     pub fuel: usize,
     choices: Choices,
@@ -120,6 +122,7 @@ impl<'a> Reader<'a> {
             unread: Vec::new(),
             selections: BTreeSet::new(),
             untaken: Vec::new(),
+            open: Vec::new(),
             depth: 0,
             fuel: FUEL,
             choices,

@@ -244,10 +244,11 @@ impl Analysis {
     fn finish(&self, file: usize, rewritten: Rewritten, settled: header::Settled) -> FileMigration {
         let SourceFile { path, text, kind } = &self.project.files[file];
         let Rewritten {
-            edits,
+            mut edits,
             mut diagnostics,
             ..
         } = rewritten;
+        rewrite::comment::keep(text, &self.facts[file].syntax, &mut edits);
         let comments = match kind {
             Kind::Build
                 if matches!(
@@ -342,7 +343,10 @@ fn new_paths(project: &Project) -> Vec<PathBuf> {
     let mut taken: FxHashSet<_> = paths
         .clone()
         .chain(&project.assets)
-        .map(|path| folded(path))
+        .chain(&project.empty_folders)
+        .chain(&project.skipped)
+        .flat_map(|path| path.ancestors())
+        .map(folded)
         .collect();
     let rename = |path: &PathBuf| {
         let extension = match (

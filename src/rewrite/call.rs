@@ -43,7 +43,7 @@ pub fn rewrite(cx: &mut Context, name: Range<usize>, rule: &Rule, headers: &[Str
                     .iter()
                     .any(|it| matches!(it, Piece::Tokens(tokens) if tokens.contains(&at)))
         });
-        if is_spoken_for || !cx.lost_gaps(call.tokens.clone(), &kept).is_empty() {
+        if is_spoken_for || cx.loses_directive(call.tokens.clone(), &kept) {
             continue;
         }
         let at = call.tokens.start;

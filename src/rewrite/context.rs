@@ -184,6 +184,14 @@ impl<'a> Context<'a> {
         gaps.filter(is_lost).collect()
     }
 
+    /// Whether `parts` drop a directive that stands between `tokens`.
+    pub fn loses_directive(&self, tokens: Range<usize>, parts: &[Part]) -> bool {
+        let directives = &self.syntax.directives;
+        let before = |offset| directives.partition_point(|it| it.bytes.start < offset);
+        let gaps = self.lost_gaps(tokens, parts);
+        gaps.iter().any(|gap| before(gap.start) < before(gap.end))
+    }
+
     /// What starts a new line under a token: in a macro's body, only a space.
     pub fn line_break(&self, token: usize) -> String {
         let offset = self.syntax.start(token);

@@ -6,6 +6,7 @@
 mod barrier;
 mod builtin;
 mod call;
+pub mod comment;
 mod context;
 mod declaration;
 mod dialect;

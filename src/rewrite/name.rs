@@ -121,7 +121,7 @@ fn with_class_key(cx: &Context, name: Range<usize>) -> Range<usize> {
     let key = name.start - 1;
     let is_elaborated = matches!(cx.syntax.word(key), "struct" | "enum" | "union" | "class")
         && cx.is_open(key)
-        && cx.lost_gaps(key..name.start + 1, &[]).is_empty()
+        && !cx.loses_directive(key..name.start + 1, &[])
         && !cx.syntax.is(name.end, "<");
     if is_elaborated { key..name.end } else { name }
 }

@@ -85,7 +85,7 @@ pub struct Form {
     pub args: usize,
     /// `$1` is the first argument, `${1}` the same in parentheses unless it is a single operand,
     /// `$T` the template arguments and `$item` the work-item. The form is passed over if it would
-    /// drop or repeat an argument that has side effects, or lose a comment. In a call such as
+    /// drop or repeat an argument that has side effects, or lose an `#if`. In a call such as
     /// `f(&p, n * sizeof(T))`, where `p` is declared as `T*`, `$pointer` is `p`, `$element` is `T`
     /// and `$count` is `n`.
     pub to: String,

@@ -228,6 +228,16 @@ impl Syntax {
         self.code.start + code.partition_point(|token| token.end as usize <= offset)
     }
 
+    /// The bytes of each comment, in order. `text` is the file as it was read.
+    pub fn comments(&self, text: &[u8]) -> Vec<Range<usize>> {
+        let mut tokens: Vec<&Token> = self.tokens.iter().collect();
+        tokens.sort_by_key(|token| (token.start, token.end));
+        let gaps = tokens
+            .windows(2)
+            .map(|pair| pair[0].end as usize..pair[1].start as usize);
+        gaps.flat_map(|gap| token::comments_in(text, gap)).collect()
+    }
+
     pub fn touch(&self, left: usize, right: usize) -> bool {
         self.end(left) == self.start(right)
     }

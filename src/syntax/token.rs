@@ -117,6 +117,14 @@ pub fn tokenize(text: &[u8]) -> Tokens {
     }
 }
 
+/// The comments in `gap`, which lies between two tokens.
+pub(super) fn comments_in(text: &[u8], gap: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    let blank = move |at: usize| (at < gap.end).then(|| Some(at..blank_end(text, at)?))?;
+    std::iter::successors(blank(gap.start), move |last| blank(last.end))
+        .filter(|blank| text[blank.start] == b'/')
+        .map(|comment| comment.start..comment.start + text[comment].trim_ascii_end().len())
+}
+
 /// The end of the white space, comment or line splice at `at`.
 fn blank_end(text: &[u8], at: usize) -> Option<usize> {
     match (text[at], text.get(at + 1)) {

@@ -131,3 +131,41 @@ fn is_closed_pipe(error: &(dyn std::error::Error + 'static)) -> bool {
     let of_json = || error.downcast_ref::<serde_json::Error>()?.io_error_kind();
     of_io.or_else(of_json) == Some(io::ErrorKind::BrokenPipe)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::analysis::Analysis;
+    use crate::output::findings;
+    use crate::rules::Rules;
+    use crate::source::{Kind, Project, SourceFile, Target};
+
+    #[test]
+    fn a_panic_in_one_file_names_it_spares_the_others_and_fails() {
+        let mut rules = Rules::builtin(Target::Sycl);
+        let broken = rules.names.get_mut("cudaFree").unwrap();
+        (broken.family, broken.rule.include) = (usize::MAX, None);
+        let file = |path: &str, text: &str| SourceFile {
+            path: path.into(),
+            kind: Kind::Cuda,
+            text: text.into(),
+        };
+        let files = vec![
+            file("a.cu", "int f(int* p) { return cudaFree(p); }"),
+            file("b.cu", "__global__ void k() {}"),
+        ];
+        let project = Project {
+            files,
+            ..Project::default()
+        };
+        let analysis = Analysis::new(project, rules);
+        let migration = analysis.migrate(&|| {});
+        let findings = findings::collect(analysis.project(), &migration);
+        assert_eq!(Status::of(&findings), Status::Failed);
+        assert_eq!(
+            findings.iter().map(|found| found.path).collect::<Vec<_>>(),
+            ["a.cu"]
+        );
+        assert!(migration.files[0].output.is_none() && migration.files[1].output.is_some());
+    }
+}

@@ -1,0 +1,147 @@
+//! Which files a migration takes.
+
+use crate::sandbox::{HEADER, KERNEL, Sandbox, UNKNOWN};
+
+#[test]
+fn one_program_brings_what_it_includes_and_no_neighbour() {
+    let sandbox = Sandbox::new(&[
+        (
+            "in/app/a.cu",
+            "#include \"../common/a.cuh\"\n#include <far.h>\n#include <math.h>\n",
+        ),
+        ("in/common/a.cuh", "#include \"table.def\"\n"),
+        ("in/common/table.def", HEADER),
+        ("in/common/unused.cuh", HEADER),
+        ("in/include/far.h", ""),
+        ("in/other/b.cu", UNKNOWN),
+        ("in/other/math.h", ""),
+    ]);
+    sandbox.cuport("migrate in/app --root in -o out").exits(0);
+    assert_eq!(
+        sandbox.names("out"),
+        [
+            "app/a.cpp",
+            "common/a.hpp",
+            "common/table.def",
+            "include/far.h"
+        ]
+    );
+}
+
+#[test]
+fn include_paths_choose_between_headers_of_one_name() {
+    let makefile = "a: a.cu\n\tnvcc -I../two a.cu -o a\n";
+    for (extra, flags) in [
+        (("in/notes", ""), "-I in/two"),
+        (("in/cuport.toml", "include-dirs = ['two']"), ""),
+        (("in/app/Makefile", makefile), ""),
+    ] {
+        let main = ("in/app/a.cu", "#include \"util.h\"\n");
+        let sandbox = Sandbox::new(&[main, ("in/one/util.h", ""), ("in/two/util.h", ""), extra]);
+        sandbox
+            .cuport(&format!("migrate in/app --root in -o out {flags}"))
+            .exits(0);
+        assert!(
+            sandbox.exists("out/two/util.h") && !sandbox.exists("out/one"),
+            "{extra:?}"
+        );
+    }
+}
+
+#[test]
+fn build_files_bring_what_they_name() {
+    let makefile = "include ../rules.mk\nVPATH = ../shared\n# ../other/b.cu\n\
+        a: a.o util.o $(wildcard ../lib/*.cpp)\n\tnvcc $^ -o $@\n%.o: %.cu\n\tnvcc -c $<\nrun: a\n\t./a ../data/in.txt\n";
+    let sandbox = Sandbox::new(&[("in/app/Makefile", makefile), ("in/app/a.cu", KERNEL)]);
+    for name in [
+        "rules.mk",
+        "shared/util.cu",
+        "shared/x.cu",
+        "lib/l.cpp",
+        "data/in.txt",
+        "other/b.cu",
+    ] {
+        sandbox.write(format!("in/{name}"), "");
+    }
+    sandbox.cuport("migrate in/app --root in -o out").exits(0);
+    let expected = "app/Makefile app/a.cpp data/in.txt lib/l.cpp rules.mk shared/util.cpp";
+    assert_eq!(sandbox.names("out").join(" "), expected);
+}
+
+#[test]
+fn the_root_is_the_common_parent_of_several_paths() {
+    let sandbox = Sandbox::new(&[
+        ("in/x/a.cu", KERNEL),
+        ("in/y/b.cu", KERNEL),
+        ("in/y/c.cu", ""),
+    ]);
+    sandbox
+        .cuport("migrate in/x in/y/b.cu in/x/a.cu -o out")
+        .exits(0);
+    assert_eq!(sandbox.names("out"), ["x/a.cpp", "y/b.cpp"]);
+}
+
+#[test]
+fn a_cuda_header_outside_the_root_names_the_root_to_pass() {
+    let sandbox = Sandbox::new(&[
+        ("all/app/in/a.cu", "\n#include \"../plain.h\"\n"),
+        ("all/app/plain.h", "#include \"../gpu/lane.h\"\n"),
+        ("all/gpu/lane.h", HEADER),
+    ]);
+    let before = sandbox.tree("all");
+    let root = format!("--root {}`", sandbox.path("all").display());
+    sandbox
+        .cuport("migrate all/app/in -o out")
+        .exits(1)
+        .says("a.cu:2:11")
+        .says(&root);
+    assert_eq!(sandbox.tree("all"), before);
+    sandbox
+        .cuport("migrate all/app/in --root all -o wide")
+        .exits(0);
+    assert!(sandbox.holds("wide/gpu/lane.h", "item"));
+}
+
+#[test]
+fn a_plain_header_outside_the_root_is_an_error_only_where_the_output_loses_it() {
+    let sandbox = Sandbox::new(&[
+        ("in/a.cu", "#include \"../timer.h\"\n"),
+        ("timer.h", "// Not cudaEventRecord.\ndouble now();\n"),
+    ]);
+    sandbox.migrate().exits(0);
+    sandbox
+        .cuport("migrate in -o deep/out")
+        .exits(1)
+        .says("outside-root");
+    assert!(!sandbox.exists("deep/timer.h"));
+}
+
+#[test]
+fn ignored_and_generated_folders_are_left_out_and_named() {
+    let sandbox = Sandbox::new(&[
+        ("in/.gitignore", "scratch/\ngen/\n*.dat\n"),
+        ("in/.git/x.cu", UNKNOWN),
+        ("in/a.cu", "#include \"gen/config.h\"\n"),
+        ("in/gen/config.h", ""),
+        ("in/input.dat", ""),
+        ("in/release/CMakeCache.txt", ""),
+        ("in/release/probe.cu", UNKNOWN),
+        ("in/scratch/old.cu", UNKNOWN),
+    ]);
+    sandbox.migrate().exits(0).says("gen, release, scratch");
+    assert_eq!(
+        sandbox.names("out"),
+        [".gitignore", "a.cpp", "gen/config.h", "input.dat"]
+    );
+    sandbox.cuport("check in/scratch --root in").exits(1);
+}
+
+#[test]
+fn settings_are_found_above_the_path_and_the_command_line_wins() {
+    let sandbox = Sandbox::new(&[
+        ("in/cuport.toml", "root = '.'\nto = 'hip'\n"),
+        ("in/x/a.cu", KERNEL),
+    ]);
+    sandbox.cuport("migrate in/x -o out --to sycl").exits(0);
+    assert!(sandbox.holds("out/x/a.cpp", "cuport::launch"));
+}

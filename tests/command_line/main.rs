@@ -1,0 +1,17 @@
+//! Runs the binary on small projects in temporary folders.
+
+mod bad_input;
+mod commands;
+mod files_as_they_are;
+mod hand_edits;
+mod in_place;
+#[cfg(unix)]
+mod interruptions;
+#[cfg(target_os = "linux")]
+mod limits;
+#[cfg(unix)]
+mod links;
+mod loading;
+mod properties;
+mod sandbox;
+mod whole_tree;

@@ -4,6 +4,9 @@
 #   CUPORT_AMD_ARCH  a comma list of cards (default: gfx942)
 #   CUPORT_FLAGS     more flags
 #
+# It uses CMake's HIP language. Where that does not find ROCm, as with Debian's packages, configure
+# with CXX=hipcc.
+#
 # cuport_target(NAME [LIBRARY...]) builds a target with HIP, with its folder's HIP_FLAGS and
 # HIP_FLAGS_<CONFIG>. The property HIP_SEPARABLE_COMPILATION lets its device code span files.
 
@@ -23,7 +26,10 @@ cuport_setting(CUPORT_FLAGS "" "More flags for the HIP compiler")
 
 string(REPLACE "," ";" CMAKE_HIP_ARCHITECTURES "${CUPORT_AMD_ARCH}")
 if(PROJECT_NAME AND NOT CMAKE_HIP_COMPILER_LOADED)
-  enable_language(CXX HIP)
+  enable_language(CXX)
+  if(NOT CMAKE_CXX_COMPILER MATCHES "hipcc$")
+    enable_language(HIP)
+  endif()
 endif()
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.21)
@@ -51,12 +57,42 @@ macro(cuport_library_flags)
 # @libraries@
 endmacro()
 
+# Has hipcc, as the C++ compiler, build what the target asks of the HIP language.
+function(cuport_hip_as_cxx target folder)
+  get_property(sources TARGET ${target} PROPERTY SOURCES)
+  list(FILTER sources EXCLUDE REGEX "[$]<")
+  foreach(source IN LISTS sources)
+    get_filename_component(source "${source}" ABSOLUTE BASE_DIR "${folder}")
+    get_property(language SOURCE "${source}" TARGET_DIRECTORY ${target} PROPERTY LANGUAGE)
+    if(source MATCHES "[.]hip$" OR language STREQUAL "HIP")
+      set_property(SOURCE "${source}" TARGET_DIRECTORY ${target} PROPERTY LANGUAGE CXX)
+      set_property(SOURCE "${source}" TARGET_DIRECTORY ${target} APPEND PROPERTY COMPILE_OPTIONS -xhip)
+    endif()
+  endforeach()
+  string(REPLACE "," ";" cards "${CUPORT_AMD_ARCH}")
+  list(TRANSFORM cards PREPEND --offload-arch=)
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:HIP>:${cards}>")
+  target_link_options(${target} PUBLIC "$<$<LINK_LANGUAGE:HIP>:${cards}>")
+  foreach(kind COMPILE_OPTIONS COMPILE_DEFINITIONS INCLUDE_DIRECTORIES LINK_OPTIONS)
+    foreach(name ${kind} INTERFACE_${kind})
+      get_property(value TARGET ${target} PROPERTY ${name})
+      string(REPLACE "_LANGUAGE:HIP" "_LANGUAGE:CXX" value "${value}")
+      set_property(TARGET ${target} PROPERTY ${name} "${value}")
+    endforeach()
+  endforeach()
+  set_property(TARGET ${target} PROPERTY LINKER_LANGUAGE CXX)
+endfunction()
+
 # Runs when the whole project has been read, so that no later setting undoes these.
 function(cuport_finish)
   get_property(targets GLOBAL PROPERTY CUPORT_HIP_TARGETS)
   foreach(target IN LISTS targets)
     get_target_property(folder ${target} SOURCE_DIR)
     get_directory_property(CUPORT_PREFIX DIRECTORY "${folder}" DEFINITION CMAKE_HIP_COMPILER_ROCM_ROOT)
+    get_directory_property(compiler DIRECTORY "${folder}" DEFINITION CMAKE_CXX_COMPILER)
+    if(compiler MATCHES "hipcc$")
+      get_filename_component(CUPORT_PREFIX "${compiler}/../.." ABSOLUTE)
+    endif()
     cuport_library_flags()
 
     get_directory_property(config DIRECTORY "${folder}" DEFINITION CMAKE_BUILD_TYPE)
@@ -92,6 +128,9 @@ function(cuport_finish)
         set_property(TARGET ${target} PROPERTY ${language}_STANDARD 17)
       endif()
     endforeach()
+    if(compiler MATCHES "hipcc$")
+      cuport_hip_as_cxx(${target} "${folder}")
+    endif()
   endforeach()
 endfunction()
 

@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::database;
 use super::plan::Plan;
-use super::sink::{Sink, line_at};
+use super::sink::{Notes, Sink, line_at};
 use super::tree::{self, Script};
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::source::BuildSystem;
@@ -34,7 +34,10 @@ pub fn report(plan: &Plan, sink: &mut Sink) {
                 report_unreadable(script, sink);
                 continue;
             }
-            BuildSystem::Make | BuildSystem::CMake => continue,
+            BuildSystem::Make | BuildSystem::CMake => {
+                report_old_line_ends(script, sink);
+                continue;
+            }
         };
         let is_code = |at: usize| {
             let line = script.text[line_at(&script.text, at)].trim_start();
@@ -67,6 +70,21 @@ pub fn report(plan: &Plan, sink: &mut Sink) {
         sink.entry(script.index)
             .or_default()
             .report(severity, diagnostic);
+    }
+}
+
+/// Make and CMake take such a file for one line, and so does cuport.
+fn report_old_line_ends(script: &Script, sink: &mut Sink) {
+    if !script.text.contains('\n') && script.text.trim_end().contains('\r') {
+        let mut notes = Notes::default();
+        let message = "the file's lines end in CR alone, so it is not migrated".to_owned();
+        notes.error(
+            Code::BuildSystem,
+            0..0,
+            message,
+            "Save it with LF line ends, and migrate again.",
+        );
+        sink.insert(script.index, notes);
     }
 }
 

@@ -1,16 +1,21 @@
 //! The closing lines of a migration: what changed, what needs a person, what to type next.
 
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::path::Path;
 
 use anstream::eprintln;
+use bstr::ByteSlice;
 
 use super::Status;
+use crate::build;
 use crate::diagnostic::Severity;
 use crate::output::findings::{Finding, count, shown, with_ignored};
 use crate::output::folder::{Outcome, Written};
 use crate::output::terminal::{self, counted, printable, quoted};
 use crate::output::tree::Tree;
 use crate::rules::Rules;
+use crate::source::{Kind, SourceFile, includes};
 
 /// Longer lists end in a count.
 const LISTED: usize = 10;
@@ -32,7 +37,7 @@ pub fn changes(tree: &Tree) -> String {
 pub fn migrated(
     out: &Path,
     tree: &Tree,
-    _rules: &Rules,
+    rules: &Rules,
     findings: &[Finding],
     written: &Written,
 ) -> Status {
@@ -58,6 +63,12 @@ pub fn migrated(
         "Left out, as ignored or generated folders",
         skipped.collect(),
     );
+    if let Some(command) = build_command(tree, rules) {
+        eprintln!(
+            "It has no Makefile or CMakeLists.txt. To build it there: {}",
+            printable(&command)
+        );
+    }
     let status = hand_edits(out, written).max(Status::of(findings));
 
     let verify = format!("cuport verify {} --run", quoted(&shown(out)));
@@ -76,6 +87,35 @@ pub fn migrated(
         None => eprintln!("Next: {verify}"),
     }
     status
+}
+
+/// For a project that is one program and has no build file.
+fn build_command(tree: &Tree, rules: &Rules) -> Option<String> {
+    let project = tree.project;
+    if build::has_build_file(project) {
+        return None;
+    }
+    // A source that another one includes is not compiled by itself.
+    let scanned = project
+        .files
+        .iter()
+        .flat_map(|file| includes::scan(&file.text));
+    let included: BTreeSet<_> = scanned
+        .filter_map(|found| Path::new(&found.name).file_name().map(OsStr::to_owned))
+        .collect();
+    let is_compiled = |file: &SourceFile| {
+        matches!(file.kind, Kind::Cuda | Kind::Cpp | Kind::C)
+            && !included.contains(file.path.file_name().unwrap_or_default())
+    };
+    let files = project.files.iter().zip(&tree.migration.files);
+    let compiled = files.filter(|(file, _)| is_compiled(file));
+    let (texts, paths): (Vec<_>, Vec<_>) = compiled
+        .map(|(file, new)| (&file.text, new.to.clone()))
+        .unzip();
+    let mains = texts
+        .iter()
+        .filter(|text| text.contains_str(" main(") || text.contains_str(" main ("));
+    (mains.count() == 1).then(|| build::build_command(rules, &paths, &tree.migration.libraries))
 }
 
 pub fn resumed(out: &Path, written: &Written) -> Status {

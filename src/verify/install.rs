@@ -11,6 +11,7 @@ use anyhow::{Context, Result, ensure};
 const COMPILERS: &[Package] = &[
     ("dpcpp_linux-64", "2025.3.2"),
     ("intel-opencl-rt", "2025.3.2"),
+    ("llvm-openmp", "23"),
     ("rocm-device-libs", "6.4.3"),
     ("cuda-nvcc-tools", "12.9"),
     ("cuda-nvvm-impl", "12.9"),

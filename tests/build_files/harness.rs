@@ -91,10 +91,8 @@ pub struct Migrated {
 }
 
 pub fn migrate_to(target: Target, project: &Project) -> Migrated {
-    let mut rules = Rules {
-        target,
-        ..Rules::default()
-    };
+    let mut rules = Rules::default();
+    rules.target = target;
     let blas = Library {
         title: "BLAS".into(),
         compile: vec!["-DWITH_BLAS".into()],

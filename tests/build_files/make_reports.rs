@@ -82,6 +82,13 @@ fn a_makefile_that_never_ends_is_an_error() {
 }
 
 #[test]
+fn line_ends_that_make_cannot_read_are_named() {
+    let expected =
+        "Makefile:1 error build-system: the file's lines end in CR alone, so it is not migrated";
+    reports("app: k.cu\r\tnvcc k.cu\r", expected);
+}
+
+#[test]
 fn scripts_and_other_build_systems_are_reported() {
     let script = "#!/bin/sh\n# nvcc -O3\nnvcc --version\nnvcc -O3 k.cu\n";
     let migrated = migrate(&[

@@ -7,7 +7,7 @@ use regex::{Captures, Regex};
 use super::syntax::Command;
 use crate::build::options::{is_toolkit_library, remove_words, unquote};
 use crate::build::plan::Plan;
-use crate::build::sink::{Notes, line_end};
+use crate::build::sink::{Notes, line_at, line_end};
 use crate::build::tree::same_length_text;
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::edit::compose;
@@ -142,13 +142,15 @@ impl<'a> Rewriter<'a> {
                     .filter(|&at| at > 0)
                 {
                     let target = &self.text[arguments[0].clone()];
-                    self.notes.replace(
-                        arguments[at - 1].end..arguments[at].end,
-                        format!(
-                            "){}target_compile_options({target} PRIVATE",
-                            line_end(self.text)
-                        ),
-                    );
+                    self.notes
+                        .replace(arguments[at - 1].end..arguments[at].end, {
+                            let indent =
+                                &self.text[line_at(self.text, span.start).start..span.start];
+                            format!(
+                                "){}{indent}target_compile_options({target} PRIVATE",
+                                line_end(self.text)
+                            )
+                        });
                 }
             }
             "cuda_compile" => self
@@ -179,10 +181,10 @@ impl<'a> Rewriter<'a> {
             }
             "set" if self.is_dead_setting(first) => return Outcome::Removed,
             "add_custom_command" | "add_custom_target" | "execute_process" | "try_run"
-            | "try_compile" => {
-                if self.report_toolkit_call(&words) {
-                    return Outcome::Text(original.to_owned());
-                }
+            | "try_compile"
+                if self.report_toolkit_call(&words) =>
+            {
+                return Outcome::Text(original.to_owned());
             }
             _ => {}
         }

@@ -9,7 +9,7 @@ use clap::{Subcommand, ValueHint};
 use super::Status;
 use crate::source::Target as Language;
 use crate::source::config::Config;
-use crate::verify::{self, Target, Toolchain, toolchain};
+use crate::verify::{self, Extras, Target, Toolchain, toolchain};
 
 /// Set up, or list, the compilers that `verify` uses
 #[derive(clap::Args)]
@@ -25,6 +25,10 @@ enum Action {
         /// Also install oneDPL and oneMKL, for projects that used CUDA's libraries
         #[arg(long)]
         libraries: bool,
+
+        /// Also install PoCL, for `verify --target pocl`
+        #[arg(long)]
+        pocl: bool,
     },
     /// Say what can be built and run here, and what is missing
     Show {
@@ -40,7 +44,7 @@ enum Action {
 
 pub fn run(args: Args) -> Result<Status> {
     match args.action {
-        Action::Install { libraries } => install(libraries),
+        Action::Install { libraries, pocl } => install(Extras { libraries, pocl }),
         Action::Show { compiler, env } => {
             let compiler = named_compiler(compiler, &Config::find(Path::new("."))?);
             let found = Toolchain::find(Language::Sycl, compiler.as_deref());
@@ -60,9 +64,9 @@ pub fn named_compiler(option: Option<PathBuf>, config: &Config) -> Option<PathBu
     option.or(from_environment).or(config.compiler.clone())
 }
 
-fn install(libraries: bool) -> Result<Status> {
+fn install(extras: Extras) -> Result<Status> {
     let folder = toolchain::folder()?;
-    verify::install(&folder, libraries, &|text| anstream::eprintln!("{text}"))?;
+    verify::install(&folder, extras, &|text| anstream::eprintln!("{text}"))?;
     let installed = Toolchain::find(Language::Sycl, Some(&folder.join("bin/icpx")))?;
     let mut out = anstream::stdout().lock();
     writeln!(out, "{} is in {}", installed.version, folder.display())?;

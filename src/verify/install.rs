@@ -32,6 +32,16 @@ const LIBRARIES: &[Package] = &[
     ("onemkl-sycl-sparse", "2025.3.1"),
 ];
 
+/// It has a prefix of its own, so that programs meet it only when asked to.
+const POCL: &[Package] = &[("pocl-cpu", "7.1")];
+
+/// What to install beside the compilers.
+#[derive(Clone, Copy, Debug)]
+pub struct Extras {
+    pub libraries: bool,
+    pub pocl: bool,
+}
+
 const GET_MICROMAMBA: &str = "micromamba is not on PATH. It is a single program: see \
 https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html, or run \
 `\"${SHELL}\" <(curl -L micro.mamba.pm/install.sh)`";
@@ -40,9 +50,11 @@ https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html
 type Package = (&'static str, &'static str);
 
 /// Installs what `folder` lacks. `say` is told of each download before it starts.
-pub fn install(folder: &Path, libraries: bool, say: &dyn Fn(String)) -> Result<()> {
-    if missing_compilers(folder).is_empty() && (!libraries || missing_libraries(folder).is_empty())
-    {
+pub fn install(folder: &Path, extras: Extras, say: &dyn Fn(String)) -> Result<()> {
+    let pocl = folder.join("pocl");
+    let lacks_pocl = || extras.pocl && !missing_from_conda(POCL, &pocl).is_empty();
+    let lacks_libraries = || extras.libraries && !missing_libraries(folder).is_empty();
+    if missing_from_conda(COMPILERS, folder).is_empty() && !lacks_libraries() && !lacks_pocl() {
         return Ok(());
     }
     ensure!(
@@ -52,7 +64,7 @@ pub fn install(folder: &Path, libraries: bool, say: &dyn Fn(String)) -> Result<(
     let micromamba = which::which("micromamba").ok().context(GET_MICROMAMBA)?;
     let _lock = lock(folder)?;
 
-    let compilers = missing_compilers(folder);
+    let compilers = missing_from_conda(COMPILERS, folder);
     if !compilers.is_empty() {
         say(format!(
             "Downloading from conda-forge, with their dependencies (4 GB on disk): {}",
@@ -61,8 +73,15 @@ pub fn install(folder: &Path, libraries: bool, say: &dyn Fn(String)) -> Result<(
         // All of them, so that the solver changes none that is there.
         conda(&micromamba, folder, &specs(COMPILERS, "="))?;
     }
-    let missing = missing_libraries(folder);
-    if libraries && !missing.is_empty() {
+    if lacks_pocl() {
+        say(format!(
+            "Downloading from conda-forge, with its dependencies: {}",
+            specs(POCL, " ").concat()
+        ));
+        conda(&micromamba, &pocl, &specs(POCL, "="))?;
+    }
+    if lacks_libraries() {
+        let missing = missing_libraries(folder);
         say(format!(
             "Downloading from PyPI (1 GB on disk), with a temporary pip from conda-forge: {}",
             specs(&missing, " ").join(", ")
@@ -117,9 +136,9 @@ fn specs(packages: &[Package], separator: &str) -> Vec<String> {
     packages.iter().map(spec).collect()
 }
 
-fn missing_compilers(folder: &Path) -> Vec<Package> {
+fn missing_from_conda(packages: &[Package], folder: &Path) -> Vec<Package> {
     let records = entries(&folder.join("conda-meta"));
-    missing(COMPILERS, &records, str::to_owned)
+    missing(packages, &records, str::to_owned)
 }
 
 fn missing_libraries(folder: &Path) -> Vec<Package> {

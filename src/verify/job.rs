@@ -182,9 +182,9 @@ impl Job<'_> {
     }
 
     fn build(&self, targets: &[Target]) -> Result<Attempt> {
-        // So that cpu and intel, alone or together, are one entry of the cache.
+        // So that the SPIR-V targets, alone or together, are one entry of the cache.
         let spirv_as_cpu = |&target: &Target| match target {
-            Target::Intel => Target::Cpu,
+            Target::Intel | Target::Pocl => Target::Cpu,
             other => other,
         };
         let mut distinct: Vec<_> = targets.iter().map(spirv_as_cpu).collect();
@@ -227,7 +227,7 @@ impl Job<'_> {
         // A build file may ignore what it is told, or still call nvcc.
         let has_code = self.project.system == System::Sources
             || (build.instruction_sets.iter()).any(|set| set == target.instruction_set());
-        let is_intel = matches!(target, Target::Cpu | Target::Intel);
+        let is_intel = !matches!(target, Target::Nvidia | Target::Amd);
         let intel_only = self.libraries.iter().find(|library| library.intel_only);
         let (status, reason) = match (&build.failure, intel_only) {
             (Some(failure), _) => (Status::BuildFailed, Some(failure.clone())),
@@ -262,7 +262,7 @@ impl Job<'_> {
         result: &mut TargetReport,
     ) -> Result<()> {
         let mut environment = self.toolchain.environment();
-        environment.extend((device.selector).map(|only| ("ONEAPI_DEVICE_SELECTOR", only.into())));
+        environment.extend(device.environment);
         let outcome = invocation.run(self.project, build, &environment, result.target.name())?;
         let compare = |expected| {
             self.options

@@ -24,7 +24,7 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 pub use compare::{Comparison, Difference, Tolerance};
-pub use install::install;
+pub use install::{Extras, install};
 pub use log::Place;
 pub use process::end_commands_on_signal;
 pub use project::{System, folder};
@@ -107,7 +107,7 @@ impl Verifier {
 
     fn targets(&self, language: Language) -> &[Target] {
         match (&self.options.targets[..], language) {
-            ([], Language::Sycl) => &Target::ALL,
+            ([], Language::Sycl) => &Target::DEFAULT,
             ([], Language::Hip) => &[Target::Amd],
             (targets, _) => targets,
         }

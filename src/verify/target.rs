@@ -8,17 +8,27 @@ use serde::Serialize;
 pub enum Target {
     Cpu,
     Intel,
+    /// The CPU again, through a second OpenCL runtime.
+    Pocl,
     Nvidia,
     Amd,
 }
 
 impl Target {
-    pub const ALL: [Target; 4] = [Target::Cpu, Target::Intel, Target::Nvidia, Target::Amd];
+    pub const DEFAULT: [Target; 4] = [Target::Cpu, Target::Intel, Target::Nvidia, Target::Amd];
+    pub const ALL: [Target; 5] = [
+        Target::Cpu,
+        Target::Intel,
+        Target::Pocl,
+        Target::Nvidia,
+        Target::Amd,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
             Target::Cpu => "cpu",
             Target::Intel => "intel",
+            Target::Pocl => "pocl",
             Target::Nvidia => "nvidia",
             Target::Amd => "amd",
         }
@@ -28,7 +38,7 @@ impl Target {
     /// Targets that have the same one share a build.
     pub fn instruction_set(self) -> &'static str {
         match self {
-            Target::Cpu | Target::Intel => "spir64",
+            Target::Cpu | Target::Intel | Target::Pocl => "spir64",
             Target::Nvidia => "nvptx64",
             Target::Amd => "amdgcn",
         }
@@ -37,7 +47,7 @@ impl Target {
     /// The SYCL back ends and device types that run it, as `sycl-ls` prints them, best first.
     pub fn selectors(self) -> &'static [&'static str] {
         match self {
-            Target::Cpu => &["opencl:cpu"],
+            Target::Cpu | Target::Pocl => &["opencl:cpu"],
             Target::Intel => &["level_zero:gpu", "opencl:gpu"],
             Target::Nvidia => &["cuda:gpu"],
             Target::Amd => &["hip:gpu"],

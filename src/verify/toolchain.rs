@@ -34,14 +34,15 @@ pub struct Toolchain {
     pub cuda: Option<PathBuf>,
     pub rocm_device_libs: Option<PathBuf>,
     devices: OnceLock<Vec<String>>,
+    pocl_devices: OnceLock<Vec<String>>,
 }
 
 /// A device that programs can run on.
 #[derive(Clone, Debug)]
 pub struct Device {
     pub name: String,
-    /// The value of `ONEAPI_DEVICE_SELECTOR` that leaves a SYCL program no other.
-    pub selector: Option<&'static str>,
+    /// The variables that leave a program no other.
+    pub environment: Vec<(&'static str, OsString)>,
 }
 
 impl Toolchain {
@@ -65,7 +66,8 @@ impl Toolchain {
                 .context("hipcc was not found; install ROCm, or name it with --compiler")?,
         };
         let compiler = std::path::absolute(compiler)?;
-        let version = process::ask(Command::new(&compiler).arg("--version"))
+        let mut query = Command::new(&compiler);
+let version = process::ask(query.arg("--version").env("HIP_PLATFORM", "amd"))
             .with_context(|| format!("`{} --version` fails", compiler.display()))?;
         let prefix = prefix_of(&compiler).unwrap_or_default();
         Ok(Toolchain {
@@ -76,6 +78,7 @@ impl Toolchain {
             compiler,
             prefix,
             devices: OnceLock::new(),
+            pocl_devices: OnceLock::new(),
         })
     }
 
@@ -84,6 +87,9 @@ impl Toolchain {
         match (self.language, target) {
             (Language::Hip, Target::Amd) => None,
             (Language::Hip, _) => Some("HIP projects build for amd only".into()),
+            (_, Target::Pocl) if find_pocl().is_none() => {
+                Some("PoCL was not found; run `cuport toolchain install --pocl`".into())
+            }
             (_, Target::Nvidia) if self.cuda.is_none() => Some(format!(
                 "CUDA's libdevice and ptxas were not found; {INSTALL}, or set CUDA_PATH"
             )),
@@ -92,6 +98,12 @@ impl Toolchain {
             )),
             _ => None,
         }
+    }
+
+    /// The AMD architecture to build for unless the user names one. HIP knows gfx942 from 6 on.
+    pub fn amd_arch(&self) -> &'static str {
+        let is_old = self.version.starts_with("HIP version: 5.");
+        if is_old { "gfx90a" } else { "gfx942" }
     }
 
     /// The flags that tell a SYCL compiler where the vendors' files are.
@@ -133,7 +145,10 @@ impl Toolchain {
             Some((name, env::join_paths(old.chain([folder])).ok()?))
         };
         let mut variables: Vec<_> = self.search_paths().into_iter().filter_map(extend).collect();
-        if variable("OCL_ICD_VENDORS").is_none() {
+        if self.language == Language::Hip {
+            // hipcc would call nvcc wherever it finds one.
+            variables.push(("HIP_PLATFORM", "amd".into()));
+        } else if variable("OCL_ICD_VENDORS").is_none() {
             let vendors = self.opencl_vendors();
             variables.extend(vendors.map(|folder| ("OCL_ICD_VENDORS", folder.into())));
         }
@@ -142,26 +157,33 @@ impl Toolchain {
 
     /// The device that runs `target` here, or what is missing.
     pub fn device(&self, target: Target) -> Result<Device, String> {
-        let devices = self.devices.get_or_init(|| self.list_devices());
+        let (cell, environment) = match target {
+            Target::Pocl => (&self.pocl_devices, pocl_environment()),
+            _ => (&self.devices, Vec::new()),
+        };
+        let devices = cell.get_or_init(|| self.list_devices(&environment));
         if self.language == Language::Hip {
             let name = devices.iter().find(|name| *name != "gfx000").cloned();
             let name = name.ok_or("no AMD GPU was found")?;
-            let selector = None;
-            return Ok(Device { name, selector });
+            return Ok(Device { name, environment });
         }
         let find = |&selector: &&'static str| {
             let start = format!("[{selector}]");
             let line = devices.iter().find(|line| line.starts_with(&start))?;
             Some(Device {
                 name: line.split_once(' ')?.1.trim().to_owned(),
-                selector: Some(selector),
+                environment: [
+                    &environment[..],
+                    &[("ONEAPI_DEVICE_SELECTOR", selector.into())],
+                ]
+                .concat(),
             })
         };
         let missing = || self.why_no_device(target);
         target.selectors().iter().find_map(find).ok_or_else(missing)
     }
 
-    fn list_devices(&self) -> Vec<String> {
+    fn list_devices(&self, environment: &[(&str, OsString)]) -> Vec<String> {
         let lister = match self.language {
             Language::Sycl => "sycl-ls",
             Language::Hip => "rocm_agent_enumerator",
@@ -169,6 +191,7 @@ impl Toolchain {
         let mut command = Command::new(self.prefix.join("bin").join(lister));
         command
             .envs(self.environment())
+            .envs(environment.iter().cloned())
             .env_remove("ONEAPI_DEVICE_SELECTOR");
         let listing = process::ask(&mut command).unwrap_or_default();
         listing.lines().map(str::to_owned).collect()
@@ -177,6 +200,7 @@ impl Toolchain {
     fn why_no_device(&self, target: Target) -> String {
         let (adapter, vendor) = match target {
             Target::Cpu => return "sycl-ls lists no CPU; it needs Intel's OpenCL runtime".into(),
+            Target::Pocl => return "sycl-ls does not list PoCL; it must be 6 or later".into(),
             Target::Intel => return "sycl-ls lists no Intel GPU".into(),
             Target::Nvidia => ("cuda", "NVIDIA"),
             Target::Amd => ("hip", "AMD"),
@@ -207,6 +231,28 @@ fn has_sycl(compiler: &Path) -> bool {
 
 fn rocm() -> PathBuf {
     variable("ROCM_PATH").map_or("/opt/rocm".into(), PathBuf::from)
+}
+
+fn find_pocl() -> Option<PathBuf> {
+    let installed = folder().ok().map(|folder| folder.join("pocl"));
+    let places = installed.into_iter().chain(["/".into()]);
+    let mut files = places.map(|place| place.join("etc/OpenCL/vendors/pocl.icd"));
+    files.find(|file| file.is_file())
+}
+
+/// Intel's DPC++ takes no CPU runtime but its own. These are the settings that PoCL's manual gives
+/// for using the two together: PoCL then reports Intel's vendor number and driver version.
+fn pocl_environment() -> Vec<(&'static str, OsString)> {
+    vec![
+        ("OCL_ICD_VENDORS", find_pocl().unwrap_or_default().into()),
+        ("OCL_ICD_FILENAMES", "".into()),
+        ("POCL_DEVICES", "cpu".into()),
+        ("POCL_CPU_VENDOR_ID_OVERRIDE", "32902".into()),
+        (
+            "POCL_DRIVER_VERSION_OVERRIDE",
+            "2023.16.7.0.21_160000".into(),
+        ),
+    ]
 }
 
 fn find_cuda(prefix: &Path) -> Option<PathBuf> {

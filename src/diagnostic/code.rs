@@ -70,6 +70,10 @@ codes! {
     // Libraries
 
     // HIP
+    DeviceBinary "device-binary" Error,
+    NvidiaAssembly "nvidia-assembly" Error,
+    VectorOperator "vector-operator" Warning,
+    WavefrontLock "wavefront-lock" Warning,
 
     // Build files
     BuildSource "build-source" Error,

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::context::Context;
 use super::header::C_HEADER;
+use super::hip;
 use crate::diagnostic::Code;
 use crate::edit::Edit;
 use crate::rules::Macro;
@@ -76,6 +77,7 @@ fn rewrite_include(cx: &mut Context, include: &Include) {
                 cx.need(token, C_HEADER)
             }
             Some(_) => cx.need(token, &header),
+            None if hip::comes_first(cx, &header) => {}
             None => lines.push(format!("<{header}>")),
         }
     }
@@ -163,6 +165,12 @@ fn rewrite_macro(cx: &mut Context, at: usize, rule: &Macro) {
         .any(|unit| unit.language != Kind::Cuda && files[unit.file].kind != Kind::Header);
     let name = match (&rule.mixed, &rule.defined, &rule.to) {
         _ if is_own => return,
+        // A device pass's macro is a header's to define, once the source has said what it is.
+        (Some(mixed), ..) if is_mixed && rule.device => {
+            cx.out.markers.insert("CUPORT_DEVICE_SOURCE".to_owned());
+            cx.need_all(at, &rule.include);
+            mixed
+        }
         (Some(mixed), ..) if is_mixed => {
             cx.out.markers.insert(mixed.clone());
             mixed

@@ -8,9 +8,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashMap;
 
 use super::context::Rewritten;
+use super::hip;
 use crate::edit::Edit;
 use crate::index::{Index, Inputs, Unit};
-use crate::source::Kind;
+use crate::source::{Kind, Target};
 use crate::syntax::Syntax;
 
 /// The support header for C, and the one that defines its functions.
@@ -241,7 +242,10 @@ impl<'a> Planner<'a> {
                         && included
                             .contains(format!("c{}", header.trim_end_matches(".h")).as_str()))
             };
-            top.retain(|header| self.is_support(header) || !has(header));
+            top.retain(|header| match self.inputs.rules.target {
+                Target::Sycl => self.is_support(header) || !has(header),
+                Target::Hip => !hip::is_included(self.inputs, unit, header),
+            });
 
             let files = || unit.closure.iter().map(|&file| &self.files[file]);
             let compiled: Headers = unit
@@ -258,11 +262,14 @@ impl<'a> Planner<'a> {
             settled.uses_support = files()
                 .flat_map(|it| &it.needs)
                 .any(|it| self.is_support(&it.header));
+            // HIP's headers, like the support library, need the flags of their own compiler.
+            settled.uses_support |= self.inputs.rules.target == Target::Hip && unit.uses_cuda;
             if unit.language == Kind::Cuda {
                 let markers: BTreeSet<&String> = files().flat_map(|it| &it.markers).collect();
                 opening.extend(markers.into_iter().map(|it| format!("#define {it} 1")));
             }
-            if top.iter().any(|it| self.is_support(it)) && unit.language != Kind::C {
+            let is_large = |it: &&str| self.is_support(it) || *it == hip::RUNTIME_HEADER;
+            if top.iter().any(is_large) && unit.language != Kind::C {
                 for name in self.hazardous_defines(file) {
                     opening.extend([
                         format!("#pragma push_macro(\"{name}\")"),

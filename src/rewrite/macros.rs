@@ -10,6 +10,7 @@ use crate::diagnostic::Code;
 use crate::edit::{Edit, Part};
 use crate::index::language::{is_builtin, opens_launch};
 use crate::index::{Expansions, Found, Paste, View};
+use crate::source::Target;
 use crate::syntax::{Define, Syntax};
 
 /// What a macro does with one of its parameters, itself or through other macros.
@@ -83,7 +84,8 @@ fn rewrite_paste(
     let cuda: Vec<&Paste> = pastes.iter().copied().filter(is_cuda).collect();
     let renames_any = cuda.iter().any(|paste| !is_only_moved(&paste.result));
     let is_variable = |paste: &&Paste| cx.view.symbols(&paste.result).any(|it| is_wrapped(cx, &it));
-    if !pastes.is_empty() && pastes.iter().all(is_variable) && !syntax.follows_type(run.start) {
+    let has_variables = cx.rules.target == Target::Sycl && !pastes.is_empty();
+    if has_variables && pastes.iter().all(is_variable) && !syntax.follows_type(run.start) {
         cx.after(run.end - 1, ".get()");
     }
     cx.close(run.clone());
@@ -320,11 +322,14 @@ fn shown_text(view: &View, found: &Found, name: usize) -> Option<Range<usize>> {
     .end;
     let changes = |at: usize| {
         let word = syntax.word(at);
+        let is_language = || {
+            is_builtin(word)
+                || opens_launch(syntax, at)
+                || (!view.kernels(word).is_empty() && !role(view, found, parameter, 3).launched)
+        };
         rules.active(word).is_some()
             || rules.namespaces.contains_key(word)
-            || is_builtin(word)
-            || opens_launch(syntax, at)
-            || (!view.kernels(word).is_empty() && !role(view, found, parameter, 3).launched)
+            || (rules.target == Target::Sycl && is_language())
     };
     text.clone().any(changes).then_some(text)
 }

@@ -14,6 +14,7 @@ mod directive;
 mod divergence;
 mod forbidden;
 pub mod header;
+mod hip;
 mod inactive;
 mod kernel;
 mod launch;
@@ -57,11 +58,7 @@ pub fn file(view: &View, renamed: &[PathBuf]) -> Rewritten {
     if view.units().any(|unit| unit.uses_cuda) {
         match cx.rules.target {
             Target::Sycl => to_sycl(&mut cx),
-            Target::Hip => {
-                directive::rewrite_includes(&mut cx);
-                directive::rewrite_macros(&mut cx);
-                name::rewrite(&mut cx);
-            }
+            Target::Hip => hip::rewrite(&mut cx),
         }
     }
     if cx.rules.target == Target::Sycl

@@ -7,7 +7,7 @@ use super::context::Context;
 use super::header::C_HEADER;
 use super::meaning::{Meaning, What};
 use super::owner::Owner;
-use crate::diagnostic::Code;
+use crate::diagnostic::{Code, Severity};
 use crate::edit::Part;
 use crate::index::SymbolKind;
 use crate::rules::{Entry, Namespace, Rule, Trait};
@@ -75,7 +75,7 @@ fn name<'a>(cx: &mut Context<'a>, meaning: &Meaning, entry: &'a Entry<Rule>) {
         (Owner::Cuda, _) => {}
     }
     if let Some(code) = rule.code {
-        let verdict = if rule.to.is_some() {
+        let verdict = if rule.to.is_some() || code.severity() != Severity::Error {
             "may behave differently"
         } else {
             "cannot be migrated"
@@ -90,6 +90,10 @@ fn name<'a>(cx: &mut Context<'a>, meaning: &Meaning, entry: &'a Entry<Rule>) {
     let whole = at - usize::from(syntax.is(at - 1, "::") && cx.is_open(at - 1))..end;
     if is_active && cx.view.truth(at).in_c && cx.rules.support_file(C_HEADER).is_some() {
         return in_c_code(cx, whole, rule);
+    }
+    if let Some(name) = rule.c.as_ref().filter(|_| cx.view.truth(at).in_c) {
+        cx.replace(whole, name);
+        return cx.need_all(at, &cx.rules.families[entry.family].include);
     }
     if call::rewrite(cx, whole.clone(), rule, headers) {
         return;

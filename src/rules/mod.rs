@@ -74,7 +74,11 @@ impl Rules {
     }
 
     /// Adds a file's rules, which take the place of earlier ones for the same names.
-    pub fn add(&mut self, file: RuleFile) {
+    pub fn add(&mut self, mut file: RuleFile) {
+        for (name, rule) in file.lists.iter().flat_map(schema::List::rules) {
+            file.names.entry(name).or_insert(schema::Short(rule));
+        }
+
         fn entries<T>(
             family: usize,
             rules: impl IntoIterator<Item = (String, T)>,

@@ -21,6 +21,8 @@ pub struct RuleFile {
     pub builtin: bool,
     /// Functions, types and constants, by their qualified name.
     pub names: BTreeMap<String, Short<Rule>>,
+    /// Many names with one rule each. An entry in `names` comes before them.
+    pub lists: Vec<List>,
     /// Namespaces. Any other name in one of them is an error, unless it is `open`.
     pub namespaces: BTreeMap<String, Short<Namespace>>,
     /// Included files. A key that ends in `*` takes every path that starts that way.
@@ -51,6 +53,28 @@ pub struct Rule {
     /// What the user should know or do.
     pub help: Option<String>,
     pub traits: Vec<Trait>,
+}
+
+/// Names that follow one pattern.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct List {
+    /// The name, with a `*` for each word. Without it the words are whole names.
+    pub name: Option<String>,
+    /// Their rule, whose `to` may have a `*` for the word. Without it they stay as they are.
+    pub rule: Option<Short<Rule>>,
+    /// Separated by white space.
+    pub words: String,
+}
+
+impl List {
+    pub fn rules(&self) -> impl Iterator<Item = (String, Rule)> {
+        self.words.split_whitespace().map(|word| {
+            let mut rule = self.rule.clone().map_or_else(Rule::default, |rule| rule.0);
+            rule.to = rule.to.map(|to| to.replace('*', word));
+            (self.name.as_deref().unwrap_or("*").replace('*', word), rule)
+        })
+    }
 }
 
 /// What the analysis needs to know about a name.

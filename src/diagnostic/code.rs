@@ -68,6 +68,8 @@ codes! {
     InlinePtx "inline-ptx" Error,
 
     // Libraries
+    UnportedLibrary "unported-library" Error,
+    RandomStreamDiffers "random-stream-differs" Warning,
 
     // HIP
     DeviceBinary "device-binary" Error,

@@ -1,0 +1,15 @@
+// What the generators' states have in common.
+#pragma once
+
+#include <cuport/vector_types.hpp>
+
+namespace cuport::rng {
+
+/// Normal values come in pairs; the second waits here for the next call.
+struct spare_normals {
+  bool has_float, has_double;
+  float as_float;
+  double as_double;
+};
+
+} // namespace cuport::rng

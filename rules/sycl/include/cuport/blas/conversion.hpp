@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cuport/blas/options.hpp>
+#include <cuport/fp8.hpp>
 
 namespace cuport::blas::detail {
 
@@ -31,48 +32,32 @@ struct matrices {
   }
 };
 
-// Rounds to an 8-bit float, saturating at `largest`.
-inline unsigned char to_fp8(float value, int fraction_bits, int least_exponent, float largest) {
-  if (sycl::isnan(value))
-    return 0x7f;
-  float size = sycl::fmin(sycl::fabs(value), largest);
-  int exponent = sycl::max(int(sycl::bit_cast<unsigned>(size) >> 23) - 127, least_exponent);
-  int steps = sycl::rint(sycl::ldexp(size, fraction_bits - exponent));
-  return (((exponent - least_exponent) << fraction_bits) + steps) | sycl::signbit(value) << 7;
-}
-
 inline float load(const matrices& from, index at) {
   switch (from.type) {
   case data_type::f16:
-    return from.as<sycl::half>()[at];
+    return from.as<half>()[at];
   case data_type::bf16:
-    return sycl::bit_cast<float>(unsigned(from.as<unsigned short>()[at]) << 16);
+    return from.as<bfloat16>()[at];
   case data_type::i8:
     return from.as<signed char>()[at];
+  case data_type::e4m3:
+    return float(from.as<fp8::number<fp8::e4m3>>()[at]);
   case data_type::e5m2:
-    return sycl::bit_cast<sycl::half>(std::uint16_t(from.as<unsigned char>()[at] << 8));
-  case data_type::e4m3: {
-    unsigned bits = from.as<unsigned char>()[at];
-    auto small = sycl::bit_cast<sycl::half>(std::uint16_t((bits & 0x80) << 8 | (bits & 0x7f) << 7));
-    return (bits & 0x7f) == 0x7f ? NAN : 256 * float(small);
-  }
+    return float(from.as<fp8::number<fp8::e5m2>>()[at]);
   default:
     return from.as<float>()[at];
   }
 }
 
 inline void store(const matrices& to, index at, float value) {
-  unsigned bits = sycl::bit_cast<unsigned>(value);
   if (to.type == data_type::f16)
-    to.as<sycl::half>()[at] = value;
+    to.as<half>()[at] = value;
   else if (to.type == data_type::bf16)
-    to.as<unsigned short>()[at] = value != value ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+    to.as<bfloat16>()[at] = value;
   else if (to.type == data_type::i8)
     to.as<signed char>()[at] = sycl::rint(sycl::clamp(value, -128.0f, 127.0f));
-  else if (to.type == data_type::e4m3)
-    to.as<unsigned char>()[at] = to_fp8(value, 3, -6, 448);
-  else if (to.type == data_type::e5m2)
-    to.as<unsigned char>()[at] = to_fp8(value, 2, -14, 57344);
+  else if (to.type == data_type::e4m3 || to.type == data_type::e5m2)
+    to.as<uint8_t>()[at] = fp8::encode(value, fp8::to_largest, to.type == data_type::e4m3 ? fp8::e4m3 : fp8::e5m2);
   else
     to.as<float>()[at] = value;
 }

@@ -9,10 +9,9 @@ namespace cuport::parallel {
 namespace detail {
 
 template <class T, class Op, class Term> void scan_into(sycl::queue& queue, index n, Op op, Term term, T* out) {
-  onedpl::counting_iterator<index> zero(0);
-  onedpl::transform_inclusive_scan(onedpl::execution::make_device_policy(queue), zero, zero + n, out,
-                                   detail::ship([=](const T& a, const T& b) mutable -> T { return op(a, b); }),
-                                   detail::ship([=](index i) mutable -> T { return term(i); }));
+  auto terms = onedpl::make_transform_iterator(onedpl::counting_iterator<index>(0), detail::ship([=](index i) mutable -> T { return term(i); }));
+  onedpl::inclusive_scan(onedpl::execution::make_device_policy(queue), terms, terms + n, out,
+  detail::ship([=](const T& a, const T& b) mutable -> T { return op(a, b); }));
 }
 
 // Calls `emit(i, sum)` with the sum of the terms up to i. Term i + 1 may read what `emit` writes for

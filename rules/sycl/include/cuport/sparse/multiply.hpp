@@ -12,7 +12,7 @@ namespace detail {
 // Calls `use(operand, op)`, with the operation that oneMath must apply to get `op` of `a`.
 template <class T, class Use>
 void with_operand(sycl::queue& queue, matrix_state a, operation op, bool compressed, Use use) {
-  using enum onemath::transpose;
+  using onemath::transpose;
   if (op == operation::conjugate_transpose && !is_complex<T>)
     op = operation::transpose;
   if (a.format == format::csc) {
@@ -36,7 +36,7 @@ void with_operand(sycl::queue& queue, matrix_state a, operation op, bool compres
                                     a.base ? onemath::index_base::one : onemath::index_base::zero,
                                     static_cast<Index*>(a.outer), static_cast<Index*>(a.inner),
                                     static_cast<native_t<T>*>(a.values));
-    use(operand, op == operation::none ? nontrans : op == operation::transpose ? trans : conjtrans);
+    use(operand, op == operation::none ? transpose::nontrans : op == operation::transpose ? transpose::trans : transpose::conjtrans);
   };
   a.outer_type == index_type::i64 ? with_indices(index()) : with_indices(int());
 }

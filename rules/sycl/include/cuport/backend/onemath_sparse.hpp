@@ -1,4 +1,5 @@
-// Sparse products and solves. This is the one domain where oneMKL and oneMath differ in their calls.
+// Sparse products and solves. This is the one domain where oneMKL and oneMath differ in their
+// calls.
 #pragma once
 
 #include <cuport/backend/onemath.hpp>
@@ -52,7 +53,8 @@ public:
   release_##name##_descr(queue, plan, {done}).wait();                                              \
   sycl::free(workspace, queue)
 
-  template <class T> void multiply(transpose op, T alpha, dense_operand<T> x, T beta, dense_operand<T> y) {
+  template <class T>
+  void multiply(transpose op, T alpha, dense_operand<T> x, T beta, dense_operand<T> y) {
     using namespace onemath::sparse;
     dense_vector_handle_t in = nullptr, out = nullptr;
     init_dense_vector(queue, &in, x.rows, x.values);
@@ -63,7 +65,8 @@ public:
   }
 
   template <class T>
-  void multiply(onemath::layout order, transpose op, T alpha, dense_operand<T> b, T beta, dense_operand<T> c) {
+  void multiply(onemath::layout order, transpose op, T alpha, dense_operand<T> b, T beta,
+                dense_operand<T> c) {
     using namespace onemath::sparse;
     dense_matrix_handle_t in = nullptr, out = nullptr;
     init_dense_matrix(queue, &in, b.rows, b.columns, b.ld, order, b.values);
@@ -74,7 +77,8 @@ public:
   }
 
   template <class T>
-  void solve(onemath::uplo part, transpose op, onemath::diag unit, T alpha, dense_operand<T> x, dense_operand<T> y) {
+  void solve(onemath::uplo part, transpose op, onemath::diag unit, T alpha, dense_operand<T> x,
+             dense_operand<T> y) {
     using namespace onemath::sparse;
     dense_vector_handle_t in = nullptr, out = nullptr;
     init_dense_vector(queue, &in, x.rows, x.values);
@@ -90,18 +94,21 @@ public:
 #else
   ~sparse_operand() { onemath::sparse::release_matrix_handle(queue, &handle, {done}).wait(); }
 
-  template <class T> void multiply(transpose op, T alpha, dense_operand<T> x, T beta, dense_operand<T> y) {
+  template <class T>
+  void multiply(transpose op, T alpha, dense_operand<T> x, T beta, dense_operand<T> y) {
     done = onemath::sparse::gemv(queue, op, alpha, handle, x.values, beta, y.values);
   }
 
   template <class T>
-  void multiply(onemath::layout order, transpose op, T alpha, dense_operand<T> b, T beta, dense_operand<T> c) {
+  void multiply(onemath::layout order, transpose op, T alpha, dense_operand<T> b, T beta,
+                dense_operand<T> c) {
     done = onemath::sparse::gemm(queue, order, op, transpose::nontrans, alpha, handle, b.values,
                                  c.columns, b.ld, beta, c.values, c.ld);
   }
 
   template <class T>
-  void solve(onemath::uplo part, transpose op, onemath::diag unit, T alpha, dense_operand<T> x, dense_operand<T> y) {
+  void solve(onemath::uplo part, transpose op, onemath::diag unit, T alpha, dense_operand<T> x,
+             dense_operand<T> y) {
     done = onemath::sparse::trsv(queue, part, op, unit, alpha, handle, x.values, y.values);
   }
 

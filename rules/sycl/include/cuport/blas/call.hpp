@@ -1,17 +1,15 @@
 // Passes a BLAS call on to oneMath.
 #pragma once
 
-#include <cuport/blas/options.hpp>
 #include <cuport/backend/onemath_blas.hpp>
+#include <cuport/blas/options.hpp>
 
 namespace cuport::blas::detail {
 
 namespace routines = onemath::blas::column_major;
 
 // Marks an argument that follows the handle's pointer mode.
-template <class T> struct factor {
-  const T* pointer;
-};
+template <class T> struct factor { const T* pointer; };
 template <class T> factor(const T*) -> factor<T>;
 
 template <class T> auto hold(handle, T argument) { return detail::native(argument); }

@@ -57,7 +57,8 @@ inline void store(const matrices& to, index at, float value) {
   else if (to.type == data_type::i8)
     to.as<signed char>()[at] = sycl::rint(sycl::clamp(value, -128.0f, 127.0f));
   else if (to.type == data_type::e4m3 || to.type == data_type::e5m2)
-    to.as<uint8_t>()[at] = fp8::encode(value, fp8::to_largest, to.type == data_type::e4m3 ? fp8::e4m3 : fp8::e5m2);
+    to.as<uint8_t>()[at] =
+        fp8::encode(value, fp8::to_largest, to.type == data_type::e4m3 ? fp8::e4m3 : fp8::e5m2);
   else
     to.as<float>()[at] = value;
 }
@@ -86,7 +87,8 @@ public:
     if (original.type == data_type::f32)
       return;
     index ld = std::max<index>(s.rows, 1);
-    view = {copy.emplace(queue, ld * s.columns * s.batch).get(), data_type::f32, ld, ld * s.columns};
+    view = {copy.emplace(queue, ld * s.columns * s.batch).get(), data_type::f32, ld,
+            ld * s.columns};
     if (read)
       detail::convert<Id>(queue, s, original, view);
   }

@@ -10,13 +10,17 @@ namespace detail {
 
 namespace dense = solver::detail;
 
-template <class T> void report_zeros(sycl::queue& queue, T* const* a, index lda, index n, int* infos, index batch) {
+template <class T>
+void report_zeros(sycl::queue& queue, T* const* a, index lda, index n, int* infos, index batch) {
   if (infos)
-    queue.parallel_for(batch, [=](sycl::id<1> i) { infos[i] = dense::first_zero(native(a[i]), lda, n); });
+    queue.parallel_for(batch,
+                       [=](sycl::id<1> i) { infos[i] = dense::first_zero(native(a[i]), lda, n); });
 }
 
 // For routines that report a bad argument on the host, by its position.
-template <class Action> status call_checked(handle h, int* info, std::initializer_list<dense::check> checks, Action action) {
+template <class Action>
+status call_checked(handle h, int* info, std::initializer_list<dense::check> checks,
+                    Action action) {
   auto bad = std::find_if(checks.begin(), checks.end(), [](dense::check c) { return !c.holds; });
   if (info)
     *info = bad == checks.end() ? 0 : -bad->position;
@@ -27,7 +31,8 @@ template <class Action> status call_checked(handle h, int* info, std::initialize
 
 // With null pivots there is no pivoting.
 template <class T>
-status getrf_batched(handle h, index n, T* const* a, index lda, int* pivots, int* infos, index batch) {
+status getrf_batched(handle h, index n, T* const* a, index lda, int* pivots, int* infos,
+                     index batch) {
   using namespace detail;
   return call(h, fits(n, n, lda) && batch >= 0, [=](sycl::queue& queue) {
     if (n == 0 || batch == 0)
@@ -37,17 +42,20 @@ status getrf_batched(handle h, index n, T* const* a, index lda, int* pivots, int
     scratch<T> memory(queue, stride * batch);
     auto repack = [&, packed = memory.get()](bool back) {
       queue.parallel_for(sycl::range<3>(batch, n, n), [=](sycl::id<3> at) {
-        T &mine = packed[at[0] * stride + at[1] * n + at[2]], &theirs = a[at[0]][at[1] * lda + at[2]];
+        T &mine = packed[at[0] * stride + at[1] * n + at[2]],
+          &theirs = a[at[0]][at[1] * lda + at[2]];
         back ? theirs = mine : mine = theirs;
       });
     };
     repack(false);
     if (pivots) {
       scratch<index> wide(queue, n * batch);
-      index size = dense::lapack::getrf_batch_scratchpad_size<native_t<T>>(queue, n, n, n, stride, n, batch);
+      index size =
+          dense::lapack::getrf_batch_scratchpad_size<native_t<T>>(queue, n, n, n, stride, n, batch);
       try {
         dense::with_workspace<T>(queue, size, [&](auto... work) {
-          return dense::lapack::getrf_batch(queue, n, n, native(memory.get()), n, stride, wide.get(), n, batch, work...);
+          return dense::lapack::getrf_batch(queue, n, n, native(memory.get()), n, stride,
+                                            wide.get(), n, batch, work...);
         });
       } catch (const dense::lapack::batch_error&) {
         // Singular matrices are still factored, and are reported below.
@@ -65,12 +73,15 @@ template <class T>
 status getrs_batched(handle h, operation op, index n, index count, const T* const* a, index lda,
                      const int* pivots, T* const* b, index ldb, int* info, index batch) {
   using namespace detail;
-  return call_checked(h, info, {{2, n >= 0}, {3, count >= 0}, {5, fits(n, n, lda)}, {8, fits(n, n, ldb)}}, [=](sycl::queue& queue) {
-    auto factors = fetch(queue, a, batch);
-    auto sides = fetch(queue, b, batch);
-    for (index i = 0; i < batch; ++i)
-      dense::lu_solve(queue, op, n, count, factors[i], lda, pivots ? pivots + i * n : nullptr, sides[i], ldb);
-  });
+  return call_checked(h, info,
+                      {{2, n >= 0}, {3, count >= 0}, {5, fits(n, n, lda)}, {8, fits(n, n, ldb)}},
+                      [=](sycl::queue& queue) {
+                        auto factors = fetch(queue, a, batch);
+                        auto sides = fetch(queue, b, batch);
+                        for (index i = 0; i < batch; ++i)
+                          dense::lu_solve(queue, op, n, count, factors[i], lda,
+                                          pivots ? pivots + i * n : nullptr, sides[i], ldb);
+                      });
 }
 
 template <class T>
@@ -84,17 +95,21 @@ status getri_batched(handle h, index n, const T* const* a, index lda, const int*
     report_zeros(queue, const_cast<T* const*>(a), lda, n, infos, batch);
   });
   int info;
-  return prepared ? prepared : blas::getrs_batched(h, operation::none, n, n, a, lda, pivots, inverse, ldc, &info, batch);
+  return prepared ? prepared
+                  : blas::getrs_batched(h, operation::none, n, n, a, lda, pivots, inverse, ldc,
+                                        &info, batch);
 }
 
 template <class T>
-status geqrf_batched(handle h, index m, index n, T* const* a, index lda, T* const* tau, int* info, index batch) {
+status geqrf_batched(handle h, index m, index n, T* const* a, index lda, T* const* tau, int* info,
+                     index batch) {
   using namespace detail;
-  return call_checked(h, info, {{1, m >= 0}, {2, n >= 0}, {4, fits(m, n, lda)}}, [=](sycl::queue& queue) {
-    auto matrices = fetch(queue, a, batch), factors = fetch(queue, tau, batch);
-    for (index i = 0; i < batch; ++i)
-      dense::qr(queue, m, n, matrices[i], lda, factors[i]);
-  });
+  return call_checked(h, info, {{1, m >= 0}, {2, n >= 0}, {4, fits(m, n, lda)}},
+                      [=](sycl::queue& queue) {
+                        auto matrices = fetch(queue, a, batch), factors = fetch(queue, tau, batch);
+                        for (index i = 0; i < batch; ++i)
+                          dense::qr(queue, m, n, matrices[i], lda, factors[i]);
+                      });
 }
 
 // Least squares by QR, for systems with at least as many equations as unknowns.
@@ -104,17 +119,22 @@ status gels_batched(handle h, operation op, index m, index n, index count, T* co
   using namespace detail;
   if (op != operation::none || m < n)
     return status::not_supported;
-  return call_checked(h, info, {{2, m >= 0}, {3, n >= 0}, {4, count >= 0}, {6, fits(m, n, lda)}, {8, fits(m, count, ldc)}}, [=](sycl::queue& queue) {
-    auto matrices = fetch(queue, a, batch), sides = fetch(queue, c, batch);
-    scratch<T> tau(queue, n);
-    for (index i = 0; i < batch; ++i) {
-      dense::qr(queue, m, n, matrices[i], lda, tau.get());
-      dense::apply_q(queue, side::left, operation::conjugate_transpose, m, count, n, matrices[i], lda, tau.get(), sides[i], ldc);
-      routines::trsm(queue, onemath::side::left, onemath::uplo::upper, onemath::transpose::nontrans,
-                     onemath::diag::nonunit, n, count, native_t<T>(1), native(matrices[i]), lda, native(sides[i]), ldc);
-    }
-    report_zeros(queue, a, lda, n, infos, batch);
-  });
+  return call_checked(
+      h, info,
+      {{2, m >= 0}, {3, n >= 0}, {4, count >= 0}, {6, fits(m, n, lda)}, {8, fits(m, count, ldc)}},
+      [=](sycl::queue& queue) {
+        auto matrices = fetch(queue, a, batch), sides = fetch(queue, c, batch);
+        scratch<T> tau(queue, n);
+        for (index i = 0; i < batch; ++i) {
+          dense::qr(queue, m, n, matrices[i], lda, tau.get());
+          dense::apply_q(queue, side::left, operation::conjugate_transpose, m, count, n,
+                         matrices[i], lda, tau.get(), sides[i], ldc);
+          routines::trsm(queue, onemath::side::left, onemath::uplo::upper,
+                         onemath::transpose::nontrans, onemath::diag::nonunit, n, count,
+                         native_t<T>(1), native(matrices[i]), lda, native(sides[i]), ldc);
+        }
+        report_zeros(queue, a, lda, n, infos, batch);
+      });
 }
 
 } // namespace cuport::blas

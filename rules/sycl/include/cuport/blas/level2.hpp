@@ -46,8 +46,9 @@ CUPORT_FULL_PRODUCT(hemv)
   template <class T>                                                                               \
   status name(handle h, fill part, index n, index k, const T* alpha, const T* a, index lda,        \
               const T* x, index incx, const T* beta, T* y, index incy) {                           \
-    return detail::call(h, n >= 0 && k >= 0 && lda > k && incx && incy, CUPORT_ROUTINE(name), part, \
-                        n, k, detail::factor{alpha}, a, lda, x, incx, detail::factor{beta}, y, incy); \
+    return detail::call(h, n >= 0 && k >= 0 && lda > k && incx && incy, CUPORT_ROUTINE(name),      \
+                        part, n, k, detail::factor{alpha}, a, lda, x, incx, detail::factor{beta},  \
+                        y, incy);                                                                  \
   }
 CUPORT_BAND_PRODUCT(sbmv)
 CUPORT_BAND_PRODUCT(hbmv)
@@ -112,7 +113,8 @@ CUPORT_OUTER_PRODUCT(gerc)
                         n, detail::factor{alpha}, x, incx, y, incy, a, lda);                       \
   }                                                                                                \
   template <class T>                                                                               \
-  status packed(handle h, fill part, index n, const real_t<T>* alpha, const T* x, index incx, T* a) { \
+  status packed(handle h, fill part, index n, const real_t<T>* alpha, const T* x, index incx,      \
+                T* a) {                                                                            \
     return detail::call(h, n >= 0 && incx, CUPORT_ROUTINE(packed), part, n, detail::factor{alpha}, \
                         x, incx, a);                                                               \
   }                                                                                                \

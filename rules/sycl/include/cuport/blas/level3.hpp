@@ -125,7 +125,8 @@ status trmm(handle h, side where, fill part, operation op, diagonal unit, index 
             const T* alpha, const T* a, index lda, const T* b, index ldb, T* c, index ldc) {
   bool valid = detail::side_fits(where, m, n, lda, std::min(ldb, ldc));
   if (valid && b != c)
-    if (status copied = detail::call(h, true, CUPORT_ROUTINE(copy_batch), m, b, 1, ldb, c, 1, ldc, n))
+    if (status copied =
+            detail::call(h, true, CUPORT_ROUTINE(copy_batch), m, b, 1, ldb, c, 1, ldc, n))
       return copied;
   return detail::call(h, valid, CUPORT_ROUTINE(trmm), where, part, op, unit, m, n,
                       detail::factor{alpha}, a, lda, c, ldc);
@@ -157,7 +158,8 @@ status geam(handle h, operation op_a, operation op_b, index m, index n, const T*
   bool valid = detail::fits(op_a, m, n, lda) && detail::fits(op_b, m, n, ldb) &&
                detail::fits(m, n, ldc) && (a != c || (op_a == operation::none && lda == ldc)) &&
                (b != c || (op_b == operation::none && ldb == ldc));
-  return detail::call(h, valid, add, op_a, op_b, detail::factor{alpha}, a, detail::factor{beta}, b, c);
+  return detail::call(h, valid, add, op_a, op_b, detail::factor{alpha}, a, detail::factor{beta}, b,
+                      c);
 }
 
 template <class T>

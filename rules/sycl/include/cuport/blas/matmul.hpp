@@ -83,34 +83,56 @@ using namespace blas::detail;
 
 template <class Visit> status visit(layout l, layout_attribute which, Visit use) {
   switch (which) {
-  case layout_attribute::type: return use(l->type);
-  case layout_attribute::order: return use(l->order);
-  case layout_attribute::rows: return use(l->rows);
-  case layout_attribute::columns: return use(l->columns);
-  case layout_attribute::ld: return use(l->ld);
-  case layout_attribute::batch: return use(l->batch);
-  case layout_attribute::stride: return use(l->stride);
+  case layout_attribute::type:
+    return use(l->type);
+  case layout_attribute::order:
+    return use(l->order);
+  case layout_attribute::rows:
+    return use(l->rows);
+  case layout_attribute::columns:
+    return use(l->columns);
+  case layout_attribute::ld:
+    return use(l->ld);
+  case layout_attribute::batch:
+    return use(l->batch);
+  case layout_attribute::stride:
+    return use(l->stride);
   }
   return status::invalid_value;
 }
 
 template <class Visit> status visit(description d, attribute which, Visit use) {
   switch (which) {
-  case attribute::precision: return use(d->precision);
-  case attribute::factor_type: return use(d->factor_type);
-  case attribute::pointer_mode: return use(d->scalars);
-  case attribute::op_a: return use(d->op_a);
-  case attribute::op_b: return use(d->op_b);
-  case attribute::epilogue: return use(d->epilogue);
-  case attribute::bias: return use(d->bias);
-  case attribute::bias_type: return use(d->bias_type);
-  case attribute::a_scale: return use(d->a_scale);
-  case attribute::b_scale: return use(d->b_scale);
-  case attribute::c_scale: return use(d->c_scale);
-  case attribute::d_scale: return use(d->d_scale);
-  case attribute::largest_result: return use(d->largest_result);
-  case attribute::multiprocessors: return use(d->multiprocessors);
-  case attribute::fast_accumulation: return use(d->fast_accumulation);
+  case attribute::precision:
+    return use(d->precision);
+  case attribute::factor_type:
+    return use(d->factor_type);
+  case attribute::pointer_mode:
+    return use(d->scalars);
+  case attribute::op_a:
+    return use(d->op_a);
+  case attribute::op_b:
+    return use(d->op_b);
+  case attribute::epilogue:
+    return use(d->epilogue);
+  case attribute::bias:
+    return use(d->bias);
+  case attribute::bias_type:
+    return use(d->bias_type);
+  case attribute::a_scale:
+    return use(d->a_scale);
+  case attribute::b_scale:
+    return use(d->b_scale);
+  case attribute::c_scale:
+    return use(d->c_scale);
+  case attribute::d_scale:
+    return use(d->d_scale);
+  case attribute::largest_result:
+    return use(d->largest_result);
+  case attribute::multiprocessors:
+    return use(d->multiprocessors);
+  case attribute::fast_accumulation:
+    return use(d->fast_accumulation);
   }
   return status::invalid_value;
 }
@@ -139,8 +161,9 @@ void run_in_float(sycl::queue& queue, description_state d, product p, matrices c
     detail::convert<Id>(queue, size, c, total);
   detail::multiply_into_float<Id>(queue, p, alpha * scale(d.a_scale) * scale(d.b_scale),
                                   beta * scale(d.c_scale));
-  data_type usual_bias = size_of(result.type) > 1 ? result.type
-                         : result.type == data_type::i8 ? data_type::f32 : c.type;
+  data_type usual_bias = size_of(result.type) > 1       ? result.type
+                         : result.type == data_type::i8 ? data_type::f32
+                                                        : c.type;
   matrices bias{d.bias, d.bias_type < 0 ? usual_bias : d.bias_type, 1};
   if (d.largest_result)
     queue.memset(d.largest_result, 0, sizeof(float));
@@ -149,7 +172,8 @@ void run_in_float(sycl::queue& queue, description_state d, product p, matrices c
     x = activate(d.epilogue, d.epilogue & epilogue::bias ? x + load(bias, by_rows ? j : i) : x);
     if (d.largest_result)
       sycl::atomic_ref<float, sycl::memory_order::relaxed, sycl::memory_scope::device>(
-          *d.largest_result).fetch_max(sycl::fabs(x));
+          *d.largest_result)
+          .fetch_max(sycl::fabs(x));
     store(result, result.offset(i, j, item), d.d_scale ? x * *d.d_scale : x);
   });
 }
@@ -160,12 +184,14 @@ void run(sycl::queue& queue, description_state d, product p, matrices c, bool by
   bool plain = d.epilogue == epilogue::none && !d.a_scale && !d.b_scale && !d.c_scale &&
                !d.d_scale && !d.largest_result;
   if (converts(p.c.type) && !(plain && c.data == p.c.data))
-    return detail::run_in_float<Id>(queue, d, p, c, by_rows, alpha.get<float>(queue), beta.get<float>(queue));
+    return detail::run_in_float<Id>(queue, d, p, c, by_rows, alpha.get<float>(queue),
+                                    beta.get<float>(queue));
   if (!plain && p.c.type != data_type::f64)
     throw status::not_supported;
   shape words{p.m * size_of(c.type) / 4, p.n, p.batch};
   auto in_words = [](matrices x) {
-    return matrices{x.data, data_type::f32, x.ld * size_of(x.type) / 4, x.stride * size_of(x.type) / 4};
+    return matrices{x.data, data_type::f32, x.ld * size_of(x.type) / 4,
+                    x.stride * size_of(x.type) / 4};
   };
   matrices from = in_words(c), to = in_words(p.c), result = p.c;
   if (c.data && c.data != p.c.data)
@@ -235,24 +261,34 @@ status multiply(handle h, description how, const void* alpha, const void* a, lay
     return status::not_supported;
   return detail::guarded<status>([&] {
     bool by_rows = ld->order == order::row_major;
-    auto view = [](const void* data, layout l) { return detail::matrices{data, l->type, l->ld, l->stride}; };
+    auto view = [](const void* data, layout l) {
+      return detail::matrices{data, l->type, l->ld, l->stride};
+    };
     auto size = [](layout l, blas::operation op) {
       return op ? std::pair(l->columns, l->rows) : std::pair(l->rows, l->columns);
     };
     auto [m, k] = size(la, how->op_a);
     detail::product p{detail::flipped(how->op_a, la->order != ld->order),
                       detail::flipped(how->op_b, lb->order != ld->order),
-                      m, ld->columns, k, ld->batch, view(a, la), view(b, lb), view(d, ld)};
+                      m,
+                      ld->columns,
+                      k,
+                      ld->batch,
+                      view(a, la),
+                      view(b, lb),
+                      view(d, ld)};
     if (by_rows)
       std::swap(p.op_a, p.op_b), std::swap(p.m, p.n), std::swap(p.a, p.b);
     if (!p.valid() || m != ld->rows || size(lb, how->op_b) != std::pair(k, ld->columns) ||
         (how->epilogue & epilogue::bias && !how->bias))
       throw status::invalid_value;
     bool on_device = how->scalars == pointer_mode::device;
-    detail::any_scalar times(alpha, how->factor_type, on_device), keep(beta, how->factor_type, on_device);
-    detail::enqueue(stream, node_type::kernel, [=, how = *how, c = view(c, lc)](sycl::queue& queue) {
-      detail::run<Id>(queue, how, p, c, by_rows, times, keep);
-    });
+    detail::any_scalar times(alpha, how->factor_type, on_device),
+        keep(beta, how->factor_type, on_device);
+    detail::enqueue(stream, node_type::kernel,
+                    [=, how = *how, c = view(c, lc)](sycl::queue& queue) {
+                      detail::run<Id>(queue, how, p, c, by_rows, times, keep);
+                    });
   });
 }
 

@@ -59,7 +59,9 @@ public:
       return value;
     };
     if constexpr (std::is_same_v<T, float>)
-      return type == data_type::i32 ? as(0) : type == data_type::f16 ? float(as(sycl::half())) : as(0.0f);
+      return type == data_type::i32   ? as(0)
+             : type == data_type::f16 ? float(as(sycl::half()))
+                                      : as(0.0f);
     else
       return as(T());
   }
@@ -71,7 +73,8 @@ private:
 };
 
 // The result must be float.
-template <int Id = 0> void multiply_into_float(sycl::queue& queue, product p, float alpha, float beta) {
+template <int Id = 0>
+void multiply_into_float(sycl::queue& queue, product p, float alpha, float beta) {
   if (p.a.type == data_type::f16 && p.b.type == data_type::f16)
     return p.run<sycl::half, float>(queue, alpha, beta);
   auto stored = [&](operation op, index rows, index columns) {
@@ -116,13 +119,15 @@ void multiply(sycl::queue& queue, product p, const any_scalar& alpha, const any_
 
 // `each(queue, p, multiply)` calls `multiply` on the products that `p` stands for.
 template <class Each>
-status submit_product(handle h, product p, const void* alpha, const void* beta, int precision, Each each) {
+status submit_product(handle h, product p, const void* alpha, const void* beta, int precision,
+                      Each each) {
   return detail::submit<status>(h, p.valid(), [&] {
     data_type type = factor_type(precision, p.c.type);
     bool on_device = h->scalars == pointer_mode::device;
     return [=, times = any_scalar(alpha, type, on_device),
             keep = any_scalar(beta, type, on_device)](sycl::queue& queue) {
-      each(queue, p, [&](product one) { detail::multiply<0 * sizeof each>(queue, one, times, keep); });
+      each(queue, p,
+           [&](product one) { detail::multiply<0 * sizeof each>(queue, one, times, keep); });
     };
   });
 }
@@ -137,14 +142,20 @@ template <class Routine>
 status reduce_16_bit(handle h, index n, void* result, data_type type, Routine routine) {
   auto compute = [=](sycl::queue& queue, unsigned short* to) {
     scratch<float> sum(queue, 1);
+    queue.memset(sum.get(), 0, sizeof(float));
     routine(queue, sum.get());
-    detail::convert<0 * sizeof routine>(queue, {1, 1}, {sum.get(), data_type::f32, 1}, {to, type, 1});
+    detail::convert<0 * sizeof routine>(queue, {1, 1}, {sum.get(), data_type::f32, 1},
+                                        {to, type, 1});
   };
-  auto in_bytes = [=](sycl::queue& queue, auto* to) { compute(queue, reinterpret_cast<unsigned short*>(to)); };
+  auto in_bytes = [=](sycl::queue& queue, auto* to) {
+    compute(queue, reinterpret_cast<unsigned short*>(to));
+  };
   return detail::call_for(static_cast<sycl::half*>(result), h, n <= 0, in_bytes);
 }
 
-constexpr bool is_16_bit(data_type type) { return type == data_type::f16 || type == data_type::bf16; }
+constexpr bool is_16_bit(data_type type) {
+  return type == data_type::f16 || type == data_type::bf16;
+}
 
 } // namespace detail
 
@@ -156,17 +167,26 @@ status gemm_strided_mixed(handle h, operation op_a, operation op_b, index m, ind
                           index stride_a, const void* b, data_type b_type, index ldb,
                           index stride_b, const void* beta, void* c, data_type c_type, index ldc,
                           index stride_c, index batch, int precision, algorithm) {
-  detail::product p{op_a, op_b, m, n, k, batch, {a, a_type, lda, stride_a},
-                    {b, b_type, ldb, stride_b}, {c, c_type, ldc, stride_c}};
-  return detail::submit_product(h, p, alpha, beta, precision,
-                                [](sycl::queue&, detail::product all, auto multiply) { multiply(all); });
+  detail::product p{op_a,
+                    op_b,
+                    m,
+                    n,
+                    k,
+                    batch,
+                    {a, a_type, lda, stride_a},
+                    {b, b_type, ldb, stride_b},
+                    {c, c_type, ldc, stride_c}};
+  return detail::submit_product(
+      h, p, alpha, beta, precision,
+      [](sycl::queue&, detail::product all, auto multiply) { multiply(all); });
 }
 
 template <int Id = 0>
 status gemm_mixed(handle h, operation op_a, operation op_b, index m, index n, index k,
                   const void* alpha, const void* a, data_type a_type, index lda, const void* b,
                   data_type b_type, index ldb, const void* beta, void* c, data_type c_type,
-                  index ldc, int precision = compute_type::f32, algorithm how = algorithm::standard) {
+                  index ldc, int precision = compute_type::f32,
+                  algorithm how = algorithm::standard) {
   return blas::gemm_strided_mixed<Id>(h, op_a, op_b, m, n, k, alpha, a, a_type, lda, 0, b, b_type,
                                       ldb, 0, beta, c, c_type, ldc, 0, 1, precision, how);
 }
@@ -177,7 +197,8 @@ status gemm_batched_mixed(handle h, operation op_a, operation op_b, index m, ind
                           const void* const* b, data_type b_type, index ldb, const void* beta,
                           void* const* c, data_type c_type, index ldc, index batch, int precision,
                           algorithm) {
-  detail::product p{op_a, op_b, m, n, k, batch, {a, a_type, lda}, {b, b_type, ldb}, {c, c_type, ldc}};
+  detail::product p{
+      op_a, op_b, m, n, k, batch, {a, a_type, lda}, {b, b_type, ldb}, {c, c_type, ldc}};
   auto each = [=](sycl::queue& queue, detail::product one, auto multiply) {
     auto as = detail::fetch(queue, a, batch), bs = detail::fetch(queue, b, batch);
     auto cs = detail::fetch(queue, c, batch);
@@ -199,7 +220,8 @@ status dot_mixed(handle h, index n, const void* x, data_type x_type, index incx,
     return detail::reduce_16_bit(h, n, result, x_type, [=](sycl::queue& queue, float* sum) {
       detail::widened a(queue, {1, n}, detail::row(x, x_type, n, incx));
       detail::widened b(queue, {1, n}, detail::row(y, y_type, n, incy));
-      detail::routines::dot(queue, n, a.view.as<const float>(), 1, b.view.as<const float>(), 1, sum);
+      detail::routines::dot(queue, n, a.view.as<const float>(), 1, b.view.as<const float>(), 1,
+                            sum);
     });
   return detail::with_type<status>(x_type, [&]<class T>(T*) {
     return (Conjugate ? dotc<T> : dot<T>)(h, n, static_cast<const T*>(x), incx,
@@ -211,10 +233,11 @@ template <int = 0>
 status nrm2_mixed(handle h, index n, const void* x, data_type type, index incx, void* result,
                   data_type, data_type) {
   if (detail::is_16_bit(type))
-    return detail::reduce_16_bit(h, incx > 0 ? n : 0, result, type, [=](sycl::queue& queue, float* norm) {
-      detail::widened a(queue, {1, n}, detail::row(x, type, n, incx));
-      detail::routines::nrm2(queue, n, a.view.as<const float>(), 1, norm);
-    });
+    return detail::reduce_16_bit(
+        h, incx > 0 ? n : 0, result, type, [=](sycl::queue& queue, float* norm) {
+          detail::widened a(queue, {1, n}, detail::row(x, type, n, incx));
+          detail::routines::nrm2(queue, n, a.view.as<const float>(), 1, norm);
+        });
   return detail::with_type<status>(type, [&]<class T>(T*) {
     return blas::nrm2(h, n, static_cast<const T*>(x), incx, static_cast<real_t<T>*>(result));
   });

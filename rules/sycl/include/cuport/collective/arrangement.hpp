@@ -42,10 +42,12 @@ template <int Threads, int Items, access Access> struct transfer {
   transfer() = default;
   transfer(TempStorage&) {}
 
-  template <class In, class T, class... Limit> void Load(In from, T (&items)[Items], Limit... limit) {
+  template <class In, class T, class... Limit>
+  void Load(In from, T (&items)[Items], Limit... limit) {
     detail::load(positions(), from, items, limit...);
   }
-  template <class Out, class T, class... Limit> void Store(Out to, T (&items)[Items], Limit... limit) {
+  template <class Out, class T, class... Limit>
+  void Store(Out to, T (&items)[Items], Limit... limit) {
     detail::store(positions(), to, items, limit...);
   }
 
@@ -61,7 +63,8 @@ private:
 } // namespace detail
 
 #define CUPORT_TRANSFER(block_name, warp_name)                                                     \
-  template <class T, int X, int Items, access Access = access::direct, int Y = 1, int Z = 1, int = 0> \
+  template <class T, int X, int Items, access Access = access::direct, int Y = 1, int Z = 1,       \
+            int = 0>                                                                               \
   struct block_name : detail::transfer<X * Y * Z, Items, Access> {                                 \
     using block_name::transfer::transfer;                                                          \
   };                                                                                               \
@@ -96,10 +99,13 @@ class block_exchange : public detail::with_storage<T, X * Y * Z * Items> {
 
   static auto blocked() { return detail::blocked<Items>(detail::thread_rank()); }
   static auto striped() { return detail::striped<threads>(detail::thread_rank()); }
-  static auto warp_striped() { return detail::warp_striped<Items, std::min(threads, 32)>(detail::thread_rank()); }
+  static auto warp_striped() {
+    return detail::warp_striped<Items, std::min(threads, 32)>(detail::thread_rank());
+  }
 
   // An item with a negative position is dropped.
-  template <class U, class From, class To> void exchange(const T (&in)[Items], U (&out)[Items], From from, To to) {
+  template <class U, class From, class To>
+  void exchange(const T (&in)[Items], U (&out)[Items], From from, To to) {
     for (int i = 0; i < Items; ++i)
       if (from(i) >= 0)
         this->slots[from(i)] = in[i];
@@ -112,7 +118,9 @@ public:
   using block_exchange::with_storage::with_storage;
 
 #define CUPORT_EXCHANGE(name, from, to)                                                            \
-  template <class U> void name(const T(&in)[Items], U(&out)[Items]) { exchange(in, out, from(), to()); } \
+  template <class U> void name(const T(&in)[Items], U(&out)[Items]) {                              \
+    exchange(in, out, from(), to());                                                               \
+  }                                                                                                \
   void name(T(&items)[Items]) { name(items, items); }
   CUPORT_EXCHANGE(BlockedToStriped, blocked, striped)
   CUPORT_EXCHANGE(StripedToBlocked, striped, blocked)
@@ -121,18 +129,24 @@ public:
 #undef CUPORT_EXCHANGE
 
 #define CUPORT_SCATTER(name, to)                                                                   \
-  template <class U, class Rank> void name(const T(&in)[Items], U(&out)[Items], const Rank(&ranks)[Items]) { \
-    exchange(in, out, [&](int i) { return int(ranks[i]); }, to());                                 \
+  template <class U, class Rank>                                                                   \
+  void name(const T(&in)[Items], U(&out)[Items], const Rank(&ranks)[Items]) {                      \
+    exchange(                                                                                      \
+        in, out, [&](int i) { return int(ranks[i]); }, to());                                      \
   }                                                                                                \
-  template <class Rank> void name(T(&items)[Items], const Rank(&ranks)[Items]) { name(items, items, ranks); }
+  template <class Rank> void name(T(&items)[Items], const Rank(&ranks)[Items]) {                   \
+    name(items, items, ranks);                                                                     \
+  }
   CUPORT_SCATTER(ScatterToBlocked, blocked)
   CUPORT_SCATTER(ScatterToStriped, striped)
   CUPORT_SCATTER(ScatterToStripedGuarded, striped)
 #undef CUPORT_SCATTER
 
   template <class U, class Rank, class Flag>
-  void ScatterToStripedFlagged(const T (&in)[Items], U (&out)[Items], const Rank (&ranks)[Items], const Flag (&valid)[Items]) {
-    exchange(in, out, [&](int i) { return valid[i] ? int(ranks[i]) : -1; }, striped());
+  void ScatterToStripedFlagged(const T (&in)[Items], U (&out)[Items], const Rank (&ranks)[Items],
+                               const Flag (&valid)[Items]) {
+    exchange(
+        in, out, [&](int i) { return valid[i] ? int(ranks[i]) : -1; }, striped());
   }
 };
 

@@ -24,7 +24,9 @@ protected:
 
 // The operator that SYCL's group algorithms know this one as, or void.
 template <class T, class Op> auto known_operator() {
-  auto is = []<template <class> class Name>() { return std::is_same_v<Op, Name<void>> || std::is_same_v<Op, Name<T>>; };
+  auto is = []<template <class> class Name>() {
+    return std::is_same_v<Op, Name<void>> || std::is_same_v<Op, Name<T>>;
+  };
   if constexpr (!std::is_arithmetic_v<T> || sizeof(T) < 4)
     return;
   else if constexpr (is.template operator()<std::plus>())

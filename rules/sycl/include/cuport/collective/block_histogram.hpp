@@ -5,7 +5,8 @@
 
 namespace cuport::collective {
 
-template <class T, int X, int Items, int Bins, method = method::sorting, int Y = 1, int Z = 1, int = 0>
+template <class T, int X, int Items, int Bins, method = method::sorting, int Y = 1, int Z = 1,
+          int = 0>
 struct block_histogram {
   struct TempStorage {};
   block_histogram() = default;
@@ -19,7 +20,8 @@ struct block_histogram {
   template <class Count> void Composite(const T (&items)[Items], Count* bins) {
     detail::barrier();
     for (const T& item : items)
-      ++sycl::atomic_ref<Count, sycl::memory_order::relaxed, sycl::memory_scope::device>(bins[item]);
+      ++sycl::atomic_ref<Count, sycl::memory_order::relaxed, sycl::memory_scope::device>(
+          bins[item]);
     detail::barrier();
   }
 

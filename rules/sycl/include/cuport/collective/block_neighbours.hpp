@@ -41,22 +41,30 @@ struct block_adjacent_difference : detail::neighbours<T, X * Y * Z> {
   using block_adjacent_difference::neighbours::neighbours;
 
   template <int N, class Out, class Op, class... Beyond>
-  void SubtractLeftPartialTile(const T (&in)[N], Out (&out)[N], Op op, int valid, Beyond... beyond) {
-    auto f = [&](const T& x, const T& left, int at) { return at < valid ? Out(op(x, left)) : Out(x); };
+  void SubtractLeftPartialTile(const T (&in)[N], Out (&out)[N], Op op, int valid,
+                               Beyond... beyond) {
+    auto f = [&](const T& x, const T& left, int at) {
+      return at < valid ? Out(op(x, left)) : Out(x);
+    };
     this->template compare<-1>(in, out, f, std::identity(), beyond...);
   }
 
   template <int N, class Out, class Op, class... Beyond>
-  void SubtractRightPartialTile(const T (&in)[N], Out (&out)[N], Op op, int valid, Beyond... beyond) {
-    auto f = [&](const T& x, const T& right, int at) { return at + 1 < valid ? Out(op(x, right)) : Out(x); };
+  void SubtractRightPartialTile(const T (&in)[N], Out (&out)[N], Op op, int valid,
+                                Beyond... beyond) {
+    auto f = [&](const T& x, const T& right, int at) {
+      return at + 1 < valid ? Out(op(x, right)) : Out(x);
+    };
     this->template compare<1>(in, out, f, std::identity(), beyond...);
   }
 
-  template <int N, class Out, class Op, class... Beyond> void SubtractLeft(const T (&in)[N], Out (&out)[N], Op op, Beyond... beyond) {
+  template <int N, class Out, class Op, class... Beyond>
+  void SubtractLeft(const T (&in)[N], Out (&out)[N], Op op, Beyond... beyond) {
     SubtractLeftPartialTile(in, out, op, INT_MAX, beyond...);
   }
 
-  template <int N, class Out, class Op, class... Beyond> void SubtractRight(const T (&in)[N], Out (&out)[N], Op op, Beyond... beyond) {
+  template <int N, class Out, class Op, class... Beyond>
+  void SubtractRight(const T (&in)[N], Out (&out)[N], Op op, Beyond... beyond) {
     SubtractRightPartialTile(in, out, op, INT_MAX, beyond...);
   }
 };
@@ -74,23 +82,29 @@ class block_discontinuity : public detail::neighbours<T, X * Y * Z> {
 public:
   using block_discontinuity::neighbours::neighbours;
 
-  template <int N, class Flag, class Test, class... Beyond> void FlagHeads(Flag (&flags)[N], const T (&in)[N], Test test, Beyond... beyond) {
+  template <int N, class Flag, class Test, class... Beyond>
+  void FlagHeads(Flag (&flags)[N], const T (&in)[N], Test test, Beyond... beyond) {
     auto f = [&](const T& x, const T& left, int at) { return apply(test, left, x, at); };
-    this->template compare<-1>(in, flags, f, [](const T&) { return true; }, beyond...);
+    this->template compare<-1>(
+        in, flags, f, [](const T&) { return true; }, beyond...);
   }
 
-  template <int N, class Flag, class Test, class... Beyond> void FlagTails(Flag (&flags)[N], const T (&in)[N], Test test, Beyond... beyond) {
+  template <int N, class Flag, class Test, class... Beyond>
+  void FlagTails(Flag (&flags)[N], const T (&in)[N], Test test, Beyond... beyond) {
     auto f = [&](const T& x, const T& right, int at) { return apply(test, x, right, at + 1); };
-    this->template compare<1>(in, flags, f, [](const T&) { return true; }, beyond...);
+    this->template compare<1>(
+        in, flags, f, [](const T&) { return true; }, beyond...);
   }
 
-  template <int N, class Flag, class Test> void FlagHeadsAndTails(Flag (&heads)[N], Flag (&tails)[N], const T (&in)[N], Test test) {
+  template <int N, class Flag, class Test>
+  void FlagHeadsAndTails(Flag (&heads)[N], Flag (&tails)[N], const T (&in)[N], Test test) {
     FlagHeads(heads, in, test);
     FlagTails(tails, in, test);
   }
 
   template <int N, class Flag, class Test>
-  void FlagHeadsAndTails(Flag (&heads)[N], T previous, Flag (&tails)[N], T next, const T (&in)[N], Test test) {
+  void FlagHeadsAndTails(Flag (&heads)[N], T previous, Flag (&tails)[N], T next, const T (&in)[N],
+                         Test test) {
     FlagHeads(heads, in, test, previous);
     FlagTails(tails, in, test, next);
   }

@@ -16,7 +16,9 @@ public:
     int rank = detail::thread_rank();
     if constexpr (detail::is_known<T, Op>) {
       using known = detail::known_t<T, Op>;
-      return sycl::reduce_over_group(this_item().get_group(), rank < valid ? value : sycl::known_identity_v<known, T>, known());
+      return sycl::reduce_over_group(this_item().get_group(),
+                                     rank < valid ? value : sycl::known_identity_v<known, T>,
+                                     known());
     } else {
       // Neighbours combine first, since the operator need not commute.
       valid = std::min(valid, int(threads));
@@ -33,7 +35,9 @@ public:
     }
   }
 
-  template <int N, class Op> T Reduce(const T (&items)[N], Op op) { return Reduce(detail::fold(items, op), op); }
+  template <int N, class Op> T Reduce(const T (&items)[N], Op op) {
+    return Reduce(detail::fold(items, op), op);
+  }
 
   T Sum(T value, int valid = threads) { return Reduce(value, std::plus<>(), valid); }
   template <int N> T Sum(const T (&items)[N]) { return Reduce(items, std::plus<>()); }

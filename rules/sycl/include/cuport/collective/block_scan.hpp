@@ -14,27 +14,30 @@ public:
 
   // The last argument, if any, receives the block's total, or is a function that turns the total
   // into a value to start from.
-  template <class In, class Out, class Op, class... Last> void InclusiveScan(const In& in, Out& out, Op op, Last&... last) {
+  template <class In, class Out, class Op, class... Last>
+  void InclusiveScan(const In& in, Out& out, Op op, Last&... last) {
     scan<true>(in, out, op, nullptr, last...);
   }
 
   template <class In, class Out, class Op, class... Last>
-    requires std::is_invocable_v<Op&, T, T>
+  requires std::is_invocable_v<Op&, T, T>
   void ExclusiveScan(const In& in, Out& out, Op op, Last&... last) {
     scan<false>(in, out, op, nullptr, last...);
   }
 
   template <class In, class Out, class Op, class... Last>
-    requires std::is_invocable_v<Op&, T, T>
+  requires std::is_invocable_v<Op&, T, T>
   void ExclusiveScan(const In& in, Out& out, T start, Op op, Last&... last) {
     scan<false>(in, out, op, &start, last...);
   }
 
-  template <class In, class Out, class... Last> void InclusiveSum(const In& in, Out& out, Last&... last) {
+  template <class In, class Out, class... Last>
+  void InclusiveSum(const In& in, Out& out, Last&... last) {
     scan<true>(in, out, std::plus<>(), nullptr, last...);
   }
 
-  template <class In, class Out, class... Last> void ExclusiveSum(const In& in, Out& out, Last&... last) {
+  template <class In, class Out, class... Last>
+  void ExclusiveSum(const In& in, Out& out, Last&... last) {
     T zero{};
     scan<false>(in, out, std::plus<>(), &zero, last...);
   }

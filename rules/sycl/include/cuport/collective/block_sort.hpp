@@ -34,7 +34,8 @@ protected:
       for (int i = 0; i < Items; ++i) {
         int other = (places[i] ^ run) & -run, low = other, high = std::min(other + run, valid);
         while (low < high)
-          if (int mid = (low + high) / 2; other < places[i] ? !less(keys[i], shared[mid]) : less(shared[mid], keys[i]))
+          if (int mid = (low + high) / 2;
+              other < places[i] ? !less(keys[i], shared[mid]) : less(shared[mid], keys[i]))
             low = mid + 1;
           else
             high = mid;
@@ -72,7 +73,8 @@ struct block_radix_sort : detail::sorter<Key, Value, X * Y * Z, Items> {
     this->template sort<striped>(by_bits<descending>(begin, end), X * Y * Z * Items, keys);        \
   }                                                                                                \
   void name(Key(&keys)[Items], Value(&values)[Items], int begin = 0, int end = 8 * sizeof(Key)) {  \
-    this->template sort<striped>(by_bits<descending>(begin, end), X * Y * Z * Items, keys, values); \
+    this->template sort<striped>(by_bits<descending>(begin, end), X * Y * Z * Items, keys,         \
+                                 values);                                                          \
   }
   CUPORT_SORT(Sort, false, false)
   CUPORT_SORT(SortDescending, true, false)
@@ -82,7 +84,9 @@ struct block_radix_sort : detail::sorter<Key, Value, X * Y * Z, Items> {
 
 private:
   template <bool Descending> static auto by_bits(int begin, int end) {
-    return [=](Key a, Key b) { return detail::digits<Descending>(a, begin, end) < detail::digits<Descending>(b, begin, end); };
+    return [=](Key a, Key b) {
+      return detail::digits<Descending>(a, begin, end) < detail::digits<Descending>(b, begin, end);
+    };
   }
 };
 
@@ -94,7 +98,8 @@ struct block_merge_sort : detail::sorter<Key, Value, X * Y * Z, Items> {
   template <class Less> void Sort(Key (&keys)[Items], Less less, int valid = all, Key = {}) {
     this->template sort<false>(less, std::min(valid, int(all)), keys);
   }
-  template <class Less> void Sort(Key (&keys)[Items], Value (&values)[Items], Less less, int valid = all, Key = {}) {
+  template <class Less>
+  void Sort(Key (&keys)[Items], Value (&values)[Items], Less less, int valid = all, Key = {}) {
     this->template sort<false>(less, std::min(valid, int(all)), keys, values);
   }
   void StableSort(auto&&... arguments) { Sort(arguments...); }

@@ -14,13 +14,17 @@ template <class T, class Function, class Iterator, class = std::ptrdiff_t>
 using transform_iterator = parallel::transform_iterator<Function, Iterator, T>;
 
 // Pairs each element with its position.
-template <class Iterator, class Offset = std::ptrdiff_t, class T = parallel::detail::value_t<Iterator>>
+template <class Iterator, class Offset = std::ptrdiff_t,
+          class T = parallel::detail::value_t<Iterator>>
 struct indexed_iterator
-    : parallel::iterators::adaptor<indexed_iterator<Iterator, Offset, T>, Offset, key_value_pair<Offset, T>,
-                                   key_value_pair<Offset, T>, parallel::detail::space::device> {
-  indexed_iterator(Iterator values, Offset start = 0) : indexed_iterator::adaptor(start), values(values) {}
+    : parallel::iterators::adaptor<indexed_iterator<Iterator, Offset, T>, Offset,
+                                   key_value_pair<Offset, T>, key_value_pair<Offset, T>,
+                                   parallel::detail::space::device> {
+  indexed_iterator(Iterator values, Offset start = 0)
+      : indexed_iterator::adaptor(start), values(values) {}
   template <bool Direct> key_value_pair<Offset, T> element(std::ptrdiff_t i) const {
-    return {Offset(this->position + i), T(parallel::iterators::element_of<Direct>(values, this->position + i))};
+    return {Offset(this->position + i),
+            T(parallel::iterators::element_of<Direct>(values, this->position + i))};
   }
   Iterator values;
 };
@@ -28,7 +32,9 @@ struct indexed_iterator
 // Keeps nothing for later.
 struct device_allocator {
   device_allocator(auto...) {}
-  status DeviceAllocate(void** pointer, size_t bytes, stream = nullptr) { return cuport::malloc(pointer, bytes); }
+  status DeviceAllocate(void** pointer, size_t bytes, stream = nullptr) {
+    return cuport::malloc(pointer, bytes);
+  }
   status DeviceFree(void* pointer) { return cuport::free(pointer); }
   status FreeAllCached() { return status::success; }
 };
@@ -36,10 +42,12 @@ struct device_allocator {
 namespace detail {
 
 using parallel::device_policy;
-using parallel::detail::iterator, parallel::detail::at, parallel::detail::for_n, parallel::detail::index, parallel::detail::value_t;
+using parallel::detail::iterator, parallel::detail::at, parallel::detail::for_n,
+    parallel::detail::index, parallel::detail::value_t;
 
 // A call without storage asks how much it needs. oneDPL finds its own, so that is a token byte.
-template <class Action> status with_storage_or_size(void* storage, size_t& bytes, stream s, Action action) {
+template <class Action>
+status with_storage_or_size(void* storage, size_t& bytes, stream s, Action action) {
   if (!storage) {
     bytes = 1;
     return status::success;
@@ -53,7 +61,8 @@ template <class Out, class T> void put(device_policy where, Out out, T value) {
 
 // The type to compute in: the output's, unless it takes anything.
 template <class Out, class In>
-using result_t = std::conditional_t<std::is_same_v<value_t<Out>, parallel::iterators::discarded>, value_t<In>, value_t<Out>>;
+using result_t = std::conditional_t<std::is_same_v<value_t<Out>, parallel::iterators::discarded>,
+                                    value_t<In>, value_t<Out>>;
 
 } // namespace detail
 } // namespace cuport::collective

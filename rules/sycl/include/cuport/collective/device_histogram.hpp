@@ -7,31 +7,36 @@
 namespace cuport::collective::device_histogram {
 
 template <class In, class Count, class Bin>
-status count(void* storage, size_t& bytes, In in, Count* bins, int levels, detail::index n, stream s, Bin bin_of) {
+status count(void* storage, size_t& bytes, In in, Count* bins, int levels, detail::index n,
+             stream s, Bin bin_of) {
   return detail::with_storage_or_size(storage, bytes, s, [&](auto where) {
     cuport::queue(s).memset(bins, 0, (levels - 1) * sizeof(Count));
     detail::for_n(where, n, [=](detail::index i) {
       if (detail::index bin = bin_of(detail::at(in, i)); bin >= 0 && bin < levels - 1)
-        ++sycl::atomic_ref<Count, sycl::memory_order::relaxed, sycl::memory_scope::device>(bins[bin]);
+        ++sycl::atomic_ref<Count, sycl::memory_order::relaxed, sycl::memory_scope::device>(
+            bins[bin]);
     });
   });
 }
 
 template <class In, class Count, class Level>
-status even(void* storage, size_t& bytes, In in, Count* bins, int levels, Level low, Level high, detail::index n, stream s = nullptr) {
+status even(void* storage, size_t& bytes, In in, Count* bins, int levels, Level low, Level high,
+            detail::index n, stream s = nullptr) {
   using T = std::common_type_t<Level, detail::value_t<In>>;
-  return device_histogram::count(storage, bytes, in, bins, levels, n, s, [=](T sample) -> detail::index {
-    if (!(sample >= low && sample < high))
-      return -1;
-    if constexpr (std::is_integral_v<T>)
-      return (std::uint64_t(sample) - low) * (levels - 1) / (std::uint64_t(high) - low);
-    else
-      return (sample - low) * (T(levels - 1) / T(high - low));
-  });
+  return device_histogram::count(
+      storage, bytes, in, bins, levels, n, s, [=](T sample) -> detail::index {
+        if (!(sample >= low && sample < high))
+          return -1;
+        if constexpr (std::is_integral_v<T>)
+          return (std::uint64_t(sample) - low) * (levels - 1) / (std::uint64_t(high) - low);
+        else
+          return (sample - low) * (T(levels - 1) / T(high - low));
+      });
 }
 
 template <class In, class Count, class Level>
-status ranges(void* storage, size_t& bytes, In in, Count* bins, int levels, const Level* bounds, detail::index n, stream s = nullptr) {
+status ranges(void* storage, size_t& bytes, In in, Count* bins, int levels, const Level* bounds,
+              detail::index n, stream s = nullptr) {
   return device_histogram::count(storage, bytes, in, bins, levels, n, s, [=](Level sample) {
     std::less<> less;
     return parallel::detail::rank<true>(bounds, levels, sample, less) - 1;

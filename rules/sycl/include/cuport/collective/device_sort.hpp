@@ -28,16 +28,20 @@ template <class Key, class Value = null_type> struct sort_arrays {
     std::conditional_t<Descending, std::greater<>, std::less<>> less;
     parallel::copy_n(where, keys, n, keys_out);
     if constexpr (has_values)
-      parallel::sort_by_key(where, keys_out, keys_out + n, parallel::copy_n(where, values, n, values_out) - n, less);
+      parallel::sort_by_key(where, keys_out, keys_out + n,
+                            parallel::copy_n(where, values, n, values_out) - n, less);
     else
       parallel::sort(where, keys_out, keys_out + n, less);
   }
 
   // Sorts by `rank_of(i)`, and writes the places for which `wanted(i)` holds.
-  template <class RankOf, class Wanted> void sort_by(device_policy where, index n, RankOf rank_of, Wanted wanted) const {
+  template <class RankOf, class Wanted>
+  void sort_by(device_policy where, index n, RankOf rank_of, Wanted wanted) const {
     auto ranks = parallel::detail::buffer<decltype(rank_of(0))>(where, n);
     auto sources = parallel::detail::buffer<index>(where, n);
-    detail::for_n(where, n, [=, rank = ranks.get(), source = sources.get()](index i) { rank[i] = rank_of(i), source[i] = i; });
+    detail::for_n(where, n, [=, rank = ranks.get(), source = sources.get()](index i) {
+      rank[i] = rank_of(i), source[i] = i;
+    });
     parallel::sort_by_key(where, ranks.get(), ranks.get() + n, sources.get());
     detail::for_n(where, n, [=, *this, source = sources.get()](index i) {
       if (!wanted(i))
@@ -50,16 +54,20 @@ template <class Key, class Value = null_type> struct sort_arrays {
 };
 
 template <bool Descending, class Key, class Value>
-status radix_sort(void* storage, size_t& bytes, sort_arrays<Key, Value> arrays, index n, int begin, int end = 8 * sizeof(Key), stream_argument s = nullptr) {
+status radix_sort(void* storage, size_t& bytes, sort_arrays<Key, Value> arrays, index n, int begin,
+                  int end = 8 * sizeof(Key), stream_argument s = nullptr) {
   return detail::with_storage_or_size(storage, bytes, s, [&](auto where) {
-    arrays.sort_by(where, n, [=](index i) { return detail::digits<Descending>(arrays.keys[i], begin, end); }, [](index) { return true; });
+    arrays.sort_by(
+        where, n, [=](index i) { return detail::digits<Descending>(arrays.keys[i], begin, end); },
+        [](index) { return true; });
   });
 }
 
 template <bool Descending, class Key, class Value>
 status radix_sort(void* storage, size_t& bytes, sort_arrays<Key, Value> arrays, index n) {
   if constexpr (std::is_arithmetic_v<Key>)
-    return detail::with_storage_or_size(storage, bytes, nullptr, [&](auto where) { arrays.template sort<Descending>(where, n); });
+    return detail::with_storage_or_size(
+        storage, bytes, nullptr, [&](auto where) { arrays.template sort<Descending>(where, n); });
   else
     return detail::radix_sort<Descending>(storage, bytes, arrays, n, 0);
 }
@@ -67,13 +75,16 @@ status radix_sort(void* storage, size_t& bytes, sort_arrays<Key, Value> arrays, 
 template <class Bits> struct place_in_segments {
   index segment;
   Bits bits;
-  bool operator<(const place_in_segments& b) const { return segment < b.segment || (segment == b.segment && bits < b.bits); }
+  bool operator<(const place_in_segments& b) const {
+    return segment < b.segment || (segment == b.segment && bits < b.bits);
+  }
 };
 
 // One sort does all segments: its keys start with where their segment does.
 template <bool Descending, class Key, class Value, class Begins, class Ends>
-status segmented_sort(void* storage, size_t& bytes, sort_arrays<Key, Value> arrays, index n, index segments,
-                      Begins begins, Ends ends, int begin = 0, int end = 8 * sizeof(Key), stream_argument s = nullptr) {
+status segmented_sort(void* storage, size_t& bytes, sort_arrays<Key, Value> arrays, index n,
+                      index segments, Begins begins, Ends ends, int begin = 0,
+                      int end = 8 * sizeof(Key), stream_argument s = nullptr) {
   return detail::with_storage_or_size(storage, bytes, s, [&](auto where) {
     constexpr int lanes = 32;
     auto memory = parallel::detail::buffer<index>(where, n);
@@ -93,9 +104,11 @@ status segmented_sort(void* storage, size_t& bytes, sort_arrays<Key, Value> arra
 }
 
 template <bool Descending, class Key, class Value, class Begins, class Ends>
-status whole_key_segmented_sort(void* storage, size_t& bytes, sort_arrays<Key, Value> arrays, index n, index segments,
-                                Begins begins, Ends ends, stream_argument s = nullptr) {
-  return detail::segmented_sort<Descending>(storage, bytes, arrays, n, segments, begins, ends, 0, 8 * sizeof(Key), s);
+status whole_key_segmented_sort(void* storage, size_t& bytes, sort_arrays<Key, Value> arrays,
+                                index n, index segments, Begins begins, Ends ends,
+                                stream_argument s = nullptr) {
+  return detail::segmented_sort<Descending>(storage, bytes, arrays, n, segments, begins, ends, 0,
+                                            8 * sizeof(Key), s);
 }
 
 } // namespace detail
@@ -108,8 +121,10 @@ status whole_key_segmented_sort(void* storage, size_t& bytes, sort_arrays<Key, V
     return detail::sort<Descending>(storage, bytes, detail::sort_arrays<Key>{in, out}, rest...);   \
   }                                                                                                \
   template <bool Descending = false, class Key, class Value, class... Rest>                        \
-  status pairs(void* storage, size_t& bytes, const Key* in, Key* out, const Value* values, Value* values_out, Rest... rest) { \
-    return detail::sort<Descending>(storage, bytes, detail::sort_arrays<Key, Value>{in, out, values, values_out}, rest...); \
+  status pairs(void* storage, size_t& bytes, const Key* in, Key* out, const Value* values,         \
+               Value* values_out, Rest... rest) {                                                  \
+    return detail::sort<Descending>(                                                               \
+        storage, bytes, detail::sort_arrays<Key, Value>{in, out, values, values_out}, rest...);    \
   }                                                                                                \
   template <bool Descending = false, class Key, class... Rest>                                     \
   status keys(void* storage, size_t& bytes, double_buffer<Key>& k, Rest... rest) {                 \
@@ -118,8 +133,10 @@ status whole_key_segmented_sort(void* storage, size_t& bytes, sort_arrays<Key, V
     return result;                                                                                 \
   }                                                                                                \
   template <bool Descending = false, class Key, class Value, class... Rest>                        \
-  status pairs(void* storage, size_t& bytes, double_buffer<Key>& k, double_buffer<Value>& v, Rest... rest) { \
-    status result = space::pairs<Descending>(storage, bytes, k.Current(), k.Alternate(), v.Current(), v.Alternate(), rest...); \
+  status pairs(void* storage, size_t& bytes, double_buffer<Key>& k, double_buffer<Value>& v,       \
+               Rest... rest) {                                                                     \
+    status result = space::pairs<Descending>(storage, bytes, k.Current(), k.Alternate(),           \
+                                             v.Current(), v.Alternate(), rest...);                 \
     k.selector ^= storage && !result;                                                              \
     v.selector ^= storage && !result;                                                              \
     return result;                                                                                 \
@@ -132,13 +149,19 @@ CUPORT_SORTS(segmented_sort, whole_key_segmented_sort)
 
 namespace merge_sort {
 
-template <class Keys, class Less> status keys(void* storage, size_t& bytes, Keys keys, detail::index n, Less less, stream s = nullptr) {
-  return detail::with_storage_or_size(storage, bytes, s, [&](auto where) { parallel::sort(where, keys, keys + n, less); });
+template <class Keys, class Less>
+status keys(void* storage, size_t& bytes, Keys keys, detail::index n, Less less,
+            stream s = nullptr) {
+  return detail::with_storage_or_size(
+      storage, bytes, s, [&](auto where) { parallel::sort(where, keys, keys + n, less); });
 }
 
 template <class Keys, class Values, class Less>
-status pairs(void* storage, size_t& bytes, Keys keys, Values values, detail::index n, Less less, stream s = nullptr) {
-  return detail::with_storage_or_size(storage, bytes, s, [&](auto where) { parallel::sort_by_key(where, keys, keys + n, values, less); });
+status pairs(void* storage, size_t& bytes, Keys keys, Values values, detail::index n, Less less,
+             stream s = nullptr) {
+  return detail::with_storage_or_size(storage, bytes, s, [&](auto where) {
+    parallel::sort_by_key(where, keys, keys + n, values, less);
+  });
 }
 
 } // namespace merge_sort

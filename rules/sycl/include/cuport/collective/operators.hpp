@@ -57,9 +57,7 @@ template <int N> struct log2 {
   static constexpr int VALUE = N <= 1 ? 0 : 32 - __builtin_clz(N - 1);
 };
 
-template <int N> struct power_of_two {
-  static constexpr bool VALUE = (N & (N - 1)) == 0;
-};
+template <int N> struct power_of_two { static constexpr bool VALUE = (N & (N - 1)) == 0; };
 
 // Choices of method, which change no result.
 CUPORT_ENUM(method, raking, raking_commutative, raking_memoized, by_warps, sorting, atomic);
@@ -92,7 +90,8 @@ template <bool Descending, class Key> auto digits(Key key, int begin, int end) {
 } // namespace detail
 } // namespace cuport::collective
 
-#define CUPORT_REPORT_FAILURE(call) cuport::collective::report_failure(cuport::status(call), __FILE__, __LINE__)
+#define CUPORT_REPORT_FAILURE(call)                                                                \
+  cuport::collective::report_failure(cuport::status(call), __FILE__, __LINE__)
 #define CUPORT_EXIT_ON_FAILURE(call)                                                               \
   if (CUPORT_REPORT_FAILURE(call)) {                                                               \
     ::exit(1);                                                                                     \

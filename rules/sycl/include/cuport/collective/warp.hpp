@@ -42,7 +42,8 @@ template <class T, int Width = 32, int = 0> struct warp_reduce : detail::logical
   template <class Op> T Reduce(T value, Op op, int valid = Width) {
     valid = std::min(valid, Width);
     for (int step = 1; step < Width; step *= 2) {
-      T other = cuport::detail::shuffle<backend::shuffle_mode::down>(this->mask(), value, step, this->span);
+      T other = cuport::detail::shuffle<backend::shuffle_mode::down>(this->mask(), value, step,
+                                                                     this->span);
       if (this->lane() + step < valid)
         value = op(value, other);
     }
@@ -53,20 +54,30 @@ template <class T, int Width = 32, int = 0> struct warp_reduce : detail::logical
   T Min(T value, int valid = Width) { return Reduce(value, minimum(), valid); }
 
   // The first lane of each segment gets its result.
-  template <class Op> T TailSegmentedReduce(T value, bool tail, Op op) { return up_to(value, flags(tail), op); }
-  template <class Op> T HeadSegmentedReduce(T value, bool head, Op op) { return up_to(value, flags(head) >> 1, op); }
+  template <class Op> T TailSegmentedReduce(T value, bool tail, Op op) {
+    return up_to(value, flags(tail), op);
+  }
+  template <class Op> T HeadSegmentedReduce(T value, bool head, Op op) {
+    return up_to(value, flags(head) >> 1, op);
+  }
   T TailSegmentedSum(T value, bool tail) { return TailSegmentedReduce(value, tail, std::plus<>()); }
   T HeadSegmentedSum(T value, bool head) { return HeadSegmentedReduce(value, head, std::plus<>()); }
 
 private:
-  unsigned flags(bool flag) { return (cuport::ballot(this->mask(), flag) & this->mask()) >> lane_id(); }
-  template <class Op> T up_to(T value, unsigned tails, Op op) { return Reduce(value, op, this->lane() + sycl::ctz(tails) + 1); }
+  unsigned flags(bool flag) {
+    return (cuport::ballot(this->mask(), flag) & this->mask()) >> lane_id();
+  }
+  template <class Op> T up_to(T value, unsigned tails, Op op) {
+    return Reduce(value, op, this->lane() + sycl::ctz(tails) + 1);
+  }
 };
 
 template <class T, int Width = 32, int = 0> struct warp_scan : detail::logical_warp<Width> {
   using warp_scan::logical_warp::logical_warp;
 
-  T Broadcast(T value, unsigned lane) { return collective::shuffle_index<warp_scan::span>(value, lane, this->mask()); }
+  T Broadcast(T value, unsigned lane) {
+    return collective::shuffle_index<warp_scan::span>(value, lane, this->mask());
+  }
 
   // The last argument, if any, receives the warp's total.
   template <class Op, class... Total> void InclusiveScan(T value, T& out, Op op, Total&... total) {
@@ -80,14 +91,14 @@ template <class T, int Width = 32, int = 0> struct warp_scan : detail::logical_w
   }
 
   template <class Op, class... Total>
-    requires std::is_invocable_v<Op&, T, T>
+  requires std::is_invocable_v<Op&, T, T>
   void ExclusiveScan(T value, T& out, Op op, Total&... total) {
     InclusiveScan(value, value, op, total...);
     out = from_earlier(value, 1);
   }
 
   template <class Op, class... Total>
-    requires std::is_invocable_v<Op&, T, T>
+  requires std::is_invocable_v<Op&, T, T>
   void ExclusiveScan(T value, T& out, T start, Op op, Total&... total) {
     ExclusiveScan(value, value, op, total...);
     out = this->lane() ? T(op(start, value)) : start;
@@ -103,11 +114,17 @@ template <class T, int Width = 32, int = 0> struct warp_scan : detail::logical_w
     inclusive = op(exclusive, value);
   }
 
-  template <class... Total> void InclusiveSum(T value, T& out, Total&... total) { InclusiveScan(value, out, std::plus<>(), total...); }
-  template <class... Total> void ExclusiveSum(T value, T& out, Total&... total) { ExclusiveScan(value, out, T(), std::plus<>(), total...); }
+  template <class... Total> void InclusiveSum(T value, T& out, Total&... total) {
+    InclusiveScan(value, out, std::plus<>(), total...);
+  }
+  template <class... Total> void ExclusiveSum(T value, T& out, Total&... total) {
+    ExclusiveScan(value, out, T(), std::plus<>(), total...);
+  }
 
 private:
-  T from_earlier(T value, int distance) { return collective::shuffle_up<warp_scan::span>(value, distance, 0, this->mask()); }
+  T from_earlier(T value, int distance) {
+    return collective::shuffle_up<warp_scan::span>(value, distance, 0, this->mask());
+  }
 };
 
 } // namespace cuport::collective

@@ -128,7 +128,8 @@ status set_up(plan p, int rank, const Size* lengths, const std::type_identity_t<
     return status::invalid_plan;
   if (int single = kind & ~0x40; single != type::c2c && single != type::r2c && single != type::c2r)
     return status::invalid_type;
-  if (rank < 1 || rank > 3 || !lengths || batch < 1 || *std::min_element(lengths, lengths + rank) < 1)
+  if (rank < 1 || rank > 3 || !lengths || batch < 1 ||
+      *std::min_element(lengths, lengths + rank) < 1)
     return status::invalid_size;
   state->type = kind;
   state->lengths.assign(lengths, lengths + rank);
@@ -188,11 +189,13 @@ inline status plan_1d(plan* made, int n, type kind, int batch) {
 }
 
 inline status plan_2d(plan* made, int rows, int columns, type kind) {
-  return detail::create_with(made, [&](plan p) { return set_up_2d(p, rows, columns, kind, nullptr); });
+  return detail::create_with(made,
+                             [&](plan p) { return set_up_2d(p, rows, columns, kind, nullptr); });
 }
 
 inline status plan_3d(plan* made, int planes, int rows, int columns, type kind) {
-  return detail::create_with(made, [&](plan p) { return set_up_3d(p, planes, rows, columns, kind, nullptr); });
+  return detail::create_with(
+      made, [&](plan p) { return set_up_3d(p, planes, rows, columns, kind, nullptr); });
 }
 
 inline status plan_many(plan* made, int rank, const int* lengths, const int* in_extents,

@@ -35,7 +35,8 @@ Descriptor& prepare(plan_state& p, sycl::queue& queue, bool real, bool forward, 
   auto spectrum = spacing(forward ? p.out : p.in, p.lengths, kept);
   auto made = std::make_shared<Descriptor>(p.lengths);
   using enum dft::config_param;
-  made->set_value(PLACEMENT, in_place ? dft::config_value::INPLACE : dft::config_value::NOT_INPLACE);
+  made->set_value(PLACEMENT,
+                  in_place ? dft::config_value::INPLACE : dft::config_value::NOT_INPLACE);
   made->set_value(FWD_STRIDES, backend::dft_strides(signal.first));
   made->set_value(BWD_STRIDES, backend::dft_strides(spectrum.first));
   if (p.batch > 1) {
@@ -52,21 +53,22 @@ Descriptor& prepare(plan_state& p, sycl::queue& queue, bool real, bool forward, 
 template <class Signal, class Spectrum>
 void run(plan_state& p, sycl::queue& queue, Signal* signal, Spectrum* spectrum, bool forward) {
   constexpr bool real = !std::is_same_v<Signal, Spectrum>;
-  using descriptor = dft::descriptor<sizeof(Spectrum) == 8 ? dft::precision::SINGLE : dft::precision::DOUBLE,
-                                     real ? dft::domain::REAL : dft::domain::COMPLEX>;
+  using descriptor =
+      dft::descriptor<sizeof(Spectrum) == 8 ? dft::precision::SINGLE : dft::precision::DOUBLE,
+                      real ? dft::domain::REAL : dft::domain::COMPLEX>;
   bool in_place = static_cast<void*>(signal) == spectrum;
   auto& d = prepare<descriptor>(p, queue, real, forward, in_place);
   if (in_place)
     forward ? dft::compute_forward(d, signal) : dft::compute_backward(d, signal);
   else
-    forward ? dft::compute_forward(d, signal, spectrum) : dft::compute_backward(d, spectrum, signal);
+    forward ? dft::compute_forward(d, signal, spectrum)
+            : dft::compute_backward(d, spectrum, signal);
 }
 
 } // namespace detail
 
 // A real transform has one direction only.
-template <class In, class Out>
-status execute(plan p, In* in, Out* out, int direction) {
+template <class In, class Out> status execute(plan p, In* in, Out* out, int direction) {
   using namespace detail;
   constexpr int single = !is_complex<In> ? type::r2c : !is_complex<Out> ? type::c2r : type::c2c;
   auto state = detail::find(p);
@@ -91,8 +93,8 @@ status execute(plan p, In* in, Out* out, int direction) {
 }
 
 #define CUPORT_TRANSFORM(name, In, Out)                                                            \
-  inline status name(plan p, In* in, Out* out, int direction = forward) {           \
-    return execute(p, in, out, direction);                  \
+  inline status name(plan p, In* in, Out* out, int direction = forward) {                          \
+    return execute(p, in, out, direction);                                                         \
   }
 CUPORT_TRANSFORM(c2c, float2, float2)
 CUPORT_TRANSFORM(r2c, float, float2)
@@ -105,16 +107,23 @@ CUPORT_TRANSFORM(z2d, double2, double)
 // Takes the types from the plan.
 inline status execute_any(plan p, void* in, void* out, int direction) {
   auto as = [&]<class In, class Out>(In, Out) {
-    return fft::execute(p, static_cast<In*>(in), static_cast<Out*>(out), std::is_same_v<In, Out> ? direction : forward);
+    return fft::execute(p, static_cast<In*>(in), static_cast<Out*>(out),
+                        std::is_same_v<In, Out> ? direction : forward);
   };
   auto state = detail::find(p);
   switch (state ? state->type : type{}) {
-  case type::c2c: return as(float2(), float2());
-  case type::r2c: return as(float(), float2());
-  case type::c2r: return as(float2(), float());
-  case type::z2z: return as(double2(), double2());
-  case type::d2z: return as(double(), double2());
-  case type::z2d: return as(double2(), double());
+  case type::c2c:
+    return as(float2(), float2());
+  case type::r2c:
+    return as(float(), float2());
+  case type::c2r:
+    return as(float2(), float());
+  case type::z2z:
+    return as(double2(), double2());
+  case type::d2z:
+    return as(double(), double2());
+  case type::z2d:
+    return as(double2(), double());
   }
   return status::invalid_plan;
 }

@@ -8,7 +8,8 @@ namespace cuport::parallel::iterators {
 
 // Moves a `Base`, which is an iterator or a number. `Derived::element<Direct>(i)` gives an element:
 // itself if `Direct`, and otherwise in a form that the host can use too.
-template <class Derived, class Base, class Value, class Reference, detail::space Space, int Step = 1>
+template <class Derived, class Base, class Value, class Reference, detail::space Space,
+          int Step = 1>
 class adaptor {
 public:
   using iterator_category = std::random_access_iterator_tag;
@@ -47,14 +48,17 @@ public:
     else
       return Step * (a.position - b.position);
   }
-  friend constexpr bool operator==(const Derived& a, const Derived& b) { return a.position == b.position; }
+  friend constexpr bool operator==(const Derived& a, const Derived& b) {
+    return a.position == b.position;
+  }
   friend constexpr auto operator<=>(const Derived& a, const Derived& b) { return a - b <=> 0; }
 
 protected:
   Base position{};
 };
 
-template <bool Direct, class Iterator> constexpr decltype(auto) element_of(const Iterator& it, std::ptrdiff_t i) {
+template <bool Direct, class Iterator>
+constexpr decltype(auto) element_of(const Iterator& it, std::ptrdiff_t i) {
   if constexpr (Direct)
     return detail::at(it, i);
   else

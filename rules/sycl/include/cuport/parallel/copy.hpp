@@ -8,7 +8,8 @@ namespace cuport::parallel {
 namespace detail {
 
 template <class In, class Out> Out copy(device_policy where, In first, In last, Out out) {
-  constexpr bool from_host = space_of<In>() == space::host, to_host = space_of<Out>() == space::host;
+  constexpr bool from_host = space_of<In>() == space::host,
+                 to_host = space_of<Out>() == space::host;
   using T = value_t<std::conditional_t<from_host, Out, In>>;
   index n = std::distance(first, last);
   if constexpr (contiguous<In> && array_of<Out, value_t<In>>) {

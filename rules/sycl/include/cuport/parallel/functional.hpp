@@ -12,7 +12,8 @@ template <class T = void> struct maximum {
   constexpr T operator()(const T& a, const T& b) const { return a < b ? b : a; }
 };
 template <> struct maximum<void> {
-  template <class A, class B> constexpr std::common_type_t<A, B> operator()(const A& a, const B& b) const {
+  template <class A, class B>
+  constexpr std::common_type_t<A, B> operator()(const A& a, const B& b) const {
     return a < b ? b : a;
   }
 };
@@ -21,7 +22,8 @@ template <class T = void> struct minimum {
   constexpr T operator()(const T& a, const T& b) const { return b < a ? b : a; }
 };
 template <> struct minimum<void> {
-  template <class A, class B> constexpr std::common_type_t<A, B> operator()(const A& a, const B& b) const {
+  template <class A, class B>
+  constexpr std::common_type_t<A, B> operator()(const A& a, const B& b) const {
     return b < a ? b : a;
   }
 };

@@ -78,7 +78,9 @@ template <policy P, class Body> void for_n(P where, index n, Body body) {
 constexpr serial_policy unsynchronized(serial_policy where) { return where; }
 constexpr device_policy unsynchronized(device_policy where) { return {where.stream, false}; }
 
-template <class T> std::unique_ptr<T[]> buffer(serial_policy, index n) { return std::make_unique<T[]>(n); }
+template <class T> std::unique_ptr<T[]> buffer(serial_policy, index n) {
+  return std::make_unique<T[]>(n);
+}
 
 template <class T> cuport::detail::scratch<T> buffer(device_policy where, index n) {
   return {cuport::queue(where.stream), size_t(n)};
@@ -129,7 +131,8 @@ template <policy P, class Test> index find_n(P where, index n, Test test) {
 }
 
 // Runs `action` on a range as an array of its values, and writes any changes back.
-template <policy P, class Iterator, class Action> void as_array(P where, Iterator first, index n, Action action) {
+template <policy P, class Iterator, class Action>
+void as_array(P where, Iterator first, index n, Action action) {
   if constexpr (contiguous<Iterator>) {
     action(detail::address(first));
   } else {

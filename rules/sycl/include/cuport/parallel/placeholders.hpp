@@ -40,11 +40,10 @@ inline constexpr expression<argument<3>> _4{};
 
 #define CUPORT_BINARY(op)                                                                          \
   template <class A, class B>                                                                      \
-    requires(is_expression<A> || is_expression<B>)                                                 \
-  constexpr auto operator op(A a, B b) {                                                           \
+  requires(is_expression<A> || is_expression<B>) constexpr auto operator op(A a, B b) {            \
     return expression{[=](auto&... x) { return evaluate(a, x...) op evaluate(b, x...); }};         \
   }
-#define CUPORT_ARITHMETIC(op) CUPORT_BINARY(op) CUPORT_BINARY(op##=)
+#define CUPORT_ARITHMETIC(op) CUPORT_BINARY(op) CUPORT_BINARY(op## =)
 #define CUPORT_UNARY(op)                                                                           \
   template <class Function> constexpr auto operator op(expression<Function> a) {                   \
     return expression{[=](auto&... x) { return op a(x...); }};                                     \

@@ -33,7 +33,9 @@ public:
 #endif
     return *this;
   }
-  const device_reference& operator=(const device_reference& other) const { return *this = other.value(); }
+  const device_reference& operator=(const device_reference& other) const {
+    return *this = other.value();
+  }
   template <class U> const device_reference& operator=(const device_reference<U>& other) const {
     return *this = other.value();
   }
@@ -70,14 +72,16 @@ using pointed_t = std::conditional_t<Shared, std::add_lvalue_reference_t<T>, dev
 
 // `Shared` memory is the host's too.
 template <class T, bool Shared>
-class device_ptr : public adaptor<device_ptr<T, Shared>, T*, T, pointed_t<T, Shared>, detail::space::device> {
+class device_ptr
+    : public adaptor<device_ptr<T, Shared>, T*, T, pointed_t<T, Shared>, detail::space::device> {
 public:
   using element_type = T;
 
   constexpr device_ptr(std::nullptr_t = nullptr) {}
-  template <class U> constexpr explicit device_ptr(U* address) : device_ptr::adaptor(static_cast<T*>(address)) {}
+  template <class U>
+  constexpr explicit device_ptr(U* address) : device_ptr::adaptor(static_cast<T*>(address)) {}
   template <class U, bool S>
-    requires std::is_convertible_v<U*, T*> || std::is_void_v<U>
+  requires std::is_convertible_v<U*, T*> || std::is_void_v<U>
   constexpr device_ptr(device_ptr<U, S> other) : device_ptr(other.get()) {}
 
   constexpr T* get() const { return this->position; }
@@ -97,14 +101,22 @@ template <class T> device_ptr(T*) -> device_ptr<T>;
 
 using iterators::device_ptr, iterators::device_reference;
 
-template <class T> constexpr device_ptr<T> device_pointer_cast(T* address) { return device_ptr<T>(address); }
-template <class T> constexpr device_ptr<T> device_pointer_cast(device_ptr<T> pointer) { return pointer; }
+template <class T> constexpr device_ptr<T> device_pointer_cast(T* address) {
+  return device_ptr<T>(address);
+}
+template <class T> constexpr device_ptr<T> device_pointer_cast(device_ptr<T> pointer) {
+  return pointer;
+}
 
 template <class T> constexpr T* raw_pointer_cast(T* address) { return address; }
-template <class T, bool Shared> constexpr T* raw_pointer_cast(device_ptr<T, Shared> pointer) { return pointer.get(); }
+template <class T, bool Shared> constexpr T* raw_pointer_cast(device_ptr<T, Shared> pointer) {
+  return pointer.get();
+}
 
 template <class T> constexpr T& raw_reference_cast(T& element) { return element; }
-template <class T> constexpr T& raw_reference_cast(device_reference<T> element) { return *(&element).get(); }
+template <class T> constexpr T& raw_reference_cast(device_reference<T> element) {
+  return *(&element).get();
+}
 
 template <class T = void> device_ptr<T> device_malloc(size_t count) {
   T* memory;
@@ -117,7 +129,10 @@ inline void device_free(device_ptr<void> pointer) { cuport::free(pointer.get());
 
 template <class T> void swap(T& a, T& b) { a = std::exchange(b, std::move(a)); }
 template <class T> void swap(device_reference<T> a, device_reference<T> b) {
- T first = a; a = b; b = first; }
+  T first = a;
+  a = b;
+  b = first;
+}
 
 namespace detail {
 
@@ -125,7 +140,8 @@ namespace detail {
 template <class Iterator> constexpr bool contiguous = std::contiguous_iterator<Iterator>;
 template <class T, bool Shared> constexpr bool contiguous<device_ptr<T, Shared>> = true;
 
-template <class Iterator, class T> constexpr bool array_of = contiguous<Iterator> && std::is_same_v<value_t<Iterator>, T>;
+template <class Iterator, class T>
+constexpr bool array_of = contiguous<Iterator>&& std::is_same_v<value_t<Iterator>, T>;
 
 template <class Iterator> constexpr auto address(Iterator it) { return std::to_address(it); }
 template <class T, bool Shared> constexpr T* address(device_ptr<T, Shared> it) { return it.get(); }

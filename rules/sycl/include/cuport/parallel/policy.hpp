@@ -45,7 +45,10 @@ using index = std::ptrdiff_t;
 enum class space { anywhere, host, device };
 
 template <class T>
-concept has_space = requires { T::space; typename T::iterator_category; };
+concept has_space = requires {
+  T::space;
+  typename T::iterator_category;
+};
 
 template <class T> constexpr space space_of() {
   if constexpr (has_space<T>)
@@ -59,7 +62,8 @@ template <class T> constexpr space space_of() {
 template <class... T> constexpr space common_space = std::max({space::anywhere, space_of<T>()...});
 
 template <class... Arguments>
-using policy_for = std::conditional_t<common_space<Arguments...> == space::host, serial_policy, device_policy>;
+using policy_for =
+    std::conditional_t<common_space<Arguments...> == space::host, serial_policy, device_policy>;
 
 template <class Iterator> using value_t = typename std::iterator_traits<Iterator>::value_type;
 
@@ -73,8 +77,10 @@ template <class Iterator> constexpr decltype(auto) at(const Iterator& it, index 
 
 // What tells an overload that takes a further range from one that takes a function or a value.
 template <class T>
-concept iterator = requires { typename std::iterator_traits<T>::iterator_category; } &&
-                   !std::is_function_v<std::remove_pointer_t<T>>;
+concept iterator = requires {
+  typename std::iterator_traits<T>::iterator_category;
+}
+&&!std::is_function_v<std::remove_pointer_t<T>>;
 
 } // namespace detail
 } // namespace cuport::parallel
@@ -82,7 +88,6 @@ concept iterator = requires { typename std::iterator_traits<T>::iterator_categor
 // Adds the overload that has no policy.
 #define CUPORT_CHOOSE_POLICY(name)                                                                 \
   template <class First, class... Rest>                                                            \
-    requires(!policy<First>)                                                                       \
-  auto name(First first, Rest... rest) {                                                           \
+  requires(!policy<First>) auto name(First first, Rest... rest) {                                  \
     return parallel::name(detail::policy_for<First, Rest...>(), first, rest...);                   \
   }

@@ -14,7 +14,9 @@ public:
   static constexpr result_type min = 1, max = 2147483646, default_seed = 1;
 
   constexpr explicit minimal_standard_engine(result_type start = default_seed) { seed(start); }
-  constexpr void seed(result_type start = default_seed) { state = start % modulus ? start % modulus : 1; }
+  constexpr void seed(result_type start = default_seed) {
+    state = start % modulus ? start % modulus : 1;
+  }
   constexpr result_type operator()() { return state = state * std::uint64_t(Multiplier) % modulus; }
 
   constexpr void discard(unsigned long long count) {
@@ -53,7 +55,8 @@ private:
 template <class T = int> class uniform_int_distribution {
 public:
   using result_type = T;
-  constexpr explicit uniform_int_distribution(T low = 0, T high = std::numeric_limits<T>::max()) : low(low), high(high) {}
+  constexpr explicit uniform_int_distribution(T low = 0, T high = std::numeric_limits<T>::max())
+      : low(low), high(high) {}
   constexpr T a() const { return low; }
   constexpr T b() const { return high; }
   constexpr void reset() {}
@@ -69,7 +72,8 @@ private:
 template <class T = double> class normal_distribution {
 public:
   using result_type = T;
-  constexpr explicit normal_distribution(T mean = 0, T deviation = 1) : centre(mean), deviation(deviation) {}
+  constexpr explicit normal_distribution(T mean = 0, T deviation = 1)
+      : centre(mean), deviation(deviation) {}
   constexpr T mean() const { return centre; }
   constexpr T stddev() const { return deviation; }
   constexpr void reset() {}

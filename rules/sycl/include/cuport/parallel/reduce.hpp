@@ -9,7 +9,8 @@ namespace cuport::parallel {
 namespace detail {
 
 // Combines `start` and `term(i)` for each i below n.
-template <class T, class Op, class Term> T reduce_n(policy auto where, index n, T start, Op op, Term term) {
+template <class T, class Op, class Term>
+T reduce_n(policy auto where, index n, T start, Op op, Term term) {
   auto serially = [&] {
     for (index i = 0; i < n; ++i)
       start = op(start, term(i));
@@ -17,9 +18,10 @@ template <class T, class Op, class Term> T reduce_n(policy auto where, index n, 
   };
   return detail::dispatch(where, serially, [&](auto& queue) {
     onedpl::counting_iterator<index> zero(0);
-    return onedpl::transform_reduce(onedpl::execution::make_device_policy(queue), zero, zero + n, start,
-                                    detail::ship([=](const T& a, const T& b) mutable -> T { return op(a, b); }),
-                                    detail::ship([=](index i) mutable -> T { return term(i); }));
+    return onedpl::transform_reduce(
+        onedpl::execution::make_device_policy(queue), zero, zero + n, start,
+        detail::ship([=](const T& a, const T& b) mutable -> T { return op(a, b); }),
+        detail::ship([=](index i) mutable -> T { return term(i); }));
   });
 }
 
@@ -36,7 +38,11 @@ template <class In, class Less> index least(policy auto where, In first, index n
       return a.at < 0 ? b : a;
     return less(b.value, a.value) || (!less(a.value, b.value) && b.at < a.at) ? b : a;
   };
-  return detail::reduce_n(where, n, entry{{}, -1}, better, [=](index i) { return entry{detail::at(first, i), i}; }).at;
+  return detail::reduce_n(where, n, entry{{}, -1}, better,
+                          [=](index i) {
+                            return entry{detail::at(first, i), i};
+                          })
+      .at;
 }
 
 } // namespace detail
@@ -55,16 +61,19 @@ auto reduce(policy auto where, In first, In last, T start = T(), Op op = {}) {
 CUPORT_CHOOSE_POLICY(reduce)
 
 template <class A, class B, class T, class Add = std::plus<T>, class Multiply = std::multiplies<T>>
-T inner_product(policy auto where, A first, A last, B second, T start, Add add = {}, Multiply multiply = {}) {
+T inner_product(policy auto where, A first, A last, B second, T start, Add add = {},
+                Multiply multiply = {}) {
   return detail::reduce_n(where, last - first, start, add, [=](detail::index i) mutable {
     return multiply(detail::at(first, i), detail::at(second, i));
   });
 }
 CUPORT_CHOOSE_POLICY(inner_product)
 
-template <class In, class Test> detail::index count_if(policy auto where, In first, In last, Test test) {
-  return detail::reduce_n(where, last - first, detail::index(0), std::plus<>(),
-                          [=](detail::index i) mutable { return bool(test(detail::at(first, i))); });
+template <class In, class Test>
+detail::index count_if(policy auto where, In first, In last, Test test) {
+  return detail::reduce_n(
+      where, last - first, detail::index(0), std::plus<>(),
+      [=](detail::index i) mutable { return bool(test(detail::at(first, i))); });
 }
 CUPORT_CHOOSE_POLICY(count_if)
 
@@ -73,19 +82,23 @@ template <class In, class T> detail::index count(policy auto where, In first, In
 }
 CUPORT_CHOOSE_POLICY(count)
 
-template <class In, class Less = std::less<>> In min_element(policy auto where, In first, In last, Less less = {}) {
+template <class In, class Less = std::less<>>
+In min_element(policy auto where, In first, In last, Less less = {}) {
   return first == last ? last : first + detail::least(where, first, last - first, less);
 }
 CUPORT_CHOOSE_POLICY(min_element)
 
-template <class In, class Less = std::less<>> In max_element(policy auto where, In first, In last, Less less = {}) {
-  return parallel::min_element(where, first, last, [=](const auto& a, const auto& b) mutable { return less(b, a); });
+template <class In, class Less = std::less<>>
+In max_element(policy auto where, In first, In last, Less less = {}) {
+  return parallel::min_element(where, first, last,
+                               [=](const auto& a, const auto& b) mutable { return less(b, a); });
 }
 CUPORT_CHOOSE_POLICY(max_element)
 
 template <class In, class Less = std::less<>>
 std::pair<In, In> minmax_element(policy auto where, In first, In last, Less less = {}) {
-  return {parallel::min_element(where, first, last, less), parallel::max_element(where, first, last, less)};
+  return {parallel::min_element(where, first, last, less),
+          parallel::max_element(where, first, last, less)};
 }
 CUPORT_CHOOSE_POLICY(minmax_element)
 

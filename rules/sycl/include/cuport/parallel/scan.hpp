@@ -8,14 +8,18 @@ namespace cuport::parallel {
 
 namespace detail {
 
-template <class T, class Op, class Term> void scan_into(sycl::queue& queue, index n, Op op, Term term, T* out) {
-  auto terms = onedpl::make_transform_iterator(onedpl::counting_iterator<index>(0), detail::ship([=](index i) mutable -> T { return term(i); }));
-  onedpl::inclusive_scan(onedpl::execution::make_device_policy(queue), terms, terms + n, out,
-  detail::ship([=](const T& a, const T& b) mutable -> T { return op(a, b); }));
+template <class T, class Op, class Term>
+void scan_into(sycl::queue& queue, index n, Op op, Term term, T* out) {
+  auto terms =
+      onedpl::make_transform_iterator(onedpl::counting_iterator<index>(0),
+                                      detail::ship([=](index i) mutable -> T { return term(i); }));
+  onedpl::inclusive_scan(
+      onedpl::execution::make_device_policy(queue), terms, terms + n, out,
+      detail::ship([=](const T& a, const T& b) mutable -> T { return op(a, b); }));
 }
 
-// Calls `emit(i, sum)` with the sum of the terms up to i. Term i + 1 may read what `emit` writes for
-// i. If `direct` is given, the sums are written there in place of being emitted.
+// Calls `emit(i, sum)` with the sum of the terms up to i. Term i + 1 may read what `emit` writes
+// for i. If `direct` is given, the sums are written there in place of being emitted.
 template <class T, class Op, class Term, class Emit>
 void scan_n(policy auto where, index n, Op op, Term term, Emit emit, T* direct = nullptr) {
   if (n <= 0)
@@ -43,7 +47,8 @@ Out scan_to(policy auto where, index n, Op op, Term term, Out out, bool may_over
   T* direct = nullptr;
   if constexpr (array_of<Out, T>)
     direct = may_overwrite ? detail::address(out) : nullptr;
-  detail::scan_n<T>(where, n, op, term, [=](index i, const T& sum) { detail::at(out, i) = sum; }, direct);
+  detail::scan_n<T>(
+      where, n, op, term, [=](index i, const T& sum) { detail::at(out, i) = sum; }, direct);
   return out + n;
 }
 
@@ -67,7 +72,9 @@ template <class T, class Op> auto within_runs(Op op) {
 }
 
 template <class Keys, class Same> auto starts_run(Keys keys, Same same) {
-  return [=](index i) mutable { return i == 0 || !same(detail::at(keys, i - 1), detail::at(keys, i)); };
+  return [=](index i) mutable {
+    return i == 0 || !same(detail::at(keys, i - 1), detail::at(keys, i));
+  };
 }
 
 } // namespace detail
@@ -75,40 +82,54 @@ template <class Keys, class Same> auto starts_run(Keys keys, Same same) {
 template <class In, class Out, class Function, class Op>
 Out transform_inclusive_scan(policy auto where, In first, In last, Out out, Function f, Op op) {
   using T = std::remove_cvref_t<decltype(f(detail::at(first, 0)))>;
-  return detail::scan_to<T>(where, last - first, op, [=](detail::index i) mutable { return f(detail::at(first, i)); }, out, true);
+  return detail::scan_to<T>(
+      where, last - first, op, [=](detail::index i) mutable { return f(detail::at(first, i)); },
+      out, true);
 }
 CUPORT_CHOOSE_POLICY(transform_inclusive_scan)
 
 template <class In, class Out, class Function, class T, class Op>
-Out transform_exclusive_scan(policy auto where, In first, In last, Out out, Function f, T start, Op op) {
-  auto term = [=](detail::index i) mutable { return i == 0 ? start : T(f(detail::at(first, i - 1))); };
-  return detail::scan_to<T>(where, last - first, op, term, out, detail::distinct_arrays(first, out));
+Out transform_exclusive_scan(policy auto where, In first, In last, Out out, Function f, T start,
+                             Op op) {
+  auto term = [=](detail::index i) mutable {
+    return i == 0 ? start : T(f(detail::at(first, i - 1)));
+  };
+  return detail::scan_to<T>(where, last - first, op, term, out,
+                            detail::distinct_arrays(first, out));
 }
 CUPORT_CHOOSE_POLICY(transform_exclusive_scan)
 
-template <class In, class Out, class Op = std::plus<>> Out inclusive_scan(policy auto where, In first, In last, Out out, Op op = {}) {
-  return parallel::transform_inclusive_scan(where, first, last, out, identity<detail::value_t<In>>(), op);
+template <class In, class Out, class Op = std::plus<>>
+Out inclusive_scan(policy auto where, In first, In last, Out out, Op op = {}) {
+  return parallel::transform_inclusive_scan(where, first, last, out,
+                                            identity<detail::value_t<In>>(), op);
 }
 CUPORT_CHOOSE_POLICY(inclusive_scan)
 
 template <class In, class Out, class T = detail::value_t<In>, class Op = std::plus<>>
 Out exclusive_scan(policy auto where, In first, In last, Out out, T start = T(), Op op = {}) {
-  return parallel::transform_exclusive_scan(where, first, last, out, identity<detail::value_t<In>>(), detail::plain(start), op);
+  return parallel::transform_exclusive_scan(
+      where, first, last, out, identity<detail::value_t<In>>(), detail::plain(start), op);
 }
 CUPORT_CHOOSE_POLICY(exclusive_scan)
 
 template <class Keys, class In, class Out, class Same = std::equal_to<>, class Op = std::plus<>>
-Out inclusive_scan_by_key(policy auto where, Keys keys, Keys last, In values, Out out, Same same = {}, Op op = {}) {
+Out inclusive_scan_by_key(policy auto where, Keys keys, Keys last, In values, Out out,
+                          Same same = {}, Op op = {}) {
   using sum = detail::run_sum<detail::value_t<In>>;
-  auto term = [=, starts = detail::starts_run(keys, same)](detail::index i) mutable { return sum{detail::at(values, i), starts(i)}; };
+  auto term = [=, starts = detail::starts_run(keys, same)](detail::index i) mutable {
+    return sum{detail::at(values, i), starts(i)};
+  };
   detail::scan_n<sum>(where, last - keys, detail::within_runs<detail::value_t<In>>(op), term,
                       [=](detail::index i, const sum& s) { detail::at(out, i) = s.value; });
   return out + (last - keys);
 }
 CUPORT_CHOOSE_POLICY(inclusive_scan_by_key)
 
-template <class Keys, class In, class Out, class T = detail::value_t<In>, class Same = std::equal_to<>, class Op = std::plus<>>
-Out exclusive_scan_by_key(policy auto where, Keys keys, Keys last, In values, Out out, T start = T(), Same same = {}, Op op = {}) {
+template <class Keys, class In, class Out, class T = detail::value_t<In>,
+          class Same = std::equal_to<>, class Op = std::plus<>>
+Out exclusive_scan_by_key(policy auto where, Keys keys, Keys last, In values, Out out,
+                          T start = T(), Same same = {}, Op op = {}) {
   using sum = detail::run_sum<T>;
   auto term = [=, starts = detail::starts_run(keys, same)](detail::index i) mutable {
     return starts(i) ? sum{start, 1} : sum{T(detail::at(values, i - 1)), 0};
@@ -119,8 +140,10 @@ Out exclusive_scan_by_key(policy auto where, Keys keys, Keys last, In values, Ou
 }
 CUPORT_CHOOSE_POLICY(exclusive_scan_by_key)
 
-template <class Keys, class In, class KeysOut, class Out, class Same = std::equal_to<>, class Op = std::plus<>>
-std::pair<KeysOut, Out> reduce_by_key(policy auto where, Keys keys, Keys last, In values, KeysOut keys_out, Out out, Same same = {}, Op op = {}) {
+template <class Keys, class In, class KeysOut, class Out, class Same = std::equal_to<>,
+          class Op = std::plus<>>
+std::pair<KeysOut, Out> reduce_by_key(policy auto where, Keys keys, Keys last, In values,
+                                      KeysOut keys_out, Out out, Same same = {}, Op op = {}) {
   using detail::index;
   using sum = detail::run_sum<detail::value_t<In>>;
   index n = last - keys;
@@ -128,8 +151,12 @@ std::pair<KeysOut, Out> reduce_by_key(policy auto where, Keys keys, Keys last, I
     return {keys_out, out};
   auto memory = detail::buffer<sum>(where, n);
   auto kept = detail::buffer<detail::value_t<Keys>>(where, n);
-  auto term = [=, starts = detail::starts_run(keys, same)](index i) mutable { return sum{detail::at(values, i), starts(i)}; };
-  sum* sums = detail::scan_to<sum>(where, n, detail::within_runs<detail::value_t<In>>(op), term, memory.get(), true) - n;
+  auto term = [=, starts = detail::starts_run(keys, same)](index i) mutable {
+    return sum{detail::at(values, i), starts(i)};
+  };
+  sum* sums = detail::scan_to<sum>(where, n, detail::within_runs<detail::value_t<In>>(op), term,
+                                   memory.get(), true) -
+              n;
   // The keys go by way of a buffer, since their output may be their input.
   detail::for_n(detail::unsynchronized(where), n, [=, first_keys = kept.get()](index i) {
     if (i == 0 || sums[i].run != sums[i - 1].run)

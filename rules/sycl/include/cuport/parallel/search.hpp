@@ -6,7 +6,9 @@
 namespace cuport::parallel {
 
 template <class In, class Test> In find_if(policy auto where, In first, In last, Test test) {
-  return first + detail::find_n(where, last - first, [=](detail::index i) mutable { return bool(test(detail::at(first, i))); });
+  return first + detail::find_n(where, last - first, [=](detail::index i) mutable {
+           return bool(test(detail::at(first, i)));
+         });
 }
 CUPORT_CHOOSE_POLICY(find_if)
 
@@ -35,7 +37,8 @@ template <class In, class Test> bool all_of(policy auto where, In first, In last
 }
 CUPORT_CHOOSE_POLICY(all_of)
 
-template <class In, class Test> bool is_partitioned(policy auto where, In first, In last, Test test) {
+template <class In, class Test>
+bool is_partitioned(policy auto where, In first, In last, Test test) {
   return parallel::none_of(where, parallel::find_if_not(where, first, last, test), last, test);
 }
 CUPORT_CHOOSE_POLICY(is_partitioned)
@@ -55,14 +58,16 @@ bool equal(policy auto where, A first, A last, B second, Same same = {}) {
 }
 CUPORT_CHOOSE_POLICY(equal)
 
-template <class In, class Less = std::less<>> In is_sorted_until(policy auto where, In first, In last, Less less = {}) {
+template <class In, class Less = std::less<>>
+In is_sorted_until(policy auto where, In first, In last, Less less = {}) {
   return first + detail::find_n(where, last - first, [=](detail::index i) mutable {
-    return i > 0 && less(detail::at(first, i), detail::at(first, i - 1));
-  });
+           return i > 0 && less(detail::at(first, i), detail::at(first, i - 1));
+         });
 }
 CUPORT_CHOOSE_POLICY(is_sorted_until)
 
-template <class In, class Less = std::less<>> bool is_sorted(policy auto where, In first, In last, Less less = {}) {
+template <class In, class Less = std::less<>>
+bool is_sorted(policy auto where, In first, In last, Less less = {}) {
   return parallel::is_sorted_until(where, first, last, less) == last;
 }
 CUPORT_CHOOSE_POLICY(is_sorted)
@@ -70,7 +75,8 @@ CUPORT_CHOOSE_POLICY(is_sorted)
 namespace detail {
 
 // How many elements of a sorted range come before `value`, or with `Upper` do not come after it.
-template <bool Upper, class In, class T, class Less> index rank(const In& first, index n, const T& value, Less& less) {
+template <bool Upper, class In, class T, class Less>
+index rank(const In& first, index n, const T& value, Less& less) {
   index low = 0;
   while (low < n) {
     index middle = low + (n - low) / 2;
@@ -84,18 +90,21 @@ template <bool Upper, class In, class T, class Less> index rank(const In& first,
   return low;
 }
 
-template <class In, class T, class Less> bool contains(const In& first, index n, const T& value, Less& less) {
+template <class In, class T, class Less>
+bool contains(const In& first, index n, const T& value, Less& less) {
   index i = detail::rank<false>(first, n, value, less);
   return i < n && !less(value, detail::at(first, i));
 }
 
 // The result of `question()`, asked where the policy says.
 template <policy P, class Question> index ask(P where, Question question) {
-  return detail::dispatch(where, [&] { return index(question()); }, [&](auto& queue) {
-    cuport::detail::scratch<index> answer(queue, 1);
-    detail::for_n(where, 1, [=, to = answer.get()](index) mutable { *to = question(); });
-    return cuport::detail::fetch(queue, answer.get());
-  });
+  return detail::dispatch(
+      where, [&] { return index(question()); },
+      [&](auto& queue) {
+        cuport::detail::scratch<index> answer(queue, 1);
+        detail::for_n(where, 1, [=, to = answer.get()](index) mutable { *to = question(); });
+        return cuport::detail::fetch(queue, answer.get());
+      });
 }
 
 } // namespace detail
@@ -110,7 +119,8 @@ template <policy P, class Question> index ask(P where, Question question) {
     return result;                                                                                 \
   }                                                                                                \
   template <class In, class Values, class Out, class Less = std::less<>>                           \
-  Out name(policy auto where, In first, In last, Values values, Values end, Out out, Less less = {}) { \
+  Out name(policy auto where, In first, In last, Values values, Values end, Out out,               \
+           Less less = {}) {                                                                       \
     detail::for_n(where, end - values, [=](detail::index i) mutable {                              \
       detail::at(out, i) = search(first, last - first, detail::at(values, i), less);               \
     });                                                                                            \
@@ -124,7 +134,8 @@ CUPORT_SEARCH(binary_search, detail::contains, found != 0)
 
 template <class In, class T, class Less = std::less<>>
 std::pair<In, In> equal_range(policy auto where, In first, In last, T value, Less less = {}) {
-  return {parallel::lower_bound(where, first, last, value, less), parallel::upper_bound(where, first, last, value, less)};
+  return {parallel::lower_bound(where, first, last, value, less),
+          parallel::upper_bound(where, first, last, value, less)};
 }
 CUPORT_CHOOSE_POLICY(equal_range)
 

@@ -22,7 +22,8 @@ struct random_permutation {
       std::uint64_t left = i >> half_bits, right = i & mask;
       for (unsigned key : keys) {
         std::uint64_t mixed = (right + key) * 0x9e3779b97f4a7c15;
-        left = std::exchange(right, (left ^ (mixed ^ mixed >> 29) * 0xbf58476d1ce4e5b9 >> 32) & mask);
+        left =
+            std::exchange(right, (left ^ (mixed ^ mixed >> 29) * 0xbf58476d1ce4e5b9 >> 32) & mask);
       }
       i = left << half_bits | right;
     } while (i >= size);
@@ -36,17 +37,21 @@ struct random_permutation {
 
 } // namespace detail
 
-template <class In, class Out, class Engine> void shuffle_copy(policy auto where, In first, In last, Out out, Engine&& engine) {
-  detail::for_n(where, last - first, [=, source = detail::random_permutation(last - first, engine)](detail::index i) {
-    detail::at(out, i) = detail::at(first, source(i));
-  });
+template <class In, class Out, class Engine>
+void shuffle_copy(policy auto where, In first, In last, Out out, Engine&& engine) {
+  detail::for_n(where, last - first,
+                [=, source = detail::random_permutation(last - first, engine)](detail::index i) {
+                  detail::at(out, i) = detail::at(first, source(i));
+                });
 }
 
-template <class In, class Out, class Engine> requires(!policy<In>) void shuffle_copy(In first, In last, Out out, Engine&& engine) {
+template <class In, class Out, class Engine>
+requires(!policy<In>) void shuffle_copy(In first, In last, Out out, Engine&& engine) {
   parallel::shuffle_copy(detail::policy_for<In, Out>(), first, last, out, engine);
 }
 
-template <class In, class Engine> void shuffle(policy auto where, In first, In last, Engine&& engine) {
+template <class In, class Engine>
+void shuffle(policy auto where, In first, In last, Engine&& engine) {
   auto serially = [&] {
     for (detail::index n = last - first; n > 1; --n)
       detail::exchange(first, n - 1, first, engine() % n);

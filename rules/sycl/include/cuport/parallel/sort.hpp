@@ -14,7 +14,8 @@ template <class T, class Less> auto ordering(Less less) {
   constexpr bool digits = std::is_arithmetic_v<T> && !std::is_same_v<T, bool>;
   if constexpr (digits && (std::is_same_v<Less, std::less<>> || std::is_same_v<Less, std::less<T>>))
     return std::less<T>();
-  else if constexpr (digits && (std::is_same_v<Less, std::greater<>> || std::is_same_v<Less, std::greater<T>>))
+  else if constexpr (digits && (std::is_same_v<Less, std::greater<>> ||
+                                std::is_same_v<Less, std::greater<T>>))
     return std::greater<T>();
   else
     return detail::ship(less);
@@ -25,7 +26,9 @@ template <size_t Size, size_t Alignment> struct alignas(Alignment) bytes {
 };
 
 // Values only move with their keys, so all types of one size can share a sort's kernels.
-template <class T> auto as_bytes(T* values) { return reinterpret_cast<bytes<sizeof(T), alignof(T)>*>(values); }
+template <class T> auto as_bytes(T* values) {
+  return reinterpret_cast<bytes<sizeof(T), alignof(T)>*>(values);
+}
 
 template <class In, class Less> void sort_serially(In first, index n, Less less) {
 #ifdef __SYCL_DEVICE_ONLY__
@@ -38,40 +41,48 @@ template <class In, class Less> void sort_serially(In first, index n, Less less)
     detail::at(first, j) = moving;
   }
 #else
-  detail::as_array(seq, first, n, [&](auto* values) { std::stable_sort(values, values + n, less); });
+  detail::as_array(seq, first, n,
+                   [&](auto* values) { std::stable_sort(values, values + n, less); });
 #endif
 }
 
-template <class Keys, class In, class Less> void sort_pairs_serially(Keys keys, In values, index n, Less less) {
-  detail::sort_serially(parallel::make_zip_iterator(keys, values), n, [&](const auto& a, const auto& b) {
-    return less(std::get<0>(a), std::get<0>(b));
-  });
+template <class Keys, class In, class Less>
+void sort_pairs_serially(Keys keys, In values, index n, Less less) {
+  detail::sort_serially(
+      parallel::make_zip_iterator(keys, values), n,
+      [&](const auto& a, const auto& b) { return less(std::get<0>(a), std::get<0>(b)); });
 }
 
 } // namespace detail
 
-template <class In, class Less = std::less<>> void sort(policy auto where, In first, In last, Less less = {}) {
+template <class In, class Less = std::less<>>
+void sort(policy auto where, In first, In last, Less less = {}) {
   detail::index n = last - first;
-  detail::dispatch(where, [&] { detail::sort_serially(first, n, less); }, [&](auto& queue) {
-    detail::as_array(where, first, n, [&](auto* values) {
-      onedpl::stable_sort(onedpl::execution::make_device_policy(queue), values, values + n,
-                          detail::ordering<detail::value_t<In>>(less));
-    });
-  });
+  detail::dispatch(
+      where, [&] { detail::sort_serially(first, n, less); },
+      [&](auto& queue) {
+        detail::as_array(where, first, n, [&](auto* values) {
+          onedpl::stable_sort(onedpl::execution::make_device_policy(queue), values, values + n,
+                              detail::ordering<detail::value_t<In>>(less));
+        });
+      });
 }
 CUPORT_CHOOSE_POLICY(sort)
 
 template <class Keys, class In, class Less = std::less<>>
 void sort_by_key(policy auto where, Keys first, Keys last, In second, Less less = {}) {
   detail::index n = last - first;
-  detail::dispatch(where, [&] { detail::sort_pairs_serially(first, second, n, less); }, [&](auto& queue) {
-    detail::as_array(where, first, n, [&](auto* keys) {
-      detail::as_array(where, second, n, [&](auto* values) {
-        onedpl::stable_sort_by_key(onedpl::execution::make_device_policy(queue), keys, keys + n,
-                                   detail::as_bytes(values), detail::ordering<detail::value_t<Keys>>(less));
+  detail::dispatch(
+      where, [&] { detail::sort_pairs_serially(first, second, n, less); },
+      [&](auto& queue) {
+        detail::as_array(where, first, n, [&](auto* keys) {
+          detail::as_array(where, second, n, [&](auto* values) {
+            onedpl::stable_sort_by_key(onedpl::execution::make_device_policy(queue), keys, keys + n,
+                                       detail::as_bytes(values),
+                                       detail::ordering<detail::value_t<Keys>>(less));
+          });
+        });
       });
-    });
-  });
 }
 CUPORT_CHOOSE_POLICY(sort_by_key)
 

@@ -9,7 +9,10 @@ namespace cuport::parallel {
 namespace vectors {
 
 template <class Range>
-concept sequence_of_values = requires(const Range& r) { r.begin() != r.end(); r.capacity(); };
+concept sequence_of_values = requires(const Range& r) {
+  r.begin() != r.end();
+  r.capacity();
+};
 
 // Elements are moved as bytes, and are not destroyed. `Pointer` says where they lie.
 template <class T, class Pointer, class ConstPointer, sycl::usm::alloc Kind> class basic_vector {
@@ -31,7 +34,9 @@ public:
   basic_vector(size_t n, const T& value) { resize(n, value); }
   basic_vector(std::initializer_list<T> values) { assign(values.begin(), values.end()); }
   template <detail::iterator In> basic_vector(In first, In last) { assign(first, last); }
-  template <sequence_of_values Other> basic_vector(const Other& other) { assign(other.begin(), other.end()); }
+  template <sequence_of_values Other> basic_vector(const Other& other) {
+    assign(other.begin(), other.end());
+  }
   basic_vector(const basic_vector& other) { assign(other.begin(), other.end()); }
   basic_vector(basic_vector&& other) noexcept { swap(other); }
   ~basic_vector() { cuport::free(memory); }
@@ -42,7 +47,7 @@ public:
     return *this;
   }
   basic_vector& operator=(const basic_vector& other) {
-    return this == &other ? *this : operator= <basic_vector>(other);
+    return this == &other ? *this : operator=<basic_vector>(other);
   }
   basic_vector& operator=(basic_vector&& other) noexcept {
     swap(other);
@@ -189,14 +194,17 @@ private:
 };
 
 // A std::vector that can also be filled from the device.
-template <class T, class Allocator = std::allocator<T>> class host_vector : public std::vector<T, Allocator> {
+template <class T, class Allocator = std::allocator<T>>
+class host_vector : public std::vector<T, Allocator> {
 public:
   host_vector() = default;
   explicit host_vector(size_t n) : host_vector::vector(n) {}
   host_vector(size_t n, const T& value) : host_vector::vector(n, value) {}
   host_vector(std::initializer_list<T> values) : host_vector::vector(values) {}
   template <detail::iterator In> host_vector(In first, In last) { assign(first, last); }
-  template <sequence_of_values Other> host_vector(const Other& other) { assign(other.begin(), other.end()); }
+  template <sequence_of_values Other> host_vector(const Other& other) {
+    assign(other.begin(), other.end());
+  }
 
   template <sequence_of_values Other> host_vector& operator=(const Other& other) {
     assign(other.begin(), other.end());
@@ -216,7 +224,9 @@ public:
 
 // std::vector<bool> has no array to point to.
 template <class Allocator>
-class host_vector<bool, Allocator> : public basic_vector<std::conditional_t<true, bool, Allocator>, bool*, const bool*, sycl::usm::alloc::shared> {
+class host_vector<bool, Allocator>
+    : public basic_vector<std::conditional_t<true, bool, Allocator>, bool*, const bool*,
+                          sycl::usm::alloc::shared> {
 public:
   using host_vector::basic_vector::basic_vector, host_vector::basic_vector::operator=;
 };
@@ -224,7 +234,8 @@ public:
 // An allocator is accepted, and not used.
 #define CUPORT_VECTOR(name, Shared, kind)                                                          \
   template <class T, class Allocator = void>                                                       \
-  struct name : basic_vector<T, device_ptr<T, Shared>, device_ptr<const T, Shared>, sycl::usm::alloc::kind> { \
+  struct name : basic_vector<T, device_ptr<T, Shared>, device_ptr<const T, Shared>,                \
+                             sycl::usm::alloc::kind> {                                             \
     using name::basic_vector::basic_vector, name::basic_vector::operator=;                         \
   };
 CUPORT_VECTOR(device_vector, false, device)

@@ -12,12 +12,24 @@ namespace detail {
 
 inline float unit_float(unsigned bits) { return bits * 0x1p-32f + 0x1p-33f; }
 
-/// A value with 53 random bits, from two integers.
+// A value with 53 random bits, from two integers.
 template <class State> double fine_uniform(State* state) {
   unsigned long long low = next(state), high = next(state);
   return (low ^ high << 21) * 0x1p-53 + 0x1p-54;
 }
 inline double fine_uniform(mrg32k3a* state) { return mrg_step(state) * 2.3283065498378288e-10; }
+
+// The spare value if it is of the wanted kind, or else the first of a new pair.
+template <class T, class Draw>
+T one_of_pair(spare_normals::kind& held, T& spare, spare_normals::kind wanted, Draw draw) {
+  if (held == wanted) {
+    held = spare_normals::none;
+    return spare;
+  }
+  auto pair = draw();
+  held = wanted, spare = pair.y;
+  return pair.x;
+}
 
 } // namespace detail
 
@@ -55,21 +67,13 @@ template <class State> double2 normal2_double(State* state) {
 }
 
 template <class State> float normal(State* state) {
-  spare_normals& spare = state->spare;
-  if (!(spare.has_float = !spare.has_float))
-    return spare.as_float;
-  float2 pair = normal2(state);
-  spare.as_float = pair.y;
-  return pair.x;
+  return detail::one_of_pair(state->spare.float_kind, state->spare.as_float, spare_normals::normal,
+                             [&] { return normal2(state); });
 }
 
 template <class State> double normal_double(State* state) {
-  spare_normals& spare = state->spare;
-  if (!(spare.has_double = !spare.has_double))
-    return spare.as_double;
-  double2 pair = normal2_double(state);
-  spare.as_double = pair.y;
-  return pair.x;
+  return detail::one_of_pair(state->spare.double_kind, state->spare.as_double,
+                             spare_normals::normal, [&] { return normal2_double(state); });
 }
 
 inline float4 normal4(philox* state) {
@@ -82,14 +86,6 @@ inline double4 normal4_double(philox* state) {
   return {a.x, a.y, b.x, b.y};
 }
 
-template <class State> float log_normal(State* state, float mean, float deviation) {
-  return sycl::exp(mean + deviation * normal(state));
-}
-
-template <class State> double log_normal_double(State* state, double mean, double deviation) {
-  return sycl::exp(mean + deviation * normal_double(state));
-}
-
 template <class State> float2 log_normal2(State* state, float mean, float deviation) {
   float2 z = normal2(state);
   return {sycl::exp(mean + deviation * z.x), sycl::exp(mean + deviation * z.y)};
@@ -100,12 +96,24 @@ template <class State> double2 log_normal2_double(State* state, double mean, dou
   return {sycl::exp(mean + deviation * z.x), sycl::exp(mean + deviation * z.y)};
 }
 
+template <class State> float log_normal(State* state, float mean, float deviation) {
+  return detail::one_of_pair(state->spare.float_kind, state->spare.as_float,
+                             spare_normals::log_normal,
+                             [&] { return log_normal2(state, mean, deviation); });
+}
+
+template <class State> double log_normal_double(State* state, double mean, double deviation) {
+  return detail::one_of_pair(state->spare.double_kind, state->spare.as_double,
+                             spare_normals::log_normal,
+                             [&] { return log_normal2_double(state, mean, deviation); });
+}
+
 inline float4 log_normal4(philox* state, float mean, float deviation) {
   float2 a = log_normal2(state, mean, deviation), b = log_normal2(state, mean, deviation);
   return {a.x, a.y, b.x, b.y};
 }
 
-/// The distribution is cuRAND's, but the values are not.
+// The distribution is cuRAND's, but the values are not.
 template <class State> unsigned poisson(State* state, double mean) {
   if (mean < 10) {
     unsigned count = 0;

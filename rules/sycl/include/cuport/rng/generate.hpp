@@ -8,8 +8,9 @@ namespace cuport::rng {
 
 namespace detail {
 
-/// Philox gives four values a turn, and a turn that one call leaves unfinished is the next call's.
-template <class State> constexpr unsigned positions_per_turn = std::is_same_v<State, philox> ? 4 : 1;
+// Philox gives four values a turn, and a turn that one call leaves unfinished is the next call's.
+template <class State>
+constexpr unsigned positions_per_turn = std::is_same_v<State, philox> ? 4 : 1;
 
 template <class State> unsigned sequence_count(generator g) {
   if (std::is_same_v<State, philox>)
@@ -35,15 +36,15 @@ template <class State> State* started(generator g) {
     g->sequences = cuport::detail::shared_device_memory(count * sizeof(State));
   auto states = static_cast<State*>(g->sequences.get());
   constexpr unsigned width = positions_per_turn<State>;
-  unsigned long long seed = g->seed, turns = g->offset / width;
+  unsigned long long seed = g->seed, turns = g->position / width;
   for_sequences(g, count, [=](unsigned i) {
     init(seed, i, (turns / count + (i < turns % count)) * width, states + i);
   });
-  g->position = g->offset;
+
   return states;
 }
 
-/// `draw(state, values)` makes `Drawn` values.
+// `draw(state, values)` makes `Drawn` values.
 template <class State, unsigned Drawn, class T, class Draw>
 void fill_from(generator g, T* out, size_t n, Draw draw) {
   constexpr unsigned positions = positions_per_turn<State>, width = std::max(positions, Drawn);
@@ -87,8 +88,9 @@ template <class Body> status with_engine(generator g, Body body) {
   }
 }
 
-template <unsigned Drawn, class T, class Draw> status fill(generator g, T* out, size_t n, Draw draw) {
-  if (n % Drawn)
+template <unsigned Drawn, class T, class Draw>
+status fill(generator g, T* out, size_t n, Draw draw) {
+  if (g && n % Drawn && (g->kind == engine::xorwow || g->kind == engine::mrg32k3a))
     return status::length_not_multiple;
   return with_engine(g, [&]<class State>(State) {
     if (n)

@@ -7,43 +7,26 @@
 
 namespace cuport::rng {
 
-CUPORT_ENUM(status, success = 0,
-  version_mismatch = 100,
-  not_initialized = 101,
-  alloc_failed = 102,
-  type_error = 103,
-  out_of_range = 104,
-  length_not_multiple = 105,
-  double_precision_required = 106,
-  execution_failed = 201,
-  preexisting_failure = 202,
-  initialization_failed = 203,
-  arch_mismatch = 204,
-  internal_error = 999);
+CUPORT_ENUM(status, success = 0, version_mismatch = 100, not_initialized = 101, alloc_failed = 102,
+            type_error = 103, out_of_range = 104, length_not_multiple = 105,
+            double_precision_required = 106, execution_failed = 201, preexisting_failure = 202,
+            initialization_failed = 203, arch_mismatch = 204, internal_error = 999);
 
 // The two Mersenne twisters are served by Philox.
-CUPORT_ENUM(engine, standard = 100,
-  xorwow = 101,
-  mrg32k3a = 121,
-  mtgp32 = 141,
-  mt19937 = 142,
-  philox = 161);
+CUPORT_ENUM(engine, standard = 100, xorwow = 101, mrg32k3a = 121, mtgp32 = 141, mt19937 = 142,
+            philox = 161);
 
-CUPORT_ENUM(ordering, best = 100,
-  standard = 101,
-  seeded = 102,
-  legacy = 103,
-  dynamic = 104);
+CUPORT_ENUM(ordering, best = 100, standard = 101, seeded = 102, legacy = 103, dynamic = 104);
 
 struct generator_state {
   engine kind;
   bool on_host;
   cuport::stream stream = nullptr;
   ordering order = ordering::standard;
-  unsigned long long seed = 0, offset = 0;
-  /// The state of each sequence, made when the first values are asked for.
+  unsigned long long seed = 0;
+  // The state of each sequence, made when the first values are asked for.
   std::shared_ptr<void> sequences = {};
-  /// Where the next value comes from, counted as `offset` is.
+  // Where the next value comes from. A new seed does not move it.
   unsigned long long position = 0;
 };
 using generator = generator_state*;
@@ -60,7 +43,7 @@ inline status create(generator* result, engine kind, bool on_host) {
   return status::type_error;
 }
 
-template <class T> status restart_with(generator g, T generator_state::* setting, T value) {
+template <class T> status restart_with(generator g, T generator_state::*setting, T value) {
   if (!g)
     return status::not_initialized;
   g->*setting = value;
@@ -87,7 +70,7 @@ inline status set_seed(generator g, unsigned long long seed) {
 }
 
 inline status set_offset(generator g, unsigned long long offset) {
-  return detail::restart_with(g, &generator_state::offset, offset);
+  return detail::restart_with(g, &generator_state::position, offset);
 }
 
 inline status set_ordering(generator g, ordering order) {

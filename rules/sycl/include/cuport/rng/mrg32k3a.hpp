@@ -14,7 +14,7 @@ namespace detail {
 
 inline constexpr unsigned long long mrg_m1 = 4294967087, mrg_m2 = 4294944443;
 
-/// Some number of steps of one of the two recurrences.
+// Some number of steps of one of the two recurrences.
 template <unsigned long long Modulus> struct mrg_jump {
   unsigned long long rows[3][3];
 
@@ -46,7 +46,7 @@ template <unsigned long long Modulus> struct mrg_jump {
   }
 };
 
-/// Skips `count` times 2^Log2 steps.
+// Skips `count` times 2^Log2 steps.
 template <int Log2> void mrg_skip(unsigned long long count, mrg32k3a* state) {
   constexpr auto first =
       mrg_jump<mrg_m1>{{{0, 1, 0}, {0, 0, 1}, {mrg_m1 - 810728, 1403580, 0}}}.doubled(Log2);
@@ -56,7 +56,7 @@ template <int Log2> void mrg_skip(unsigned long long count, mrg32k3a* state) {
   second.repeat(count, state->s2);
 }
 
-/// The next value, from 1 to m1.
+// The next value, from 1 to m1.
 inline unsigned mrg_step(mrg32k3a* state) {
   auto &x = state->s1, &y = state->s2;
   unsigned a = (1403580ull * x[1] + 810728 * (mrg_m1 - x[0])) % mrg_m1;

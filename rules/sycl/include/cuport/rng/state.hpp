@@ -5,9 +5,10 @@
 
 namespace cuport::rng {
 
-/// Normal values come in pairs; the second waits here for the next call.
+// Normal values come in pairs; the second waits here for the next call.
 struct spare_normals {
-  bool has_float, has_double;
+  enum kind : char { none, normal, log_normal };
+  kind float_kind, double_kind;
   float as_float;
   double as_double;
 };

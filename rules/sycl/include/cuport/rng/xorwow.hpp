@@ -18,11 +18,11 @@ constexpr void xorshift(unsigned (&v)[5]) {
   v[4] ^= v[4] << 4 ^ t ^ t << 1;
 }
 
-/// A jump of n steps, as x^n modulo the characteristic polynomial of `xorshift`.
+// A jump of n steps, as x^n modulo the characteristic polynomial of `xorshift`.
 struct xorwow_jump {
   unsigned terms[5];
 
-  /// Replaces `value` by the sum of step^k(value) over this polynomial's terms x^k.
+  // Replaces `value` by the sum of step^k(value) over this polynomial's terms x^k.
   template <class Step> constexpr void evaluate(unsigned (&value)[5], Step step) const {
     unsigned sum[5] = {};
     for (unsigned word : terms)
@@ -35,12 +35,12 @@ struct xorwow_jump {
   }
 
   constexpr void apply(unsigned (&v)[5]) const {
-    evaluate(v, [](unsigned (&state)[5]) { xorshift(state); });
+    evaluate(v, [](unsigned(&state)[5]) { xorshift(state); });
   }
 
   constexpr xorwow_jump doubled() const {
     xorwow_jump square = *this;
-    evaluate(square.terms, [](unsigned (&p)[5]) {
+    evaluate(square.terms, [](unsigned(&p)[5]) {
       unsigned reduce = 0 - (p[4] >> 31);
       p[4] = (p[4] << 1 | p[3] >> 31) ^ (reduce & 0x00000f0e);
       p[3] = (p[3] << 1 | p[2] >> 31) ^ (reduce & 0x0f3c0035);
@@ -61,7 +61,7 @@ struct xorwow_jump {
   }
 };
 
-/// Jumps over 1, 2, 4, ... sequences, which lie 2^67 steps apart.
+// Jumps over 1, 2, 4, ... sequences, which lie 2^67 steps apart.
 template <int Count> struct xorwow_sequence_jumps {
   xorwow_jump over[Count] = {{{0x26294934, 0x77bbc248, 0x1a87dad0, 0x930052d4, 0x947e6dd2}}};
   constexpr xorwow_sequence_jumps() {

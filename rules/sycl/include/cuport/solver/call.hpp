@@ -21,7 +21,8 @@ template <class T> native_t<T>* writable(const T* pointer) {
 }
 
 // Calls `routine(workspace, size)` and returns LAPACK's `info`.
-template <class T, class Routine> int with_workspace(sycl::queue& queue, index size, Routine routine) {
+template <class T, class Routine>
+int with_workspace(sycl::queue& queue, index size, Routine routine) {
   scratch<native_t<T>> workspace(queue, size);
   try {
     routine(workspace.get(), size).wait_and_throw();
@@ -55,9 +56,11 @@ status solve(handle h, int* info, std::initializer_list<check> checks, Action ac
   return bad && h ? status::invalid_value : result;
 }
 
-template <class To, class From> void copy_indices(sycl::queue& queue, const From* from, To* to, index n) {
+template <class To, class From>
+void copy_indices(sycl::queue& queue, const From* from, To* to, index n) {
   auto values = detail::fetch(queue, from, n);
-  queue.memcpy(to, std::vector<To>(values.begin(), values.end()).data(), n * sizeof(To)).wait_and_throw();
+  queue.memcpy(to, std::vector<To>(values.begin(), values.end()).data(), n * sizeof(To))
+      .wait_and_throw();
 }
 
 // Complex routines have other names than their real counterparts.

@@ -1,8 +1,8 @@
 // Cholesky, LU and QR factorisations of column-major matrices, and solutions from them.
 #pragma once
 
-#include <cuport/solver/call.hpp>
 #include <cuport/backend/onemath_blas.hpp>
+#include <cuport/solver/call.hpp>
 
 namespace cuport::solver {
 
@@ -19,7 +19,8 @@ template <class T> int first_zero(const T* a, index lda, index n) {
 // oneMath always pivots, so LU without pivoting is put together from its triangular solves and
 // products, by halves.
 template <class T>
-void lu_unpivoted(sycl::queue& queue, index m, index n, T* a, index lda, index stride, index batch) {
+void lu_unpivoted(sycl::queue& queue, index m, index n, T* a, index lda, index stride,
+                  index batch) {
   using namespace onemath;
   using onemath::blas::column_major::gemm_batch, onemath::blas::column_major::trsm_batch;
   if (std::min(m, n) == 0)
@@ -29,11 +30,11 @@ void lu_unpivoted(sycl::queue& queue, index m, index n, T* a, index lda, index s
   if (half > 1)
     detail::lu_unpivoted(queue, half, half, a, lda, stride, batch);
   if (n > half)
-    trsm_batch(queue, onemath::side::left, uplo::lower, transpose::nontrans, diag::unit, half, n - half, T(1), a,
-               lda, stride, right, lda, stride, batch);
+    trsm_batch(queue, onemath::side::left, uplo::lower, transpose::nontrans, diag::unit, half,
+               n - half, T(1), a, lda, stride, right, lda, stride, batch);
   if (m > half)
-    trsm_batch(queue, onemath::side::right, uplo::upper, transpose::nontrans, diag::nonunit, m - half, half,
-               T(1), a, lda, stride, below, lda, stride, batch);
+    trsm_batch(queue, onemath::side::right, uplo::upper, transpose::nontrans, diag::nonunit,
+               m - half, half, T(1), a, lda, stride, below, lda, stride, batch);
   if (m > half && n > half) {
     gemm_batch(queue, transpose::nontrans, transpose::nontrans, m - half, n - half, half, T(-1),
                below, lda, stride, right, lda, stride, T(1), rest, lda, stride, batch);
@@ -42,7 +43,8 @@ void lu_unpivoted(sycl::queue& queue, index m, index n, T* a, index lda, index s
 }
 
 // Pivots in 64 bits. Without any, each row stays where it is.
-template <class Pivot> void widen_pivots(sycl::queue& queue, const Pivot* pivots, index* wide, index n) {
+template <class Pivot>
+void widen_pivots(sycl::queue& queue, const Pivot* pivots, index* wide, index n) {
   queue.parallel_for(n, [=](sycl::id<1> i) { wide[i] = pivots ? pivots[i] : i[0] + 1; });
 }
 
@@ -54,7 +56,8 @@ template <class T> int cholesky(sycl::queue& queue, fill part, index n, T* a, in
 }
 
 template <class T>
-int cholesky_solve(sycl::queue& queue, fill part, index n, index count, const T* a, index lda, T* b, index ldb) {
+int cholesky_solve(sycl::queue& queue, fill part, index n, index count, const T* a, index lda, T* b,
+                   index ldb) {
   index size = lapack::potrs_scratchpad_size<native_t<T>>(queue, native(part), n, count, lda, ldb);
   return with_workspace<T>(queue, size, [&](auto... work) {
     return lapack::potrs(queue, native(part), n, count, writable(a), lda, native(b), ldb, work...);
@@ -68,7 +71,8 @@ int lu_solve(sycl::queue& queue, operation op, index n, index count, const T* a,
   detail::widen_pivots(queue, pivots, wide.get(), n);
   index size = lapack::getrs_scratchpad_size<native_t<T>>(queue, native(op), n, count, lda, ldb);
   return with_workspace<T>(queue, size, [&](auto... work) {
-    return lapack::getrs(queue, native(op), n, count, writable(a), lda, wide.get(), native(b), ldb, work...);
+    return lapack::getrs(queue, native(op), n, count, writable(a), lda, wide.get(), native(b), ldb,
+                         work...);
   });
 }
 
@@ -85,7 +89,8 @@ int apply_q(sycl::queue& queue, side where, operation op, index m, index n, inde
   auto how = native(op && !is_complex<T> ? operation::transpose : op);
   index size = ormqr_size<T>(queue, native(where), how, m, n, k, lda, ldc);
   return with_workspace<T>(queue, size, [&](auto... work) {
-    return detail::ormqr<T>(queue, native(where), how, m, n, k, writable(a), lda, writable(tau), native(c), ldc, work...);
+    return detail::ormqr<T>(queue, native(where), how, m, n, k, writable(a), lda, writable(tau),
+                            native(c), ldc, work...);
   });
 }
 
@@ -93,15 +98,20 @@ int apply_q(sycl::queue& queue, side where, operation op, index m, index n, inde
 
 template <class T>
 status potrf(handle h, fill part, index n, T* a, index lda, void*, index, int* info) {
-  return detail::solve(h, info, {{2, n >= 0}, {4, detail::fits(n, n, lda)}},
-                       [=](sycl::queue& queue) { return detail::cholesky(queue, part, n, a, lda); });
+  return detail::solve(
+      h, info, {{2, n >= 0}, {4, detail::fits(n, n, lda)}},
+      [=](sycl::queue& queue) { return detail::cholesky(queue, part, n, a, lda); });
 }
 
 template <class T>
-status potrs(handle h, fill part, index n, index count, const T* a, index lda, T* b, index ldb, int* info) {
+status potrs(handle h, fill part, index n, index count, const T* a, index lda, T* b, index ldb,
+             int* info) {
   return detail::solve(
-      h, info, {{2, n >= 0}, {3, count >= 0}, {5, detail::fits(n, n, lda)}, {7, detail::fits(n, n, ldb)}},
-      [=](sycl::queue& queue) { return detail::cholesky_solve(queue, part, n, count, a, lda, b, ldb); });
+      h, info,
+      {{2, n >= 0}, {3, count >= 0}, {5, detail::fits(n, n, lda)}, {7, detail::fits(n, n, ldb)}},
+      [=](sycl::queue& queue) {
+        return detail::cholesky_solve(queue, part, n, count, a, lda, b, ldb);
+      });
 }
 
 template <class T>
@@ -116,21 +126,24 @@ status potri(handle h, fill part, index n, T* a, index lda, void*, index, int* i
 }
 
 template <class T>
-status potrf_batched(handle h, fill part, index n, T* const* a, index lda, int* infos, index batch) {
+status potrf_batched(handle h, fill part, index n, T* const* a, index lda, int* infos,
+                     index batch) {
   using namespace detail;
-  return solve(h, nullptr, {{2, n >= 0}, {4, fits(n, n, lda)}, {6, batch >= 0}}, [=](sycl::queue& queue) {
-    int* info = infos;
-    for (T* matrix : fetch(queue, a, batch))
-      send(queue, info++, cholesky(queue, part, n, matrix, lda));
-    return 0;
-  });
+  return solve(h, nullptr, {{2, n >= 0}, {4, fits(n, n, lda)}, {6, batch >= 0}},
+               [=](sycl::queue& queue) {
+                 int* info = infos;
+                 for (T* matrix : fetch(queue, a, batch))
+                   send(queue, info++, cholesky(queue, part, n, matrix, lda));
+                 return 0;
+               });
 }
 
 template <class T>
-status potrs_batched(handle h, fill part, index n, index count, T* const* a, index lda,
-                     T* const* b, index ldb, int* info, index batch) {
+status potrs_batched(handle h, fill part, index n, index count, T* const* a, index lda, T* const* b,
+                     index ldb, int* info, index batch) {
   using namespace detail;
-  return solve(h, info, {{2, n >= 0}, {5, fits(n, n, lda)}, {7, fits(n, count, ldb)}, {9, batch >= 0}},
+  return solve(h, info,
+               {{2, n >= 0}, {5, fits(n, n, lda)}, {7, fits(n, count, ldb)}, {9, batch >= 0}},
                [=](sycl::queue& queue) {
                  auto factors = fetch(queue, a, batch), sides = fetch(queue, b, batch);
                  for (index i = 0; i < batch; ++i)
@@ -141,7 +154,8 @@ status potrs_batched(handle h, fill part, index n, index count, T* const* a, ind
 
 // With null pivots there is no pivoting.
 template <class T, class Pivot = int>
-status getrf(handle h, index m, index n, T* a, index lda, void*, std::type_identity_t<Pivot>* pivots, int* info) {
+status getrf(handle h, index m, index n, T* a, index lda, void*,
+             std::type_identity_t<Pivot>* pivots, int* info) {
   using namespace detail;
   return solve(h, info, {{1, m >= 0}, {2, n >= 0}, {4, fits(m, n, lda)}}, [=](sycl::queue& queue) {
     index steps = std::min(m, n);
@@ -165,8 +179,11 @@ template <class T, class Pivot = int>
 status getrs(handle h, operation op, index n, index count, const T* a, index lda,
              const std::type_identity_t<Pivot>* pivots, T* b, index ldb, int* info) {
   return detail::solve(
-      h, info, {{2, n >= 0}, {3, count >= 0}, {5, detail::fits(n, n, lda)}, {8, detail::fits(n, n, ldb)}},
-      [=](sycl::queue& queue) { return detail::lu_solve(queue, op, n, count, a, lda, pivots, b, ldb); });
+      h, info,
+      {{2, n >= 0}, {3, count >= 0}, {5, detail::fits(n, n, lda)}, {8, detail::fits(n, n, ldb)}},
+      [=](sycl::queue& queue) {
+        return detail::lu_solve(queue, op, n, count, a, lda, pivots, b, ldb);
+      });
 }
 
 template <class T>
@@ -179,20 +196,27 @@ template <class T>
 status ormqr(handle h, side where, operation op, index m, index n, index k, const T* a, index lda,
              const T* tau, T* c, index ldc, void*, index, int* info) {
   return detail::solve(h, info,
-                       {{3, m >= 0}, {4, n >= 0}, {5, k >= 0},
-                        {7, detail::fits(where == side::left ? m : n, k, lda)}, {10, detail::fits(m, n, ldc)}},
-                       [=](sycl::queue& queue) { return detail::apply_q(queue, where, op, m, n, k, a, lda, tau, c, ldc); });
+                       {{3, m >= 0},
+                        {4, n >= 0},
+                        {5, k >= 0},
+                        {7, detail::fits(where == side::left ? m : n, k, lda)},
+                        {10, detail::fits(m, n, ldc)}},
+                       [=](sycl::queue& queue) {
+                         return detail::apply_q(queue, where, op, m, n, k, a, lda, tau, c, ldc);
+                       });
 }
 
 template <class T>
-status orgqr(handle h, index m, index n, index k, T* a, index lda, const T* tau, void*, index, int* info) {
+status orgqr(handle h, index m, index n, index k, T* a, index lda, const T* tau, void*, index,
+             int* info) {
   using namespace detail;
-  return solve(h, info, {{1, m >= 0}, {2, n >= 0 && n <= m}, {3, k >= 0 && k <= n}, {5, fits(m, n, lda)}},
-               [=](sycl::queue& queue) {
-                 return with_workspace<T>(queue, orgqr_size<T>(queue, m, n, k, lda), [&](auto... work) {
-                   return detail::orgqr<T>(queue, m, n, k, native(a), lda, writable(tau), work...);
-                 });
-               });
+  return solve(
+      h, info, {{1, m >= 0}, {2, n >= 0 && n <= m}, {3, k >= 0 && k <= n}, {5, fits(m, n, lda)}},
+      [=](sycl::queue& queue) {
+        return with_workspace<T>(queue, orgqr_size<T>(queue, m, n, k, lda), [&](auto... work) {
+          return detail::orgqr<T>(queue, m, n, k, native(a), lda, writable(tau), work...);
+        });
+      });
 }
 
 } // namespace cuport::solver

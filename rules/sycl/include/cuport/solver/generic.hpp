@@ -20,7 +20,8 @@ template <int = 0>
 status potrs(handle h, settings, fill part, index n, index count, data_type type, const void* a,
              index lda, data_type, void* b, index ldb, int* info) {
   return detail::with_type<status>(type, [&]<class T>(T*) {
-    return solver::potrs(h, part, n, count, static_cast<const T*>(a), lda, static_cast<T*>(b), ldb, info);
+    return solver::potrs(h, part, n, count, static_cast<const T*>(a), lda, static_cast<T*>(b), ldb,
+                         info);
   });
 }
 
@@ -36,7 +37,8 @@ template <int = 0>
 status getrs(handle h, settings, operation op, index n, index count, data_type type, const void* a,
              index lda, const index* pivots, data_type, void* b, index ldb, int* info) {
   return detail::with_type<status>(type, [&]<class T>(T*) {
-    return solver::getrs<T, index>(h, op, n, count, static_cast<const T*>(a), lda, pivots, static_cast<T*>(b), ldb, info);
+    return solver::getrs<T, index>(h, op, n, count, static_cast<const T*>(a), lda, pivots,
+                                   static_cast<T*>(b), ldb, info);
   });
 }
 
@@ -52,7 +54,8 @@ template <int = 0>
 status syevd(handle h, settings, eigen_mode mode, fill part, index n, data_type type, void* a,
              index lda, data_type, void* w, data_type, void*, size_t, void*, size_t, int* info) {
   return detail::with_type<status>(type, [&]<class T>(T*) {
-    return solver::syevd(h, mode, part, n, static_cast<T*>(a), lda, static_cast<real_t<T>*>(w), nullptr, 0, info);
+    return solver::syevd(h, mode, part, n, static_cast<T*>(a), lda, static_cast<real_t<T>*>(w),
+                         nullptr, 0, info);
   });
 }
 
@@ -62,7 +65,8 @@ status gesvd(handle h, settings, signed char left, signed char right, index m, i
              data_type, void* vt, index ldvt, data_type, void*, size_t, void*, size_t, int* info) {
   return detail::with_type<status>(type, [&]<class T>(T*) {
     return solver::gesvd(h, left, right, m, n, static_cast<T*>(a), lda, static_cast<real_t<T>*>(s),
-                         static_cast<T*>(u), ldu, static_cast<T*>(vt), ldvt, nullptr, 0, nullptr, info);
+                         static_cast<T*>(u), ldu, static_cast<T*>(vt), ldvt, nullptr, 0, nullptr,
+                         info);
   });
 }
 

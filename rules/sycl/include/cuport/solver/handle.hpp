@@ -26,9 +26,13 @@ struct settings_state {};
 using settings = settings_state*;
 
 template <class State> status create(State** made) { return cuport::detail::create<status>(made); }
-template <class State> status destroy(State* state) { return cuport::detail::destroy<status>(state); }
+template <class State> status destroy(State* state) {
+  return cuport::detail::destroy<status>(state);
+}
 
-template <class T> status tune(settings s, T) { return s ? status::success : status::not_initialized; }
+template <class T> status tune(settings s, T) {
+  return s ? status::success : status::not_initialized;
+}
 
 inline status set_stream(handle h, cuport::stream stream) {
   return cuport::detail::set<status>(h, &context::stream, stream);

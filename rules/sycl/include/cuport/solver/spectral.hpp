@@ -17,19 +17,23 @@ inline onemath::jobsvd svd_job_of(int letter) {
 }
 
 template <class T>
-int eigenvalues(sycl::queue& queue, eigen_mode mode, fill part, index n, T* a, index lda, real_t<T>* w) {
-  return with_workspace<T>(queue, syevd_size<T>(queue, job_of(mode), native(part), n, lda), [&](auto... work) {
-    return detail::syevd<T>(queue, job_of(mode), native(part), n, native(a), lda, w, work...);
-  });
+int eigenvalues(sycl::queue& queue, eigen_mode mode, fill part, index n, T* a, index lda,
+                real_t<T>* w) {
+  return with_workspace<T>(
+      queue, syevd_size<T>(queue, job_of(mode), native(part), n, lda), [&](auto... work) {
+        return detail::syevd<T>(queue, job_of(mode), native(part), n, native(a), lda, w, work...);
+      });
 }
 
 template <class T>
 int singular_values(sycl::queue& queue, int left, int right, index m, index n, T* a, index lda,
                     real_t<T>* s, T* u, index ldu, T* vt, index ldvt) {
   auto job_u = svd_job_of(left), job_vt = svd_job_of(right);
-  index size = lapack::gesvd_scratchpad_size<native_t<T>>(queue, job_u, job_vt, m, n, lda, ldu, ldvt);
+  index size =
+      lapack::gesvd_scratchpad_size<native_t<T>>(queue, job_u, job_vt, m, n, lda, ldu, ldvt);
   return with_workspace<T>(queue, size, [&](auto... work) {
-    return lapack::gesvd(queue, job_u, job_vt, m, n, native(a), lda, s, native(u), ldu, native(vt), ldvt, work...);
+    return lapack::gesvd(queue, job_u, job_vt, m, n, native(a), lda, s, native(u), ldu, native(vt),
+                         ldvt, work...);
   });
 }
 
@@ -38,9 +42,9 @@ int singular_values(sycl::queue& queue, int left, int right, index m, index n, T
 template <class T>
 status syevd(handle h, eigen_mode mode, fill part, index n, T* a, index lda, real_t<T>* w, void*,
              index, int* info, settings = nullptr) {
-  return detail::solve(h, info, {{3, n >= 0}, {5, detail::fits(n, n, lda)}}, [=](sycl::queue& queue) {
-    return detail::eigenvalues(queue, mode, part, n, a, lda, w);
-  });
+  return detail::solve(
+      h, info, {{3, n >= 0}, {5, detail::fits(n, n, lda)}},
+      [=](sycl::queue& queue) { return detail::eigenvalues(queue, mode, part, n, a, lda, w); });
 }
 
 template <class T>
@@ -58,26 +62,30 @@ template <class T>
 status sygvd(handle h, eigen_problem problem, eigen_mode mode, fill part, index n, T* a, index lda,
              T* b, index ldb, real_t<T>* w, void*, index, int* info, settings = nullptr) {
   using namespace detail;
-  return solve(h, info, {{4, n >= 0}, {6, fits(n, n, lda)}, {8, fits(n, n, ldb)}}, [=](sycl::queue& queue) {
-    index size = sygvd_size<T>(queue, index(problem), job_of(mode), native(part), n, lda, ldb);
-    return with_workspace<T>(queue, size, [&](auto... work) {
-      return detail::sygvd<T>(queue, index(problem), job_of(mode), native(part), n, native(a), lda, native(b), ldb, w, work...);
-    });
-  });
+  return solve(
+      h, info, {{4, n >= 0}, {6, fits(n, n, lda)}, {8, fits(n, n, ldb)}}, [=](sycl::queue& queue) {
+        index size = sygvd_size<T>(queue, index(problem), job_of(mode), native(part), n, lda, ldb);
+        return with_workspace<T>(queue, size, [&](auto... work) {
+          return detail::sygvd<T>(queue, index(problem), job_of(mode), native(part), n, native(a),
+                                  lda, native(b), ldb, w, work...);
+        });
+      });
 }
 
 template <class T>
 status gesvd(handle h, signed char left, signed char right, index m, index n, T* a, index lda,
              real_t<T>* s, T* u, index ldu, T* vt, index ldvt, void*, index, void*, int* info) {
-  return detail::solve(h, info, {{3, m >= 0}, {4, n >= 0}, {6, detail::fits(m, n, lda)}}, [=](sycl::queue& queue) {
-    return detail::singular_values(queue, left, right, m, n, a, lda, s, u, ldu, vt, ldvt);
-  });
+  return detail::solve(
+      h, info, {{3, m >= 0}, {4, n >= 0}, {6, detail::fits(m, n, lda)}}, [=](sycl::queue& queue) {
+        return detail::singular_values(queue, left, right, m, n, a, lda, s, u, ldu, vt, ldvt);
+      });
 }
 
 // Gives V, where `gesvd` gives its conjugate transpose.
 template <class T>
 status gesvd_untransposed(handle h, eigen_mode mode, int economy, index m, index n, T* a, index lda,
-                          real_t<T>* s, T* u, index ldu, T* v, index ldv, void*, index, int* info, settings) {
+                          real_t<T>* s, T* u, index ldu, T* v, index ldv, void*, index, int* info,
+                          settings) {
   using namespace detail;
   return solve(h, info, {{3, m >= 0}, {4, n >= 0}, {6, fits(m, n, lda)}}, [=](sycl::queue& queue) {
     char job = mode == eigen_mode::values ? 'N' : economy ? 'S' : 'A';

@@ -16,7 +16,8 @@ struct indices {
   index base;
 
   index operator[](index i) const {
-    return (type == index_type::i64 ? static_cast<index*>(data)[i] : static_cast<int*>(data)[i]) - base;
+    return (type == index_type::i64 ? static_cast<index*>(data)[i] : static_cast<int*>(data)[i]) -
+           base;
   }
   void set(index i, index value) const {
     if (type == index_type::i64)
@@ -38,10 +39,13 @@ struct indices {
 
 // An array of floating-point values of any size, as 16-bit words.
 struct elements {
-  elements(const void* values, data_type type) : data(static_cast<unsigned short*>(writable(values))) {
+  elements(const void* values, data_type type)
+      : data(static_cast<unsigned short*>(writable(values))) {
     using enum data_type;
     parts = type == complex_f32 || type == complex_f64 || type == complex_f16 ? 2 : 1;
-    words = parts * (type == f64 || type == complex_f64 ? 4 : type == f32 || type == complex_f32 ? 2 : 1);
+    words = parts * (type == f64 || type == complex_f64   ? 4
+                     : type == f32 || type == complex_f32 ? 2
+                                                          : 1);
     if (words == 1 && type != f16 && type != bf16)
       throw status::not_supported;
   }
@@ -87,7 +91,8 @@ template <class Action> status rearrange(handle h, bool valid, Action action) {
 
 // Calls `visit(position along the line, offset)` for what is not zero in a row, or a CSC column.
 template <class Visit>
-void nonzeros(const dense_matrix_state& a, elements values, bool by_columns, index line, Visit visit) {
+void nonzeros(const dense_matrix_state& a, elements values, bool by_columns, index line,
+              Visit visit) {
   for (index k = 0; k < (by_columns ? a.rows : a.columns); ++k)
     if (index at = by_columns ? offset(a, k, line) : offset(a, line, k); !values.is_zero(at))
       visit(k, at);
@@ -98,11 +103,12 @@ template <int = 0> std::vector<index> line_starts(handle h, dense_matrix_state a
   index lines = by_columns ? a.columns : a.rows;
   sycl::queue& queue = cuport::queue(h->stream);
   scratch<index> counts(queue, lines + 1);
-  detail::for_each(h, lines + 1, [=, values = elements(a.values, a.type), to = counts.get()](index i) {
-    to[i] = 0;
-    if (i > 0)
-      nonzeros(a, values, by_columns, i - 1, [&](index, index) { ++to[i]; });
-  });
+  detail::for_each(h, lines + 1,
+                   [=, values = elements(a.values, a.type), to = counts.get()](index i) {
+                     to[i] = 0;
+                     if (i > 0)
+                       nonzeros(a, values, by_columns, i - 1, [&](index, index) { ++to[i]; });
+                   });
   auto starts = detail::fetch(queue, counts.get(), lines + 1);
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   return starts;
@@ -131,18 +137,22 @@ template <int = 0> status scatter(handle h, const_vector x, dense_vector y) {
 }
 
 template <int = 0>
-status expand_rows(handle h, const int* offsets, int entries, int rows, int* entry_rows, index_base base) {
+status expand_rows(handle h, const int* offsets, int entries, int rows, int* entry_rows,
+                   index_base base) {
   detail::indices from{detail::writable(offsets), index_type::i32, base};
   return detail::rearrange(h, entries >= 0 && rows >= 0, [&] {
-    detail::for_each(h, entries, [=](index i) { entry_rows[i] = from.rank(rows, i + 1) - 1 + base; });
+    detail::for_each(h, entries,
+                     [=](index i) { entry_rows[i] = from.rank(rows, i + 1) - 1 + base; });
   });
 }
 
 template <int = 0>
-status compress_rows(handle h, const int* entry_rows, int entries, int rows, int* offsets, index_base base) {
+status compress_rows(handle h, const int* entry_rows, int entries, int rows, int* offsets,
+                     index_base base) {
   detail::indices from{detail::writable(entry_rows), index_type::i32, base};
   return detail::rearrange(h, entries >= 0 && rows >= 0, [&] {
-    detail::for_each(h, rows + 1, [=](index row) { offsets[row] = from.rank(entries, row) + base; });
+    detail::for_each(h, rows + 1,
+                     [=](index row) { offsets[row] = from.rank(entries, row) + base; });
   });
 }
 
@@ -150,8 +160,8 @@ status compress_rows(handle h, const int* entry_rows, int entries, int rows, int
 template <int = 0>
 status csr_to_csc(handle h, int rows, int columns, int entries, const void* values,
                   const int* row_offsets, const int* entry_columns, void* new_values,
-                  int* column_offsets, int* entry_rows, data_type type, action what, index_base base,
-                  algorithm, void*) {
+                  int* column_offsets, int* entry_rows, data_type type, action what,
+                  index_base base, algorithm, void*) {
   using namespace detail;
   return rearrange(h, std::min({rows, columns, entries}) >= 0, [&] {
     sycl::queue& queue = cuport::queue(h->stream);
@@ -182,17 +192,20 @@ template <int = 0> status to_dense(handle h, const_matrix from, dense_matrix to,
     dense_matrix_state b = *to;
     elements packed(a.values, a.type), dense(b.values, b.type);
     indices outer{a.outer, a.outer_type, a.base}, inner{a.inner, a.inner_type, a.base};
-    detail::for_each(h, b.rows * b.columns, [=](index i) { dense.clear(offset(b, i % b.rows, i / b.rows)); });
+    detail::for_each(h, b.rows * b.columns,
+                     [=](index i) { dense.clear(offset(b, i % b.rows, i / b.rows)); });
     detail::for_each(h, a.entries, [=](index i) {
       bool by_columns = a.format == format::csc;
-      index line = a.format == format::coo ? outer[i] : outer.rank(by_columns ? a.columns : a.rows, i + 1) - 1;
+      index line = a.format == format::coo ? outer[i]
+                                           : outer.rank(by_columns ? a.columns : a.rows, i + 1) - 1;
       dense.copy(by_columns ? offset(b, inner[i], line) : offset(b, line, inner[i]), packed, i);
     });
   });
 }
 
 // Finds the number of entries, and the offsets of a compressed matrix.
-template <int Id = 0> status count_entries(handle h, const_dense_matrix from, matrix to, algorithm, void*) {
+template <int Id = 0>
+status count_entries(handle h, const_dense_matrix from, matrix to, algorithm, void*) {
   using namespace detail;
   return rearrange(h, from && to && from->rows == to->rows && from->columns == to->columns, [&] {
     std::vector<index> starts = line_starts<Id>(h, *from, to->format == format::csc);
@@ -203,11 +216,14 @@ template <int Id = 0> status count_entries(handle h, const_dense_matrix from, ma
     for (size_t i = 0; i < starts.size(); ++i)
       indices{stored.data(), to->outer_type, to->base}.set(i, starts[i]);
     size_t width = to->outer_type == index_type::i64 ? 8 : 4;
-    cuport::queue(h->stream).memcpy(to->outer, stored.data(), starts.size() * width).wait_and_throw();
+    cuport::queue(h->stream)
+        .memcpy(to->outer, stored.data(), starts.size() * width)
+        .wait_and_throw();
   });
 }
 
-template <int Id = 0> status from_dense(handle h, const_dense_matrix from, matrix to, algorithm, void*) {
+template <int Id = 0>
+status from_dense(handle h, const_dense_matrix from, matrix to, algorithm, void*) {
   using namespace detail;
   return rearrange(h, from && to && from->rows == to->rows && from->columns == to->columns, [&] {
     dense_matrix_state a = *from;

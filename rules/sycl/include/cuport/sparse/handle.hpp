@@ -106,7 +106,9 @@ inline void* writable(const void* pointer) { return const_cast<void*>(pointer); 
 } // namespace detail
 
 template <class State> status create(State** made) { return cuport::detail::create<status>(made); }
-template <class State> status destroy(State* state) { return cuport::detail::destroy<status>(state); }
+template <class State> status destroy(State* state) {
+  return cuport::detail::destroy<status>(state);
+}
 
 #define CUPORT_SETTING(name, State, member)                                                        \
   inline status set_##name(State* state, decltype(State::member) value) {                          \
@@ -131,8 +133,15 @@ inline structure get_structure(const properties_state* p) { return p->structure;
 
 #define CUPORT_COMPRESSED(kind)                                                                    \
   template <class Matrix>                                                                          \
-  status create_##kind(Matrix** made, index rows, index columns, index entries, const void* offsets, const void* indices, const void* values, index_type offsets_type, index_type indices_type, index_base base, data_type type) { \
-    return detail::describe(made, std::min({rows, columns, entries}) >= 0, matrix_state{format::kind, rows, columns, entries, detail::writable(offsets), detail::writable(indices), detail::writable(values), offsets_type, indices_type, base, type}); \
+  status create_##kind(Matrix** made, index rows, index columns, index entries,                    \
+                       const void* offsets, const void* indices, const void* values,               \
+                       index_type offsets_type, index_type indices_type, index_base base,          \
+                       data_type type) {                                                           \
+    return detail::describe(made, std::min({rows, columns, entries}) >= 0,                         \
+                            matrix_state{format::kind, rows, columns, entries,                     \
+                                         detail::writable(offsets), detail::writable(indices),     \
+                                         detail::writable(values), offsets_type, indices_type,     \
+                                         base, type});                                             \
   }
 CUPORT_COMPRESSED(csr)
 CUPORT_COMPRESSED(csc)
@@ -140,26 +149,35 @@ CUPORT_COMPRESSED(csc)
 
 template <class Matrix>
 status create_coo(Matrix** made, index rows, index columns, index entries, const void* entry_rows,
-                  const void* entry_columns, const void* values, index_type indices_type, index_base base, data_type type) {
-  return detail::describe(made, std::min({rows, columns, entries}) >= 0, matrix_state{format::coo, rows, columns, entries, detail::writable(entry_rows), detail::writable(entry_columns), detail::writable(values), indices_type, indices_type, base, type});
+                  const void* entry_columns, const void* values, index_type indices_type,
+                  index_base base, data_type type) {
+  return detail::describe(made, std::min({rows, columns, entries}) >= 0,
+                          matrix_state{format::coo, rows, columns, entries,
+                                       detail::writable(entry_rows),
+                                       detail::writable(entry_columns), detail::writable(values),
+                                       indices_type, indices_type, base, type});
 }
 
 template <class Vector>
 status create_vector(Vector** made, index size, index entries, const void* indices,
                      const void* values, index_type indices_type, index_base base, data_type type) {
   return detail::describe(made, entries >= 0 && entries <= size,
-                          vector_state{size, entries, detail::writable(indices), detail::writable(values), indices_type, base, type});
+                          vector_state{size, entries, detail::writable(indices),
+                                       detail::writable(values), indices_type, base, type});
 }
 
-template <class Vector> status create_dense_vector(Vector** made, index size, const void* values, data_type type) {
-  return detail::describe(made, size >= 0, dense_vector_state{size, detail::writable(values), type});
+template <class Vector>
+status create_dense_vector(Vector** made, index size, const void* values, data_type type) {
+  return detail::describe(made, size >= 0,
+                          dense_vector_state{size, detail::writable(values), type});
 }
 
 template <class Matrix>
 status create_dense_matrix(Matrix** made, index rows, index columns, index ld, const void* values,
                            data_type type, order layout) {
-  return detail::describe(made, rows >= 0 && columns >= 0 && ld >= (layout == order::row_major ? columns : rows),
-                          dense_matrix_state{rows, columns, ld, detail::writable(values), type, layout});
+  return detail::describe(
+      made, rows >= 0 && columns >= 0 && ld >= (layout == order::row_major ? columns : rows),
+      dense_matrix_state{rows, columns, ld, detail::writable(values), type, layout});
 }
 
 template <class State> status set_values(State* operand, void* values) {
@@ -207,23 +225,35 @@ template <class... Arguments> status workspace_size(handle h, Arguments... argum
 
 constexpr const char* status_name(status s) {
   switch (s) {
-  case status::success: return "CUSPARSE_STATUS_SUCCESS";
-  case status::not_initialized: return "CUSPARSE_STATUS_NOT_INITIALIZED";
-  case status::alloc_failed: return "CUSPARSE_STATUS_ALLOC_FAILED";
-  case status::invalid_value: return "CUSPARSE_STATUS_INVALID_VALUE";
-  case status::not_supported: return "CUSPARSE_STATUS_NOT_SUPPORTED";
-  default: return "CUSPARSE_STATUS_EXECUTION_FAILED";
+  case status::success:
+    return "CUSPARSE_STATUS_SUCCESS";
+  case status::not_initialized:
+    return "CUSPARSE_STATUS_NOT_INITIALIZED";
+  case status::alloc_failed:
+    return "CUSPARSE_STATUS_ALLOC_FAILED";
+  case status::invalid_value:
+    return "CUSPARSE_STATUS_INVALID_VALUE";
+  case status::not_supported:
+    return "CUSPARSE_STATUS_NOT_SUPPORTED";
+  default:
+    return "CUSPARSE_STATUS_EXECUTION_FAILED";
   }
 }
 
 constexpr const char* status_string(status s) {
   switch (s) {
-  case status::success: return "success";
-  case status::not_initialized: return "the handle has not been created";
-  case status::alloc_failed: return "out of memory";
-  case status::invalid_value: return "invalid value";
-  case status::not_supported: return "operation not supported";
-  default: return "the routine failed on the device";
+  case status::success:
+    return "success";
+  case status::not_initialized:
+    return "the handle has not been created";
+  case status::alloc_failed:
+    return "out of memory";
+  case status::invalid_value:
+    return "invalid value";
+  case status::not_supported:
+    return "operation not supported";
+  default:
+    return "the routine failed on the device";
   }
 }
 

@@ -29,14 +29,18 @@ void with_operand(sycl::queue& queue, matrix_state a, operation op, bool compres
     indices from{a.outer, a.outer_type, a.base}, to = from;
     a.outer = to.data = offsets.emplace(queue, a.rows + 1).get();
     a.format = format::csr;
-    queue.parallel_for(a.rows + 1, [=, entries = a.entries](sycl::id<1> row) { to.set(row, from.rank(entries, row)); });
+    queue.parallel_for(a.rows + 1, [=, entries = a.entries](sycl::id<1> row) {
+      to.set(row, from.rank(entries, row));
+    });
   }
   auto with_indices = [&]<class Index>(Index) {
     backend::sparse_operand operand(queue, a.format == format::coo, a.rows, a.columns, a.entries,
                                     a.base ? onemath::index_base::one : onemath::index_base::zero,
                                     static_cast<Index*>(a.outer), static_cast<Index*>(a.inner),
                                     static_cast<native_t<T>*>(a.values));
-    use(operand, op == operation::none ? transpose::nontrans : op == operation::transpose ? transpose::trans : transpose::conjtrans);
+    use(operand, op == operation::none        ? transpose::nontrans
+                 : op == operation::transpose ? transpose::trans
+                                              : transpose::conjtrans);
   };
   a.outer_type == index_type::i64 ? with_indices(index()) : with_indices(int());
 }
@@ -57,10 +61,13 @@ inline dense_matrix_state transposed(dense_matrix_state x) {
 }
 
 inline dense_matrix_state packed_like(dense_matrix_state x, void* values, order layout) {
-  return {x.rows, x.columns, layout == order::row_major ? x.columns : x.rows, values, x.type, layout};
+  return {x.rows, x.columns, layout == order::row_major ? x.columns : x.rows,
+          values, x.type,    layout};
 }
 
-template <class T> void copy_dense(sycl::queue& queue, dense_matrix_state from, dense_matrix_state to, bool conjugate = false) {
+template <class T>
+void copy_dense(sycl::queue& queue, dense_matrix_state from, dense_matrix_state to,
+                bool conjugate = false) {
   queue.parallel_for(sycl::range<2>(to.columns, to.rows), [=](sycl::id<2> at) {
     T value = static_cast<T*>(from.values)[offset(from, at[1], at[0])];
     if constexpr (is_complex<T>)
@@ -69,9 +76,11 @@ template <class T> void copy_dense(sycl::queue& queue, dense_matrix_state from, 
   });
 }
 
-inline bool conforms(operation op, const matrix_state& a, const dense_matrix_state& in, const dense_matrix_state& out) {
-  return in.columns == out.columns && (op == operation::none ? a.rows == out.rows && a.columns == in.rows
-                                                             : a.columns == out.rows && a.rows == in.rows);
+inline bool conforms(operation op, const matrix_state& a, const dense_matrix_state& in,
+                     const dense_matrix_state& out) {
+  return in.columns == out.columns &&
+         (op == operation::none ? a.rows == out.rows && a.columns == in.rows
+                                : a.columns == out.rows && a.rows == in.rows);
 }
 
 // `work(T*)` returns what the stream is to do.
@@ -99,7 +108,8 @@ status solve(handle h, operation op, const void* alpha, matrix_state a, dense_ma
       auto in = packed_like(b, memory.get(), order::column_major);
       auto out = packed_like(c, memory.get() + size, order::column_major);
       copy_dense<T>(queue, b, in, conjugate);
-      auto part = (a.fill == fill::lower) != (a.format == format::csc) ? onemath::uplo::lower : onemath::uplo::upper;
+      auto part = (a.fill == fill::lower) != (a.format == format::csc) ? onemath::uplo::lower
+                                                                       : onemath::uplo::upper;
       auto unit = a.diagonal == diagonal::unit ? onemath::diag::unit : onemath::diag::nonunit;
       with_operand<T>(queue, a, op, true, [&](backend::sparse_operand& operand, auto how) {
         auto x = dense<T>(in), y = dense<T>(out);
@@ -123,7 +133,8 @@ status spmv(handle h, operation op, const void* alpha, const_matrix matrix, cons
     return status::invalid_value;
   dense_matrix_state in = as_column(*x), out = as_column(*y);
   return submit_typed(h, op, *matrix, in, out, precision, [&]<class T>(T*) {
-    return [=, a = *matrix, times = factor<T>(h, alpha), keep = factor<T>(h, beta)](sycl::queue& queue) {
+    return [=, a = *matrix, times = factor<T>(h, alpha),
+            keep = factor<T>(h, beta)](sycl::queue& queue) {
       with_operand<T>(queue, a, op, false, [&](backend::sparse_operand& operand, auto how) {
         operand.multiply(how, times.get(queue), dense<T>(in), keep.get(queue), dense<T>(out));
       });
@@ -133,23 +144,28 @@ status spmv(handle h, operation op, const void* alpha, const_matrix matrix, cons
 
 template <int = 0>
 status spmm(handle h, operation op, operation op_b, const void* alpha, const_matrix matrix,
-            const_dense_matrix b, const void* beta, dense_matrix c, data_type precision, algorithm, void*) {
+            const_dense_matrix b, const void* beta, dense_matrix c, data_type precision, algorithm,
+            void*) {
   using namespace detail;
   if (!matrix || !b || !c)
     return status::invalid_value;
   dense_matrix_state given = op_b ? transposed(*b) : *b, out = *c;
   return submit_typed(h, op, *matrix, given, out, precision, [&]<class T>(T*) {
-    return [=, a = *matrix, times = factor<T>(h, alpha), keep = factor<T>(h, beta)](sycl::queue& queue) {
+    return [=, a = *matrix, times = factor<T>(h, alpha),
+            keep = factor<T>(h, beta)](sycl::queue& queue) {
       // oneMath wants both dense matrices in one order.
       dense_matrix_state in = given;
       std::optional<scratch<T>> copy;
-      if (bool conjugate = op_b == operation::conjugate_transpose; conjugate || in.order != out.order) {
+      if (bool conjugate = op_b == operation::conjugate_transpose;
+          conjugate || in.order != out.order) {
         in = packed_like(given, copy.emplace(queue, in.rows * in.columns).get(), out.order);
         copy_dense<T>(queue, given, in, conjugate);
       }
-      auto layout = out.order == order::row_major ? onemath::layout::row_major : onemath::layout::col_major;
+      auto layout =
+          out.order == order::row_major ? onemath::layout::row_major : onemath::layout::col_major;
       with_operand<T>(queue, a, op, true, [&](backend::sparse_operand& operand, auto how) {
-        operand.multiply(layout, how, times.get(queue), dense<T>(in), keep.get(queue), dense<T>(out));
+        operand.multiply(layout, how, times.get(queue), dense<T>(in), keep.get(queue),
+                         dense<T>(out));
       });
     };
   });
@@ -160,7 +176,8 @@ status spsv(handle h, operation op, const void* alpha, const_matrix a, const_den
             dense_vector y, data_type precision, algorithm, analysis) {
   if (!a || !x || !y)
     return status::invalid_value;
-  return detail::solve<Id>(h, op, alpha, *a, detail::as_column(*x), false, detail::as_column(*y), precision);
+  return detail::solve<Id>(h, op, alpha, *a, detail::as_column(*x), false, detail::as_column(*y),
+                           precision);
 }
 
 template <int Id = 0>
@@ -173,12 +190,14 @@ status spsm(handle h, operation op, operation op_b, const void* alpha, const_mat
 }
 
 // y = alpha x + beta y, as the product of the matrix that has x for its one column, and 1.
-template <int Id = 0> status axpby(handle h, const void* alpha, const_vector x, const void* beta, dense_vector y) {
+template <int Id = 0>
+status axpby(handle h, const void* alpha, const_vector x, const void* beta, dense_vector y) {
   using namespace detail;
   if (!x || !y)
     return status::invalid_value;
-  matrix_state a{format::csc, x->size, 1, x->entries, nullptr, x->indices, x->values,
-                 x->indices_type, x->indices_type, x->base, x->type};
+  matrix_state a{format::csc,     x->size,    1,         x->entries,
+                 nullptr,         x->indices, x->values, x->indices_type,
+                 x->indices_type, x->base,    x->type};
   dense_matrix_state out = as_column(*y), in = as_column({1, nullptr, y->type});
   return submit_typed(h, operation::none, a, in, out, y->type, [&]<class T>(T*) {
     return [=, times = factor<T>(h, alpha), keep = factor<T>(h, beta)](sycl::queue& queue) {
@@ -192,9 +211,11 @@ template <int Id = 0> status axpby(handle h, const void* alpha, const_vector x, 
       send(queue, sent.get(), data);
       matrix_state column = a;
       column.outer = sent.get()->offsets;
-      with_operand<T>(queue, column, operation::none, false, [&](backend::sparse_operand& operand, auto how) {
-        operand.multiply(how, times.get(queue), {1, 1, 1, &sent.get()->one}, keep.get(queue), dense<T>(out));
-      });
+      with_operand<T>(queue, column, operation::none, false,
+                      [&](backend::sparse_operand& operand, auto how) {
+                        operand.multiply(how, times.get(queue), {1, 1, 1, &sent.get()->one},
+                                         keep.get(queue), dense<T>(out));
+                      });
     };
   });
 }

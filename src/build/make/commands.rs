@@ -318,7 +318,9 @@ impl Line<'_> {
                 continue;
             };
             let span = span.end - value.len()..span.end;
-            if name == "CC" && self.plan.ported_below(&dir).next().is_none() {
+            let is_cxx =
+                |path: &String| matches!(tree::extension(path), "cu" | "cpp" | "cc" | "cxx");
+            if name == "CC" && !self.plan.ported_below(&dir).any(is_cxx) {
                 self.notes
                     .replace(span, format!("\"{}\"", self.plan.toolchain.make("CC")));
             } else if value.ends_with("nvcc") {

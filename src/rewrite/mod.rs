@@ -83,6 +83,7 @@ fn to_sycl(cx: &mut Context) {
     ptx::rewrite(cx);
     launch::rewrite(cx, &expansions);
     kernel::rewrite_values(cx);
+    shared::keep_warps_in_step(cx);
     variable::rewrite_declarations(cx);
     variable::rewrite_uses(cx);
     texture::rewrite_types(cx);

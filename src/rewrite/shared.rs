@@ -42,6 +42,23 @@ pub fn rewrite(cx: &mut Context, declaration: &VariableDeclaration) {
     declaration::replace(cx, declaration, lines);
 }
 
+/// Threads that talk through `volatile` memory count on their warp running in step, which other
+/// devices do only in programs that include the header for warps.
+pub fn keep_warps_in_step(cx: &mut Context) {
+    let syntax = cx.syntax;
+    let tokens = 0..syntax.token_count();
+    let mut qualifiers = tokens
+        .clone()
+        .filter(|&at| syntax.is(at, "volatile") && !matches!(syntax.word(at + 1), "(" | "goto"))
+        .peekable();
+    let has_shared = qualifiers.peek().is_some() && syntax.mentions(tokens, &["__shared__"]);
+    for at in qualifiers {
+        if cx.runs_on_device(at) || (has_shared && syntax.body_around(at).is_none()) {
+            cx.need(at, "cuport/warp.hpp");
+        }
+    }
+}
+
 /// `__shared__` is static storage, which a reference cannot stand for outside a function, where a
 /// jump passes it, or where a lambda would have to capture it.
 fn needs_object(cx: &Context, declarator: &Declarator) -> bool {

@@ -32,7 +32,7 @@ pub fn hover(view: &View, position: Position) -> Option<Hover> {
     for found in view.diagnostics() {
         if found.range.contains(&offset) && explained.insert(found.code) {
             sections.push(found.code.article());
-            range.get_or_insert(found.range);
+            range.get_or_insert(found.range.clone());
         }
     }
     let contents = MarkupContent {
@@ -62,7 +62,7 @@ pub fn code_actions(
             && found.code != Code::Internal
             && offered.insert((at.start.line, found.code))
         {
-            actions.push(ignore_action(view, &found, &lines));
+            actions.push(ignore_action(view, found, &lines));
         }
     }
     if kind(view) != Kind::Build {

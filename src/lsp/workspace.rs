@@ -1,5 +1,6 @@
 //! The open documents, and the analysed projects that they belong to.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -27,14 +28,17 @@ pub struct View<'a> {
     pub analysis: &'a Analysis,
     /// Its index in the project's `files`.
     pub file: usize,
+    found: &'a OnceCell<Vec<Diagnostic>>,
 }
 
 impl View<'_> {
     /// What `cuport check` would find in the buffer.
-    pub fn diagnostics(&self) -> Vec<Diagnostic> {
-        let mut all = self.analysis.diagnostics(self.file);
-        all.retain(|found| !ignore::is_ignored(self.document.text.as_bytes(), found));
-        all
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        self.found.get_or_init(|| {
+            let mut all = self.analysis.diagnostics(self.file);
+            all.retain(|found| !ignore::is_ignored(self.document.text.as_bytes(), found));
+            all
+        })
     }
 }
 
@@ -45,6 +49,8 @@ struct Loaded {
     seen: BTreeSet<PathBuf>,
     /// Files whose buffer or content on disk may have changed.
     touched: BTreeSet<PathBuf>,
+    /// Documents' diagnostics, kept until any file changes.
+    found: BTreeMap<PathBuf, OnceCell<Vec<Diagnostic>>>,
 }
 
 pub struct Workspace<'a> {
@@ -95,12 +101,14 @@ impl<'a> Workspace<'a> {
             .and_then(|loaded| self.refresh(loaded, path))
             .map_or_else(|| self.load(&key), Ok)?;
         let loaded = self.projects.entry(key).or_insert(current);
+        let found = &*loaded.found.entry(path.to_owned()).or_default();
         Ok(loaded.analysis.as_ref().and_then(|analysis| {
             Some(View {
                 document: &self.documents[path],
                 documents: &self.documents,
                 file: position(analysis, path)?,
                 analysis,
+                found,
             })
         }))
     }
@@ -137,6 +145,7 @@ impl<'a> Workspace<'a> {
             };
             if analysis.project().files[file].text != text {
                 analysis.update(file, text);
+                loaded.found.clear();
             }
         }
         Some(loaded)
@@ -151,6 +160,7 @@ impl<'a> Workspace<'a> {
             analysis: analysis.ok(),
             seen: self.documents.keys().cloned().collect(),
             touched: BTreeSet::new(),
+            found: BTreeMap::new(),
         })
     }
 

@@ -1,7 +1,6 @@
 
 // The overview, and the list of files with its filters.
 
-const CHART_ROWS = 8;
 const LIST_STEP = 200;
 
 const search = /** @type {HTMLInputElement} */ (byId("search"));
@@ -69,25 +68,28 @@ function badges(counts) {
 }
 
 /**
- * @typedef {Record<Severity, number> & {label: (Node | string)[], hint: string, pick: () => void}} Bar
+ * @typedef {Record<Severity, number> &
+ *   {label: (Node | string)[], detail?: string, hint: string, pick: () => void}} Bar
  * @param {string} id
  * @param {string} noun
+ * @param {number} limit
  * @param {Bar[]} all
  */
-function chart(id, noun, all) {
+function chart(id, noun, limit, all) {
   const bars = all.filter((bar) => bar.error + bar.warning > 0).sort(byWork);
-  const shown = bars.slice(0, CHART_ROWS);
+  const shown = bars.slice(0, limit);
   const longest = Math.max(...shown.map((bar) => bar.error + bar.warning));
   for (const bar of shown) {
     const drawn = stack([["error", bar.error], ["warning", bar.warning]]);
     drawn.style.width = `${(100 * (bar.error + bar.warning)) / longest}%`;
     const row = button("bar", bar.pick, element("span", "clipped", ...bar.label), badges(bar), drawn);
+    if (bar.detail) drawn.before(element("span", "detail faint clipped", ...prose(bar.detail)));
     row.title = bar.hint;
     byId(id).append(row);
   }
-  const rest = bars.slice(CHART_ROWS);
-  const errors = counted(sum(rest, (bar) => bar.error), "error");
-  const more = `${counted(rest.length, `more ${noun}`)}, with ${errors}`;
+  const rest = bars.slice(limit);
+  const places = counted(sum(rest, (bar) => bar.error + bar.warning), "place");
+  const more = `And ${places} in ${counted(rest.length, `other ${noun}`)}`;
   if (bars.length === 0 || rest.length > 0) {
     byId(id).append(element("p", "faint", rest.length > 0 ? more : "Nothing remains."));
   }
@@ -142,7 +144,8 @@ function showTotals() {
   const libraries = data.libraries.map(
     ({ title, intelOnly }) => title + (intelOnly ? " (runs on CPUs and Intel GPUs only)" : ""),
   );
-  const added = element("span", "faint", ` cuport adds ${counted(data.added.length, "file")}.`);
+  const support = counted(data.added.length, "support file");
+  const added = element("span", "faint", ` cuport adds ${support} to the project.`);
   added.title = data.added.join("\n");
   const needed = `${libraries.join(", ") || "none"}.`;
   byId("needs").append(element("b", "", "Libraries needed: "), needed, added);
@@ -154,20 +157,21 @@ function showCharts() {
   for (const [code, group] of kinds.sort((a, b) => b[1].length - a[1].length)) {
     kindFilter.append(new Option(`${code} (${group.length})`, code));
   }
-  chart("by-kind", "kind", kinds.map(([code, group]) => ({
+  chart("by-kind", "kind", 6, kinds.map(([code, group]) => ({
     ...tally(group),
-    label: [code, " ", element("span", "faint", ...prose(data.codes[code]))],
+    label: [code],
+    detail: data.codes[code],
     hint: data.codes[code],
     pick: () => jump("", code),
   })));
-  chart("by-file", "file", entries.map((entry) => ({
+  chart("by-file", "file", 9, entries.map((entry) => ({
     ...entry,
     label: entry.state === "ready" ? [] : fileLabel(entry.path),
     hint: entry.path,
     pick: () => jump("", "", entry),
   })));
   const causes = [...Map.groupBy(findings, (finding) => finding.message)];
-  chart("by-cause", "cause", causes.map(([message, group]) => ({
+  chart("by-cause", "cause", 9, causes.map(([message, group]) => ({
     ...tally(group),
     label: prose(message),
     hint: `${message}\n${group[0].help}`,

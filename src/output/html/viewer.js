@@ -45,8 +45,9 @@ function showFile(entry, isWanted, pattern) {
 
   const name = entry.path === entry.to ? entry.path : `${entry.path} → ${entry.to}`;
   const title = element("div", "title", element("h2", "clipped", name));
-  let visited = 0;
-  const next = () => stops[visited++ % stops.length].focus();
+  let current = -1;
+  stops.forEach((stop, at) => stop.addEventListener("focus", () => (current = at)));
+  const next = () => stops[(current + 1) % stops.length].focus();
   if (stops.length > 0) title.append(button("action", next, `Next diagnostic (${stops.length})`));
   byId("viewer").replaceChildren(title, body);
   byId("viewer").scrollTop = 0;
@@ -77,11 +78,12 @@ function placeRows(entry) {
  */
 function renderRows(rows, card) {
   const all = document.createDocumentFragment();
-  // The browser lays out only the chunks of a long run that are in view.
-  const className = rows.length > 10 * CHUNK_ROWS ? "chunk" : "";
   for (let start = 0; start < rows.length; start += CHUNK_ROWS) {
-    const chunk = all.appendChild(element("div", className));
-    for (const { row, old, new: now, findings } of rows.slice(start, start + CHUNK_ROWS)) {
+    // The browser lays out only the chunks that are in view, and estimates the others' height.
+    const part = rows.slice(start, start + CHUNK_ROWS);
+    const chunk = all.appendChild(element("div", "chunk"));
+    chunk.style.containIntrinsicHeight = `auto ${1.4 * part.length}em`;
+    for (const { row, old, new: now, findings } of part) {
       const cells =
         typeof row === "string"
           ? [...side("", old, row, []), ...side("", now, row, [])]

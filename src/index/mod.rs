@@ -162,8 +162,13 @@ impl Index {
             }
         };
 
-        let is_source =
-            |file: &usize| matches!(files[*file].kind, Kind::Cuda | Kind::Cpp | Kind::C);
+        let included: FxHashSet<usize> = (0..files.len())
+            .flat_map(|file| includes(file).filter_map(|(_, target)| *target))
+            .collect();
+        let is_source = |file: &usize| match files[*file].kind {
+            Kind::Cpp | Kind::C => !included.contains(file),
+            kind => kind == Kind::Cuda,
+        };
         self.units = (0..files.len())
             .into_par_iter()
             .filter(is_source)
@@ -175,12 +180,9 @@ impl Index {
                 .iter()
                 .for_each(|&file| self.links[file].units.push(index));
         }
-        let included: FxHashSet<usize> = (0..files.len())
-            .flat_map(|file| includes(file).filter_map(|(_, target)| *target))
-            .collect();
         // Outermost headers come first, so that they adopt those that they include.
         let mut headers: Vec<usize> = (0..files.len())
-            .filter(|&file| files[file].kind == Kind::Header)
+            .filter(|&file| files[file].kind != Kind::Build)
             .collect();
         headers.sort_by_key(|file| included.contains(file));
         let orphans: Vec<bool> = self

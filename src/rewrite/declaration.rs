@@ -129,7 +129,19 @@ pub fn is_storage(cx: &Context, at: usize) -> bool {
 
 /// Puts `lines`, which are declarations without their `;`, in the place of the original.
 pub fn replace(cx: &mut Context, declaration: &VariableDeclaration, lines: Vec<Vec<Part>>) {
-    let (syntax, tokens) = (cx.syntax, declaration.tokens.clone());
+    let (syntax, mut tokens) = (cx.syntax, declaration.tokens.clone());
+    // Qualifiers may stand in an `#if` of their own, before the declaration.
+    let first = tokens
+        .clone()
+        .find(|&at| !is_storage(cx, at))
+        .unwrap_or(tokens.start);
+    if first > tokens.start
+        && !syntax.directives_before(first).is_empty()
+        && cx.view.truth(tokens.start).certain
+    {
+        cx.remove(tokens.start..first);
+        tokens.start = first;
+    }
     let shares_line =
         syntax.same_line(tokens.start - 1, tokens.start) && !syntax.is(tokens.start - 1, "");
     let separator = format!(

@@ -7,8 +7,9 @@ use rustc_hash::FxHashSet;
 use super::context::Context;
 use super::meaning::{Meaning, What};
 use crate::diagnostic::Code;
+use crate::index::language::is_index_builtin;
 use crate::index::{Found, Qualifiers};
-use crate::syntax::{Function, ScopeKind, Syntax};
+use crate::syntax::{DeclarationKind, Function, ScopeKind, Syntax};
 
 type Finding = (Code, String, &'static str);
 
@@ -179,6 +180,10 @@ fn callee<'a>(cx: &Context<'a>, syntax: &Syntax, at: usize) -> Option<(Found<'a>
     let is_other = syntax.is(at - 1, "::")
         || (syntax.is_member(at) && !is_member)
         || syntax.follows_type(at)
+        || syntax
+            .lookup(at)
+            .next()
+            .is_some_and(|it| it.kind != DeclarationKind::Function)
         || cx.rules.names.contains_key(word)
         || home.owner(function) == Some(word);
     (!may_change_type && !is_other).then_some((found, function))
@@ -193,6 +198,9 @@ fn is_recursive_call(cx: &Context, at: usize) -> bool {
     else {
         return false;
     };
+    if is_only_folded(cx, &syntax.functions[index]) {
+        return false;
+    }
     let mut seen = FxHashSet::default();
     let mut pending: Vec<(&Syntax, Range<usize>)> = vec![(syntax, at..at + 1)];
     while let Some((from, tokens)) = pending.pop() {
@@ -208,6 +216,38 @@ fn is_recursive_call(cx: &Context, at: usize) -> bool {
         }
     }
     false
+}
+
+/// Whether a function is `constexpr`, and no other device function gives it a run-time value.
+fn is_only_folded(cx: &Context, function: &Function) -> bool {
+    let syntax = cx.syntax;
+    let Some(name) = function
+        .name
+        .filter(|_| syntax.mentions(function.head.clone(), &["constexpr"]))
+    else {
+        return false;
+    };
+    let varies = |at: usize| {
+        is_index_builtin(syntax.word(at))
+            || syntax.lookup(at).next().is_some_and(|it| match it.kind {
+                DeclarationKind::Variable => {
+                    !syntax.mentions(syntax.statement_start(it.name)..it.name, &["constexpr"])
+                        && cx.is_local(at)
+                }
+                kind => kind == DeclarationKind::Parameter,
+            })
+    };
+    let is_call = |&at: &usize| {
+        syntax.word(at) == syntax.word(name)
+            && at != name
+            && !syntax.body(function).contains(&at)
+            && cx.in_device_function(at)
+    };
+    !syntax
+        .code
+        .clone()
+        .filter(is_call)
+        .any(|at| (at + 1..syntax.skip(at + 1)).any(varies))
 }
 
 /// A device function that is named without being called, other than as a template argument.

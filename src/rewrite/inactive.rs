@@ -171,22 +171,28 @@ impl<'a> Planner<'_, 'a> {
         // One flag cannot tell threads that have returned from those that have more to do.
         let is_mixed = (goes_on && returns && has_rest)
             || body.children[last].all().iter().any(has_inner_rest);
-        if is_mixed
-            || syntax.mentions(body.tokens.clone(), &["goto"])
-            || !syntax.branch_covers(region.start, region.end - 1)
-        {
+        if is_mixed || syntax.mentions(body.tokens.clone(), &["goto"]) {
             return Err(self.exits.leaves[0]);
         }
-        self.line_before(region.start, &format!("bool {flag} = true;"));
+        let declaration = format!("bool {flag} = true;");
+        let mut earlier = body.children[..=first].iter().map(|it| it.tokens.start);
+        match earlier.rfind(|&at| syntax.branch_covers(at, body.tokens.start)) {
+            Some(at) => self.line_before(at, &declaration),
+            None => self.after(body.tokens.start, format!(" {declaration}")),
+        }
         for statement in &body.children[first..=last] {
             self.visit(statement, true)?;
         }
         if returns && has_rest {
-            let line = format!(
-                "{}if (!{flag}) return;",
-                self.cx.line_break(body.children[last].tokens.start)
-            );
-            self.after(region.end - 1, line);
+            let leave = format!("if (!{flag}) return;");
+            if syntax.branch_covers(region.end - 1, region.end) {
+                let line_break = self.cx.line_break(body.children[last].tokens.start);
+                self.after(region.end - 1, line_break + &leave);
+            } else if syntax.branch_covers(region.end, body.tokens.start) {
+                self.line_before(region.end, &leave);
+            } else {
+                return Err(region.end);
+            }
         }
         Ok(())
     }
@@ -597,6 +603,9 @@ impl<'a> Planner<'_, 'a> {
         } else {
             self.note_writes(value.clone());
             match zero {
+                Some(zero) if syntax.outermost(value.clone()).any(|at| syntax.is(at, "?")) => {
+                    self.wrap(value, format!("{flag} ? ("), &format!(") : {zero}"));
+                }
                 Some(zero) => self.wrap(value, format!("{flag} ? "), &format!(" : {zero}")),
                 None => self.wrap(
                     value,

@@ -38,7 +38,7 @@ impl Syntax {
                     end = at;
                     break;
                 }
-                ")" | "]" | "}" | "operator" => return None,
+                ")" | "]" | "}" | "operator" | "typedef" | "using" => return None,
                 "{" if self.is(at - 1, ")") && !self.is_attribute(self.opener(at - 1)? - 1) => {
                     return None;
                 }

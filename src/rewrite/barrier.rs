@@ -1,6 +1,7 @@
 //! Threads that leave a kernel before a barrier. CUDA does not wait for them; in SYCL all must
 //! arrive. They become inactive instead: they do no more work, and follow the others' control flow.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use super::context::Context;
@@ -8,7 +9,7 @@ use super::divergence::{Divergence, Tracer};
 use super::inactive::Plan;
 use crate::diagnostic::Code;
 use crate::index::Qualifiers;
-use crate::syntax::{Function, Statement, StatementKind, Syntax};
+use crate::syntax::{Statement, StatementKind};
 
 /// Where the threads of one function wait, and where some of them leave.
 pub struct Exits {
@@ -39,42 +40,97 @@ struct Place {
     break_leaves: bool,
 }
 
+/// A device function with barriers.
+pub struct Waiting {
+    pub index: usize,
+    pub body: Statement,
+    pub exits: Exits,
+}
+
+/// The functions that inactive threads are brought through, each with the positions of the
+/// parameters whose values those threads lack.
+type Helpers = BTreeMap<usize, BTreeSet<usize>>;
+
 pub fn rewrite(cx: &mut Context) {
-    let syntax = cx.syntax;
     let (barriers, sources) = (Tracer::barriers(cx.view), Tracer::thread_values(cx.view));
-    for (index, function) in syntax.functions.iter().enumerate() {
-        let is_kernel = cx.qualifiers[index].any(Qualifiers::GLOBAL);
-        let Some(open) = function
-            .body
-            .filter(|&open| cx.is_open(open) && cx.qualifiers[index].any(Qualifiers::ON_DEVICE))
-        else {
-            continue;
-        };
-        let waits = |&at: &usize| {
-            barriers.finds(at) && (cx.view.truth(at).on_device || !cx.view.truth(open).on_device)
-        };
-        let barriers: Vec<usize> = syntax.body(function).filter(waits).collect();
-        let Some(body) = barriers.first().and_then(|_| syntax.statement(open)) else {
-            continue;
-        };
-        let divergence =
-            Divergence::of(cx, &sources, function, &body, if is_kernel { 0 } else { 2 });
-        let mut exits = Exits {
-            barriers,
-            leaves: Vec::new(),
-            divergent_jumps: Vec::new(),
-        };
-        let place = Place {
-            is_conditional: false,
-            loop_start: None,
-            is_last: is_kernel,
-            break_leaves: false,
-        };
-        find_leaves(cx, &divergence, &mut exits, &body, place);
-        if !exits.leaves.is_empty() {
-            restructure(cx, function, &body, &exits);
+    let indices = 0..cx.syntax.functions.len();
+    let all: BTreeMap<usize, Waiting> = indices
+        .filter_map(|index| Some((index, read(cx, &barriers, &sources, index)?)))
+        .collect();
+    let mut helpers = Helpers::new();
+    for function in all.values().filter(|it| !it.exits.leaves.is_empty()) {
+        let plan = Plan::make(cx, function, None);
+        match plan.and_then(|plan| Ok((with_helpers(cx, &all, helpers.clone(), &plan)?, plan))) {
+            Ok((more, plan)) => {
+                helpers = more;
+                plan.apply(cx);
+            }
+            Err(obstacle) => report(cx, &function.exits, obstacle),
         }
     }
+    for (index, stale) in &helpers {
+        match Plan::make(cx, &all[index], Some(stale)) {
+            Ok(plan) => plan.apply(cx),
+            Err(_) => unreachable!("the same plan was made before"),
+        }
+    }
+}
+
+fn read<'a>(
+    cx: &Context<'a>,
+    barriers: &Tracer<'a>,
+    sources: &Tracer<'a>,
+    index: usize,
+) -> Option<Waiting> {
+    let (syntax, function) = (cx.syntax, &cx.syntax.functions[index]);
+    let open = function
+        .body
+        .filter(|&open| cx.is_open(open) && cx.qualifiers[index].any(Qualifiers::ON_DEVICE))?;
+    let waits = |&at: &usize| {
+        barriers.finds(at) && (cx.view.truth(at).on_device || !cx.view.truth(open).on_device)
+    };
+    let barriers: Vec<usize> = syntax.body(function).filter(waits).collect();
+    let body = barriers.first().and_then(|_| syntax.statement(open))?;
+    let is_kernel = cx.qualifiers[index].any(Qualifiers::GLOBAL);
+    let divergence = Divergence::of(cx, sources, function, &body, if is_kernel { 0 } else { 2 });
+    let mut exits = Exits {
+        barriers,
+        leaves: Vec::new(),
+        divergent_jumps: Vec::new(),
+    };
+    let place = Place {
+        is_conditional: false,
+        loop_start: None,
+        is_last: is_kernel,
+        break_leaves: false,
+    };
+    find_leaves(cx, &divergence, &mut exits, &body, place);
+    Some(Waiting { index, body, exits })
+}
+
+/// Adds the functions that a plan calls, if inactive threads can be brought through them all.
+fn with_helpers(
+    cx: &Context,
+    all: &BTreeMap<usize, Waiting>,
+    mut helpers: Helpers,
+    plan: &Plan,
+) -> Result<Helpers, usize> {
+    let mut pending = plan.calls.clone();
+    while let Some(call) = pending.pop() {
+        let helper = all
+            .get(&call.function)
+            .filter(|it| it.exits.leaves.is_empty())
+            .ok_or(call.token)?;
+        if !helpers
+            .get(&call.function)
+            .is_some_and(|known| known.is_superset(&call.stale))
+        {
+            let stale = helpers.entry(call.function).or_default();
+            stale.extend(call.stale);
+            pending.extend(Plan::make(cx, helper, Some(stale))?.calls);
+        }
+    }
+    Ok(helpers)
 }
 
 fn find_leaves(
@@ -153,14 +209,8 @@ pub fn hides_return(cx: &Context, token: usize) -> bool {
         .any(|it| it.syntax.mentions(it.body(), &["return"]))
 }
 
-fn restructure(cx: &mut Context, function: &Function, body: &Statement, exits: &Exits) {
-    let syntax: &Syntax = cx.syntax;
-    let whole = function.head.start..body.tokens.end;
-    let flag = cx.unused_name(whole, &["active", "is_active", "cuport_active"]);
-    let obstacle = match Plan::make(cx, body, exits, flag) {
-        Ok(plan) => return plan.apply(cx),
-        Err(obstacle) => obstacle,
-    };
+fn report(cx: &mut Context, exits: &Exits, obstacle: usize) {
+    let syntax = cx.syntax;
     let line = syntax.text[..syntax.start(obstacle)].lines().count();
     let help = format!(
         "Keep every thread running until the last barrier, and guard its work with a flag. \

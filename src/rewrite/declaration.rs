@@ -131,14 +131,12 @@ pub fn is_storage(cx: &Context, at: usize) -> bool {
 pub fn replace(cx: &mut Context, declaration: &VariableDeclaration, lines: Vec<Vec<Part>>) {
     let (syntax, mut tokens) = (cx.syntax, declaration.tokens.clone());
     // Qualifiers may stand in an `#if` of their own, before the declaration.
-    let first = tokens
+    let mut starts = tokens
         .clone()
-        .find(|&at| !is_storage(cx, at))
-        .unwrap_or(tokens.start);
-    if first > tokens.start
-        && !syntax.directives_before(first).is_empty()
-        && cx.view.truth(tokens.start).certain
-    {
+        .skip(1)
+        .take_while(|&at| is_storage(cx, at - 1));
+    let first = starts.find(|&at| !syntax.directives_before(at).is_empty());
+    if let Some(first) = first.filter(|_| cx.view.truth(tokens.start).certain) {
         cx.remove(tokens.start..first);
         tokens.start = first;
     }

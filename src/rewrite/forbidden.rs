@@ -179,6 +179,10 @@ fn callee<'a>(cx: &Context<'a>, syntax: &Syntax, at: usize) -> Option<(Found<'a>
             && home.mentions(function.head.start..found.body().end, &["constexpr", "..."]));
     let is_other = syntax.is(at - 1, "::")
         || (syntax.is_member(at) && !is_member)
+        || (syntax.is(at - 1, ".")
+            && !syntax.lookup(at - 2).any(|it| {
+                syntax.mentions(it.specifier.clone(), &[home.owner(function).unwrap_or("")])
+            }))
         || syntax.follows_type(at)
         || syntax
             .lookup(at)

@@ -202,9 +202,22 @@ impl<'a> Planner<'a> {
                 }
             }
         }
-        if self.placed.iter().any(|it| it.compiled.contains(C_HEADER)) {
+        // The C functions are defined by the CUDA sources that are closest to their callers.
+        let path = |unit: &Unit| &self.inputs.project.files[unit.file].path;
+        let calls_from_c =
+            |unit: &&Unit| unit.language == Kind::C && self.top_of(unit).contains(C_HEADER);
+        for caller in units.iter().filter(calls_from_c) {
+            let closeness = |unit: &Unit| {
+                let shared = path(unit)
+                    .iter()
+                    .zip(path(caller))
+                    .take_while(|(a, b)| a == b)
+                    .count();
+                (unit.language == Kind::Cuda).then_some(shared)
+            };
+            let best = units.iter().filter_map(closeness).max();
             for (unit, wide) in units.iter().zip(&mut wide) {
-                wide.extend((unit.language == Kind::Cuda).then_some(C_DEFINITIONS));
+                wide.extend((best.is_some() && closeness(unit) == best).then_some(C_DEFINITIONS));
             }
         }
         wide

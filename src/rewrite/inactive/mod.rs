@@ -1,15 +1,18 @@
 //! Plans the edits that keep inactive threads from working, yet bring them to every barrier.
 
+mod guard;
+
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::barrier::{Exits, hides_return};
+use super::barrier::{Exits, Waiting};
 use super::context::Context;
 use super::divergence::is_barrier;
 use crate::edit::Edit;
-use crate::index::Qualifiers;
-use crate::syntax::{Statement, StatementKind, Syntax, TokenKind, is_type_keyword};
+
+use crate::syntax::{Function, Statement, StatementKind, Syntax, TokenKind};
 
 /// The token of a construct that inactive threads cannot be brought through.
 type Obstacle = usize;
@@ -22,11 +25,22 @@ pub struct Plan {
     /// Byte ranges and their new text.
     edits: Vec<(Range<usize>, String)>,
     anchor: usize,
+    pub calls: Vec<Call>,
+}
+
+/// A call that inactive threads make too, for the sake of the barriers in it.
+#[derive(Clone)]
+pub struct Call {
+    pub token: usize,
+    pub function: usize,
+    /// The positions of the arguments whose values they lack.
+    pub stale: BTreeSet<usize>,
 }
 
 struct Planner<'p, 'a> {
     cx: &'p Context<'a>,
     syntax: &'a Syntax,
+    function: &'a Function,
     exits: &'p Exits,
     flag: &'static str,
     plan: Plan,
@@ -38,31 +52,40 @@ struct Planner<'p, 'a> {
 }
 
 impl Plan {
+    /// For a function that inactive threads call, `stale` has the parameters whose values they lack.
     pub fn make(
         cx: &Context,
-        body: &Statement,
-        exits: &Exits,
-        flag: &'static str,
+        waiting: &Waiting,
+        stale: Option<&BTreeSet<usize>>,
     ) -> Result<Plan, Obstacle> {
-        let (syntax, stale) = (cx.syntax, FxHashSet::default());
+        let (syntax, function) = (cx.syntax, &cx.syntax.functions[waiting.index]);
+        let whole = function.head.start..waiting.body.tokens.end;
+        let flag = cx.unused_name(whole, &["active", "is_active", "cuport_active"]);
+        let parameters = syntax.parameters(function);
+        let names = stale
+            .into_iter()
+            .flatten()
+            .filter_map(|&at| syntax.declarator(parameters.get(at)?.clone()));
         let mut planner = Planner {
             cx,
             syntax,
-            exits,
+            function,
+            exits: &waiting.exits,
             flag,
             plan: Plan::default(),
             has_begun: false,
-            stale,
+            stale: names.map(|it| syntax.word(it.name.start)).collect(),
             labels: 0,
         };
         // A loop's condition may read what its body makes stale.
         loop {
             let known = planner.stale.len();
-            (planner.plan, planner.has_begun, planner.labels) = (Plan::default(), false, 0);
-            planner.body(body)?;
+            (planner.plan, planner.has_begun, planner.labels) =
+                (Plan::default(), stale.is_some(), 0);
+            planner.body(&waiting.body)?;
             if planner.stale.len() == known {
                 return Ok(Plan {
-                    anchor: exits.leaves[0],
+                    anchor: waiting.body.tokens.end - 1,
                     ..planner.plan
                 });
             }
@@ -142,7 +165,7 @@ impl<'a> Planner<'_, 'a> {
         let first = body
             .children
             .iter()
-            .position(|it| self.leaves(it))
+            .position(|it| self.has_begun || self.leaves(it))
             .ok_or(body.tokens.start)?;
         let last = body
             .children
@@ -150,7 +173,7 @@ impl<'a> Planner<'_, 'a> {
             .rposition(|it| self.exits.waits(&it.tokens) || self.leaves(it))
             .unwrap_or(first);
         let region = body.children[first].tokens.start..body.children[last].tokens.end;
-        let returns = syntax.mentions(region.clone(), &["return"]);
+        let returns = self.has_begun || syntax.mentions(region.clone(), &["return"]);
         let goes_on = self.exits.leaves.iter().any(|&at| !syntax.is(at, "return"));
         let has_rest = last + 1 < body.children.len();
         let has_inner_rest = |statement: &&Statement| {
@@ -172,11 +195,15 @@ impl<'a> Planner<'_, 'a> {
         let is_mixed = (goes_on && returns && has_rest)
             || body.children[last].all().iter().any(has_inner_rest);
         if is_mixed || syntax.mentions(body.tokens.clone(), &["goto"]) {
-            return Err(self.exits.leaves[0]);
+            return Err(region.start);
         }
         let declaration = format!("bool {flag} = true;");
         let mut earlier = body.children[..=first].iter().map(|it| it.tokens.start);
         match earlier.rfind(|&at| syntax.branch_covers(at, body.tokens.start)) {
+            _ if self.has_begun => {
+                let open = self.function.parameters.ok_or(region.start)?;
+                self.before(syntax.skip(open) - 1, format!(", bool {flag} = true"));
+            }
             Some(at) => self.line_before(at, &declaration),
             None => self.after(body.tokens.start, format!(" {declaration}")),
         }
@@ -184,7 +211,18 @@ impl<'a> Planner<'_, 'a> {
             self.visit(statement, true)?;
         }
         if returns && has_rest {
-            let leave = format!("if (!{flag}) return;");
+            let head = self.function.head.start..self.function.name.unwrap_or(0);
+            let is_void = syntax
+                .head_words(head)
+                .any(|at| syntax.is(at, "void") && !syntax.is(at + 1, "*"));
+            let leave = format!(
+                "if (!{flag}) return{};",
+                if is_void || self.function.name.is_none() {
+                    ""
+                } else {
+                    " {}"
+                }
+            );
             if syntax.branch_covers(region.end - 1, region.end) {
                 let line_break = self.cx.line_break(body.children[last].tokens.start);
                 self.after(region.end - 1, line_break + &leave);
@@ -213,15 +251,7 @@ impl<'a> Planner<'_, 'a> {
         match &statement.kind {
             StatementKind::Simple
                 if jump.is_some() || self.is_plain_barrier(statement.tokens.clone()) => {}
-            StatementKind::Simple => {
-                return Err(self
-                    .exits
-                    .barriers
-                    .iter()
-                    .copied()
-                    .find(|&at| at >= first)
-                    .unwrap_or(first));
-            }
+            StatementKind::Simple => self.call(statement.tokens.clone())?,
             StatementKind::Switch => return Err(first),
             StatementKind::Block => {}
             StatementKind::If => {
@@ -409,210 +439,5 @@ impl<'a> Planner<'_, 'a> {
                     || syntax.is(at + 3, "(") && syntax.is(at + 1, "."))
         });
         self.stale.extend(written.map(|at| syntax.word(at)));
-    }
-
-    /// Keeps inactive threads out of a statement that has no barrier.
-    fn guard(&mut self, statement: &Statement, in_block: bool) -> Result<(), Obstacle> {
-        let (syntax, flag, tokens) = (self.syntax, self.flag, statement.tokens.clone());
-        let is_simple = statement.kind == StatementKind::Simple;
-        let is_macro = is_simple
-            && self
-                .cx
-                .view
-                .macros(syntax.word(tokens.start))
-                .any(|it| it.syntax.mentions(it.body(), &[";"]));
-        let declares = |it: crate::index::Found| {
-            it.syntax
-                .outermost(it.body())
-                .any(|at| it.syntax.follows_type(at))
-        };
-        if syntax.is(tokens.start, ";")
-            || (is_simple && self.has_begun && self.declaration(tokens.start..tokens.end - 1))
-        {
-            return Ok(());
-        } else if (is_macro && self.cx.view.macros(syntax.word(tokens.start)).any(declares))
-            || !syntax.branch_covers(tokens.start, tokens.end - 1)
-        {
-            return Err(tokens.start);
-        }
-        let is_plain_if = statement.kind == StatementKind::If
-            && statement.children.len() == 1
-            && syntax.is(tokens.start + 1, "(")
-            && !statement
-                .condition
-                .clone()
-                .any(|at| syntax.is(at, ";") || syntax.follows_type(at));
-        let needs_label = !self.exits_at_end(statement, true);
-        let needs_braces = !in_block
-            || is_macro
-            || (self.has_begun && statement.kind == StatementKind::If && !is_plain_if);
-        match (self.has_begun && !is_plain_if, in_block) {
-            (true, true) => self.line_before(
-                tokens.start,
-                &format!("if ({flag}){}", if needs_braces { " {" } else { "" }),
-            ),
-            (true, false) => self.line_before(
-                tokens.start,
-                &format!("{{ if ({flag}){}", if is_macro { " {" } else { "" }),
-            ),
-            (false, _) if needs_braces => self.line_before(tokens.start, "{"),
-            (false, _) => {}
-        }
-        if self.has_begun && is_plain_if {
-            let (open, close) = self.brackets(statement.condition.clone());
-            self.wrap(
-                statement.condition.clone(),
-                format!("{flag} && {open}"),
-                close,
-            );
-        }
-        self.labels += usize::from(needs_label);
-        let label = format!("inactive{}", self.labels);
-        let leaving_breaks = self.jumps_out(statement);
-        for exit in statement
-            .all()
-            .into_iter()
-            .filter(|it| it.kind == StatementKind::Simple)
-        {
-            let at = exit.tokens.start;
-            if hides_return(self.cx, at) || (syntax.is(at, "return") && !syntax.is(at + 1, ";")) {
-                return Err(at);
-            } else if syntax.is(at, "return") || leaving_breaks.contains(&at) {
-                let text = if needs_label {
-                    format!("{{ {flag} = false; goto {label}; }}")
-                } else {
-                    format!("{flag} = false;")
-                };
-                self.plan
-                    .edits
-                    .push((syntax.span(exit.tokens.clone()), text));
-            }
-        }
-        let closers =
-            usize::from(needs_braces) + usize::from(!in_block && is_macro && self.has_begun);
-        let label = if needs_label {
-            format!(" {label}:;")
-        } else {
-            String::new()
-        };
-        let (inner, outer) = if in_block {
-            ("", label.as_str())
-        } else {
-            (label.as_str(), "")
-        };
-        self.after(
-            tokens.end - 1,
-            format!("{inner}{}{outer}", " }".repeat(closers)),
-        );
-        self.note_writes(tokens);
-        self.has_begun = true;
-        Ok(())
-    }
-
-    /// Whether nothing of a statement would run after any of its exits.
-    fn exits_at_end(&self, statement: &Statement, is_end: bool) -> bool {
-        let first = statement.tokens.start;
-        let is_exit = self.syntax.is(first, "return")
-            || (self.syntax.is(first, "break") && self.exits.leaves.contains(&first));
-        let child_is_end = |child: &Statement| match statement.kind {
-            StatementKind::If => is_end,
-            StatementKind::Block => is_end && child.tokens.end + 1 == statement.tokens.end,
-            _ => false,
-        };
-        (is_end || !is_exit)
-            && statement
-                .children
-                .iter()
-                .all(|child| self.exits_at_end(child, child_is_end(child)))
-    }
-
-    /// If `tokens` are a declaration, which must stay in its scope, guards its initialisers.
-    fn declaration(&mut self, tokens: Range<usize>) -> bool {
-        let syntax = self.syntax;
-        let stop = |piece: Range<usize>| {
-            syntax
-                .head_words(piece.clone())
-                .find(|&at| {
-                    !syntax.is_word(at) && !matches!(syntax.word(at), "::" | "<" | "*" | "&")
-                })
-                .unwrap_or(piece.end)
-        };
-        let name = stop(tokens.clone()).saturating_sub(1);
-        let is_static = matches!(
-            syntax.word(tokens.start),
-            "typedef" | "using" | "static" | "constexpr" | "extern" | "static_assert" | "enum"
-        ) || self
-            .cx
-            .view
-            .qualifiers(syntax, tokens.clone())
-            .any(Qualifiers::STORAGE);
-        let starts_with_type = syntax.is_name(tokens.start)
-            || is_type_keyword(syntax.word(tokens.start))
-            || matches!(
-                syntax.word(tokens.start),
-                "register" | "struct" | "typename" | "union"
-            );
-        if is_static
-            || !starts_with_type
-            || name <= tokens.start
-            || !syntax.is_name(name)
-            || syntax.is(name - 1, "::")
-        {
-            return is_static;
-        }
-        let is_arithmetic = (tokens.start..name)
-            .filter(|&at| syntax.is_word(at))
-            .all(|at| is_type_keyword(syntax.word(at)) && !syntax.is(at, "auto"));
-        for piece in syntax.declarations_in(tokens) {
-            let name = stop(piece.clone()) - 1;
-            let Some(start) = syntax
-                .outermost(name + 1..piece.end)
-                .find(|&at| !syntax.is(at, "["))
-            else {
-                continue;
-            };
-            let value = start + usize::from(syntax.is(start, "="))..piece.end;
-            if !self.is_known_to_all(value.clone()) {
-                self.stale.insert(syntax.word(name));
-            }
-            let zero = match syntax.word(name - 1) {
-                "&" => continue,
-                _ if syntax.mentions(piece.start..name, &["*"])
-                    && !syntax.mentions(piece.start..name, &["auto", "<"]) =>
-                {
-                    Some("nullptr")
-                }
-                _ => is_arithmetic.then_some("0"),
-            };
-            self.initialiser(value, zero, !syntax.is(start, "="));
-        }
-        true
-    }
-
-    fn initialiser(&mut self, value: Range<usize>, zero: Option<&str>, is_list: bool) {
-        let (syntax, flag) = (self.syntax, self.flag);
-        let has_effects = value.clone().any(|at| syntax.writes(at));
-        if value.is_empty()
-            || (self.is_harmless(value.clone()) && !has_effects)
-            || syntax.is(value.start, "[")
-        {
-        } else if is_list || syntax.is(value.start, "{") {
-            for element in syntax.expressions(value.start + 1..value.end - 1) {
-                self.initialiser(element, None, false);
-            }
-        } else {
-            self.note_writes(value.clone());
-            match zero {
-                Some(zero) if syntax.outermost(value.clone()).any(|at| syntax.is(at, "?")) => {
-                    self.wrap(value, format!("{flag} ? ("), &format!(") : {zero}"));
-                }
-                Some(zero) => self.wrap(value, format!("{flag} ? "), &format!(" : {zero}")),
-                None => self.wrap(
-                    value,
-                    format!("cuport::if_active({flag}, [&] {{ return "),
-                    "; })",
-                ),
-            }
-        }
     }
 }

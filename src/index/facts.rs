@@ -191,7 +191,10 @@ impl Facts {
                 || (syntax.is_macro_name(at)
                     && syntax.is_word(at + 1)
                     && syntax.code.contains(&at));
-            let is_global = || syntax.scopes[syntax.scope_of(at)].kind == ScopeKind::Namespace;
+            let is_global = || match syntax.define_of(at) {
+                Some(define) => syntax.mentions(define.body.clone(), &[";", "[", "="]),
+                None => syntax.scopes[syntax.scope_of(at)].kind == ScopeKind::Namespace,
+            };
             if at >= read_until
                 && is_specifier
                 && is_global()

@@ -95,6 +95,7 @@ fn fits(cx: &Context, call: &Call, form: &Form) -> bool {
     };
     form.args == call.arguments.len()
         && form.when.iter().all(has_spelling)
+        && !cx.macro_takes(&form.to)
         && form.to.contains("$T") == call.template.is_some()
         && (!form.unchecked
             || (cx.syntax.is_statement(call.tokens.clone()) && !cx.view.reads_last_error()))

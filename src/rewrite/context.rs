@@ -43,6 +43,8 @@ pub struct Context<'a> {
     pub wrapped: BTreeSet<usize>,
     /// Tokens in a macro's argument that is pasted, where a new name must be one word.
     pub pasted: BTreeSet<usize>,
+    /// The arguments that a macro only turns into text.
+    pub quoted: Vec<Range<usize>>,
     pub out: Rewritten,
     /// The tokens that are dealt with.
     done: Vec<bool>,
@@ -82,6 +84,7 @@ impl<'a> Context<'a> {
             qualifiers: qualifiers.collect(),
             wrapped: BTreeSet::new(),
             pasted: BTreeSet::new(),
+            quoted: Vec::new(),
             out: Rewritten::default(),
             done,
             items: BTreeMap::new(),
@@ -271,6 +274,22 @@ impl<'a> Context<'a> {
             };
             qualifiers.is_device_only()
                 || (qualifiers.any(Qualifiers::DEVICE) && function.name.is_none_or(is_reached))
+        })
+    }
+
+    /// Whether a function-like macro of the program's would take a call in some new text.
+    pub fn macro_takes(&self, text: &str) -> bool {
+        let mut calls = text.match_indices('(').map(|(open, _)| {
+            text[..open]
+                .rsplit(|it: char| !it.is_alphanumeric() && it != '_')
+                .next()
+        });
+        calls.any(|name| {
+            name.is_some_and(|name| {
+                self.view
+                    .macros(name)
+                    .any(|it| it.define().is_some_and(|it| it.parameters.is_some()))
+            })
         })
     }
 

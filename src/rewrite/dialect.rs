@@ -4,7 +4,8 @@ use super::context::Context;
 use crate::edit::Edit;
 use crate::index::Found;
 use crate::index::language::{is_new_std_function, is_std_name};
-use crate::syntax::{DeclarationKind, ScopeKind};
+use crate::source::Kind;
+use crate::syntax::{DeclarationKind, Function, ScopeKind};
 
 pub fn rewrite(cx: &mut Context) {
     let syntax = cx.syntax;
@@ -26,9 +27,49 @@ pub fn rewrite(cx: &mut Context) {
                 .edits
                 .push(Edit::delete(syntax.start(at)..syntax.start(at) + 2));
         }
+        _ if lacks_template_keyword(cx, at) => cx.before(at, "template "),
         word if is_std_name(word) && !syntax.is_member(at) => clash_with_std(cx, at),
         _ => {}
     });
+}
+
+/// Whether a token calls a member template of a dependent type, as only nvcc allows without the
+/// keyword.
+fn lacks_template_keyword(cx: &Context, at: usize) -> bool {
+    let syntax = cx.syntax;
+    let is_call = syntax.is(at + 1, "<")
+        && matches!(syntax.word(at - 1), "::" | "." | "->")
+        && syntax.is_name(at)
+        && syntax
+            .angle_closer(at + 1)
+            .is_some_and(|close| syntax.is(close + 1, "("));
+    let is_template = |(found, function): (Found, &Function)| {
+        found.syntax.template_parameters(function).is_some()
+    };
+    if !is_call
+        || !cx.view.compiled_as(Kind::Cuda)
+        || !cx.view.functions(syntax.word(at)).any(is_template)
+    {
+        return false;
+    }
+    let is_parameter = |at: usize| {
+        syntax
+            .lookup(at)
+            .next()
+            .is_some_and(|it| it.kind == DeclarationKind::TemplateParameter)
+    };
+    let is_dependent = |at: usize| {
+        let declaration = syntax.lookup(at).next().filter(|_| cx.is_local(at));
+        is_parameter(at)
+            || declaration.is_some_and(|it| {
+                (syntax.statement_start(it.name).max(it.specifier.start)
+                    ..syntax.rest_of_expression(it.name).end)
+                    .any(is_parameter)
+            })
+    };
+    syntax
+        .operand_start(at - 1)
+        .is_some_and(|start| (start..at).any(is_dependent))
 }
 
 fn clash_with_std(cx: &mut Context, at: usize) {

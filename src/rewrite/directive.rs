@@ -163,6 +163,18 @@ fn rewrite_macro(cx: &mut Context, at: usize, rule: &Macro) {
         .view
         .units()
         .any(|unit| unit.language != Kind::Cuda && files[unit.file].kind != Kind::Header);
+    // A macro that nvcc lacks and the new compiler has is renamed only in code that was nvcc's.
+    let is_migrated = || {
+        cx.view.visible_facts().any(|it| {
+            it.syntax
+                .includes
+                .iter()
+                .any(|it| it.path.starts_with("cuport/"))
+        })
+    };
+    if rule.value.is_none() && (is_mixed && !cx.view.compiled_as(Kind::Cuda) || is_migrated()) {
+        return;
+    }
     let name = match (&rule.mixed, &rule.defined, &rule.to) {
         _ if is_own => return,
         // A device pass's macro is a header's to define, once the source has said what it is.

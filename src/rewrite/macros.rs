@@ -284,6 +284,7 @@ fn rewrite_use(cx: &mut Context, name: usize) {
                 false => cx.close(argument),
             }
         } else if roles.iter().any(|it| it.quoted) && !is_evaluated {
+            cx.quoted.push(argument.clone());
             cx.close(argument);
         }
     }

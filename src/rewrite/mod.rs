@@ -3,6 +3,7 @@
 //! Each rewrite closes the tokens that it has dealt with, so the order below is from the most
 //! particular to the most general, and what reaches the end is reported.
 
+mod audit;
 mod barrier;
 mod builtin;
 mod call;
@@ -91,6 +92,7 @@ fn to_sycl(cx: &mut Context) {
     builtin::rewrite(cx);
     name::rewrite(cx);
     manual::keep_errors_to_calls(cx);
+    audit::check(cx);
 }
 
 /// The CUDA name, header or macro at a byte offset, as the rules spell it, and its bytes.

@@ -104,6 +104,12 @@ fn name<'a>(cx: &mut Context<'a>, meaning: &Meaning, entry: &'a Entry<Rule>) {
             cx.out.usings.insert(format!("using {to};"));
             cx.replace(whole, to.rsplit("::").next().unwrap_or(to));
         }
+        // Parentheses keep a call from the program's macro of the same name.
+        Some(to)
+            if to.contains("::") && syntax.is(end, "(") && cx.macro_takes(&format!("{to}(")) =>
+        {
+            cx.replace(whole, &format!("({to})"));
+        }
         Some(to) if to.contains("::") => respell(cx, meaning, with_class_key(cx, whole), to),
         Some(to) => respell(cx, meaning, whole, to),
         None if rule.code.is_some() => return cx.close(whole),

@@ -222,9 +222,11 @@ fn products(made: &[&PathBuf]) -> (Vec<PathBuf>, Vec<String>) {
         }
         let bytes = fs::read(path).unwrap_or_default();
         // A HIP program without kernels shows only by its runtime that it was built for AMD.
- let holds = |set: &&&str| bytes.contains_str(set) || (**set == "amdgcn" && bytes.contains_str("libamdhip64"));
- let all = Target::ALL.map(Target::instruction_set);
- let held: Vec<_> = all.iter().filter(holds).collect();
+        let holds = |set: &&&str| {
+            bytes.contains_str(set) || (**set == "amdgcn" && bytes.contains_str("libamdhip64"))
+        };
+        let all = Target::ALL.map(Target::instruction_set);
+        let held: Vec<_> = all.iter().filter(holds).collect();
         if is_program {
             programs.push(path.clone());
             offloading.extend(held.first().map(|_| path.clone()));

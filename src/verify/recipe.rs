@@ -62,11 +62,13 @@ impl Cook<'_> {
                 configure
                     .arg(format!("-D{targets_setting}"))
                     .env("CUPORT_FLAGS", joined);
- // CMake finds HIP's clang by itself, and refuses hipcc in its place.
- if toolchain.language == Language::Sycl { configure.env("CXX", &toolchain.compiler); }
- if !launcher.is_empty() {
- configure.env("CMAKE_CXX_COMPILER_LAUNCHER", launcher.join(";"));
- configure.env("CMAKE_HIP_COMPILER_LAUNCHER", launcher.join(";"));
+                // CMake finds HIP's clang by itself, and refuses hipcc in its place.
+                if toolchain.language == Language::Sycl {
+                    configure.env("CXX", &toolchain.compiler);
+                }
+                if !launcher.is_empty() {
+                    configure.env("CMAKE_CXX_COMPILER_LAUNCHER", launcher.join(";"));
+                    configure.env("CMAKE_HIP_COMPILER_LAUNCHER", launcher.join(";"));
                 }
                 vec![vec![configure], vec![build]]
             }
@@ -90,8 +92,8 @@ impl Cook<'_> {
         for command in stages.iter_mut().flatten() {
             command.envs(toolchain.environment());
             let nvidia = self.options.nvidia_arch.iter();
- command.envs(nvidia.map(|arch| ("CUPORT_NVIDIA_ARCH", arch)));
- command.env("CUPORT_AMD_ARCH", self.amd_arch(toolchain));
+            command.envs(nvidia.map(|arch| ("CUPORT_NVIDIA_ARCH", arch)));
+            command.env("CUPORT_AMD_ARCH", self.amd_arch(toolchain));
         }
         Ok(Recipe { stages })
     }
@@ -180,17 +182,17 @@ impl Cook<'_> {
     }
 
     fn amd_arch(&self, toolchain: &Toolchain) -> &str {
- let named = self.options.amd_arch.as_deref();
- named.unwrap_or(toolchain.amd_arch())
- }
+        let named = self.options.amd_arch.as_deref();
+        named.unwrap_or(toolchain.amd_arch())
+    }
 
- /// The same as in the files that migrated builds include.
- fn language_flags(&self, toolchain: &Toolchain, targets: &[Target]) -> Vec<String> {
- let (nvidia, amd) = (&self.options.nvidia_arch, self.amd_arch(toolchain));
+    /// The same as in the files that migrated builds include.
+    fn language_flags(&self, toolchain: &Toolchain, targets: &[Target]) -> Vec<String> {
+        let (nvidia, amd) = (&self.options.nvidia_arch, self.amd_arch(toolchain));
         if toolchain.language == Language::Hip {
             let arch = format!("--offload-arch={amd}");
- let flags = ["-std=c++17", "-O2", "-Wno-c++11-narrowing", &arch];
- let mut flags: Vec<_> = flags.map(String::from).into();
+            let flags = ["-std=c++17", "-O2", "-Wno-c++11-narrowing", &arch];
+            let mut flags: Vec<_> = flags.map(String::from).into();
             if self.project.sources(&[Kind::Cpp]).len() > 1 {
                 flags.push("-fgpu-rdc".into());
             }
@@ -211,7 +213,7 @@ impl Cook<'_> {
             "-foffload-fp32-prec-div",
             "-foffload-fp32-prec-sqrt",
             "-fno-sycl-id-queries-fit-in-int",
-"-Wno-c++11-narrowing",
+            "-Wno-c++11-narrowing",
             &format!("-fsycl-targets={}", triples.join(",")),
         ];
         flags.map(String::from).into()
@@ -234,7 +236,7 @@ impl Cook<'_> {
         let headers = headers.filter(|path| !path.starts_with(&support));
         let folders: BTreeSet<_> = headers.filter_map(Path::parent).collect();
         let mut search: Vec<OsString> = Vec::new();
- for folder in [inputs.root.as_path()].into_iter().chain(folders) {
+        for folder in [inputs.root.as_path()].into_iter().chain(folders) {
             // Last in the search, so that a project's `math.h` does not hide the system's.
             let is_nvcc = compiler.ends_with("nvcc");
             search.push(if is_nvcc { "-I" } else { "-idirafter" }.into());
@@ -270,8 +272,8 @@ impl Cook<'_> {
         let is_for_c = |flag: &String| flag.starts_with("-D") || flag.starts_with("-I");
         let flags = self.flags().into_iter().filter(is_for_c);
         let is_hip = self.project.language() == Language::Hip;
- let platform = is_hip.then(|| "-D__HIP_PLATFORM_AMD__".into());
- flags.chain(["-O2".into()]).chain(platform).collect()
+        let platform = is_hip.then(|| "-D__HIP_PLATFORM_AMD__".into());
+        flags.chain(["-O2".into()]).chain(platform).collect()
     }
 }
 

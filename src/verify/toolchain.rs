@@ -67,7 +67,7 @@ impl Toolchain {
         };
         let compiler = std::path::absolute(compiler)?;
         let mut query = Command::new(&compiler);
-let version = process::ask(query.arg("--version").env("HIP_PLATFORM", "amd"))
+        let version = process::ask(query.arg("--version").env("HIP_PLATFORM", "amd"))
             .with_context(|| format!("`{} --version` fails", compiler.display()))?;
         let prefix = prefix_of(&compiler).unwrap_or_default();
         Ok(Toolchain {

@@ -1,6 +1,7 @@
 // SYCL, and the C headers that nvcc makes visible in every source without an #include.
 #pragma once
 
+#include <cuport/backend/dialect.hpp>
 #include <cuport/backend/float_model.hpp>
 
 #include <sycl/sycl.hpp>

@@ -69,7 +69,7 @@ inline int share(int x_weight, int y_weight, int whole, bool right, bool far) {
 }
 
 // A coordinate in 256ths of a texel, rounded to the nearest or down. A normalised one first keeps
-// 21 bits after the point, or more for a size that needs them.
+// 21 to 23 bits after the point.
 inline int to_fixed(float coordinate, int size, address_mode mode, bool normalized, bool nearest) {
   coordinate = sycl::isnan(coordinate) ? 0 : sycl::clamp(coordinate, -1e9f, 1e9f);
   if (!normalized)
@@ -77,7 +77,7 @@ inline int to_fixed(float coordinate, int size, address_mode mode, bool normaliz
   bool repeats = mode == address_mode::wrap || mode == address_mode::mirror;
   coordinate =
       repeats ? coordinate - 2 * sycl::trunc(coordinate / 2) : sycl::clamp(coordinate, -2.0f, 3.0f);
-  int bits = sycl::clamp(40 - sycl::clz(size - 1), 21, 28);
+  int bits = size <= 8192 ? 21 : size <= 65536 ? 22 : 23;
   long long kept = int(sycl::floor(coordinate * (1 << bits))) & (repeats ? (2 << bits) - 1 : -1);
   return (int(kept * size >> (bits - 9)) + nearest) >> 1;
 }
@@ -133,7 +133,7 @@ template <int Channels, shape Shape> texel sample_level(const image& from, int i
   const image::level& level = from.levels[index];
   bool linear = from.how.filterMode == filter_mode::linear;
   auto along = [&](int axis, float coordinate) {
-    address_mode mode = cube ? address_mode::clamp : from.how.addressMode[axis];
+    address_mode mode = from.how.addressMode[axis];
     return locate(coordinate, level.size[axis], mode, cube || from.how.normalizedCoords, linear);
   };
   p.layer = sycl::min(unsigned(p.layer), unsigned(level.size[2] / (cube ? 6 : 1) - 1));

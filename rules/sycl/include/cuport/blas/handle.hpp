@@ -29,6 +29,8 @@ CUPORT_ENUM(math_mode, standard, tensor, pedantic, tf32, full_precision_reductio
 CUPORT_ENUM(atomics_mode, forbidden, allowed);
 CUPORT_ENUM(algorithm, standard = -1, tensor = 99);
 
+// Apart, so that lookup by argument does not add these routines to a program's own overloads.
+namespace types {
 struct context {
   cuport::stream stream = nullptr;
   pointer_mode scalars = pointer_mode::host;
@@ -36,6 +38,9 @@ struct context {
   atomics_mode atomics = atomics_mode::forbidden;
   std::shared_ptr<void> result = {};
 };
+} // namespace types
+using namespace types;
+
 using handle = context*;
 
 inline status create(handle* h) { return cuport::detail::create<status>(h); }

@@ -18,6 +18,8 @@ CUPORT_ENUM(attribute, precision, factor_type, pointer_mode, op_a, op_b, epilogu
 CUPORT_ENUM(preference_attribute, search_mode, workspace_limit, a_alignment = 5, b_alignment,
             c_alignment, d_alignment);
 
+// Apart, so that lookup by argument does not add these routines to a program's own overloads.
+namespace types {
 struct context {};
 struct preference_state {};
 struct algorithm {};
@@ -50,6 +52,8 @@ struct heuristic {
   status state;
   float wavesCount;
 };
+} // namespace types
+using namespace types;
 
 using handle = context*;
 using preference = preference_state*;

@@ -14,6 +14,9 @@ namespace cuport::collective {
 using maximum = parallel::maximum<>;
 using minimum = parallel::minimum<>;
 
+// What `using namespace cub` becomes. It is empty, since programs have their own `block_reduce`.
+namespace scope {}
+
 struct null_type {};
 
 template <class Key, class Value> struct key_value_pair {

@@ -36,7 +36,7 @@ struct constant_iterator : adaptor<constant_iterator<T>, std::ptrdiff_t, T, T, c
 struct discarded {
   constexpr discarded() = default;
   constexpr discarded(const auto&) {}
-  constexpr const discarded& operator=(const auto&) const { return *this; }
+  constexpr discarded& operator=(const auto&) { return *this; }
 };
 
 template <class = void>

@@ -104,6 +104,14 @@ Out inclusive_scan(policy auto where, In first, In last, Out out, Op op = {}) {
   return parallel::transform_inclusive_scan(where, first, last, out,
                                             identity<detail::value_t<In>>(), op);
 }
+
+template <class In, class Out, class T, class Op>
+Out inclusive_scan(policy auto where, In first, In last, Out out, T start, Op op) {
+  auto term = [=](detail::index i) mutable {
+    return i == 0 ? T(op(start, detail::at(first, i))) : T(detail::at(first, i));
+  };
+  return detail::scan_to<T>(where, last - first, op, term, out, true);
+}
 CUPORT_CHOOSE_POLICY(inclusive_scan)
 
 template <class In, class Out, class T = detail::value_t<In>, class Op = std::plus<>>

@@ -18,6 +18,8 @@ CUPORT_ENUM(engine, standard = 100, xorwow = 101, mrg32k3a = 121, mtgp32 = 141, 
 
 CUPORT_ENUM(ordering, best = 100, standard = 101, seeded = 102, legacy = 103, dynamic = 104);
 
+// Apart, so that lookup by argument does not add these routines to a program's own overloads.
+namespace types {
 struct generator_state {
   engine kind;
   bool on_host;
@@ -29,6 +31,9 @@ struct generator_state {
   // Where the next value comes from. A new seed does not move it.
   unsigned long long position = 0;
 };
+} // namespace types
+using namespace types;
+
 using generator = generator_state*;
 
 namespace detail {

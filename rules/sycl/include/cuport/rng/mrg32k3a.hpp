@@ -5,10 +5,13 @@
 
 namespace cuport::rng {
 
+namespace types {
 struct mrg32k3a {
   unsigned s1[3], s2[3];
   spare_normals spare;
 };
+} // namespace types
+using namespace types;
 
 namespace detail {
 

@@ -5,12 +5,15 @@
 
 namespace cuport::rng {
 
+namespace types {
 struct philox {
   uint4 block;
   unsigned long long counter, sequence, key;
   unsigned used;
   spare_normals spare;
 };
+} // namespace types
+using namespace types;
 
 inline uint4 philox_block(uint4 counter, uint2 key) {
   for (int round = 0; round < 10; ++round, key.x += 0x9e3779b9, key.y += 0xbb67ae85) {

@@ -5,10 +5,13 @@
 
 namespace cuport::rng {
 
+namespace types {
 struct xorwow {
   unsigned d, v[5];
   spare_normals spare;
 };
+} // namespace types
+using namespace types;
 
 namespace detail {
 

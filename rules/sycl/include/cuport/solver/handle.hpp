@@ -15,14 +15,19 @@ CUPORT_ENUM(status, success, not_initialized, alloc_failed, invalid_value, arch_
 CUPORT_ENUM(eigen_mode, values, vectors);
 CUPORT_ENUM(eigen_problem, ax_lbx = 1, abx_lx, bax_lx);
 
+// Apart, so that lookup by argument does not add these routines to a program's own overloads.
+namespace types {
 struct context {
   cuport::stream stream = nullptr;
 };
-using handle = context*;
 
 // Settings that choose among algorithms, or stop an iterative one early. They have no effect:
 // oneMath's routines are direct, and work to full precision.
 struct settings_state {};
+} // namespace types
+using namespace types;
+
+using handle = context*;
 using settings = settings_state*;
 
 template <class State> status create(State** made) { return cuport::detail::create<status>(made); }

@@ -29,6 +29,8 @@ CUPORT_ENUM(action, pattern, values);
 // oneMath chooses its own.
 CUPORT_ENUM(algorithm, standard);
 
+// Apart, so that lookup by argument does not add these routines to a program's own overloads.
+namespace types {
 struct context {
   cuport::stream stream = nullptr;
   pointer_mode scalars = pointer_mode::host;
@@ -76,6 +78,8 @@ struct dense_matrix_state {
 
 // Nothing is kept between the analysis of a triangular matrix and a solve.
 struct analysis_state {};
+} // namespace types
+using namespace types;
 
 using handle = context*;
 using properties = properties_state*;

@@ -13,10 +13,21 @@
 #define ONEDPL_USE_PREDEFINED_POLICIES 0
 #endif
 
+// On the host oneDPL only submits kernels, and optimising that would be most of a file's compile
+// time. The standard headers that it shares with the program come first, to stay optimised.
+#include <algorithm>
+#include <execution>
+#include <numeric>
+#include <ranges>
+
+#ifndef __SYCL_DEVICE_ONLY__
+#pragma clang optimize off
+#endif
 #include <oneapi/dpl/algorithm>
 #include <oneapi/dpl/execution>
 #include <oneapi/dpl/iterator>
 #include <oneapi/dpl/numeric>
+#pragma clang optimize on
 
 namespace cuport {
 namespace onedpl = oneapi::dpl;

@@ -22,6 +22,7 @@ public:
     } else {
       // Neighbours combine first, since the operator need not commute.
       valid = std::min(valid, int(threads));
+#pragma unroll 1
       for (int step = 1; step < threads; step *= 2) {
         if (rank % (2 * step) == step)
           this->slots[rank / 2] = value;

@@ -54,6 +54,7 @@ private:
       return earlier;
     } else {
       T* slots = this->slots;
+#pragma unroll 1
       for (int step = 1;; step *= 2) {
         slots[rank] = value;
         detail::barrier();

@@ -28,6 +28,7 @@ protected:
     int places[Items];
     for (int i = 0; i < Items; ++i)
       places[i] = thread_rank() * Items + i;
+#pragma unroll 1
     for (int run = 1; run < size; run *= 2) {
       detail::store([&](int i) { return places[i]; }, shared, keys);
       barrier();

@@ -29,6 +29,7 @@ void reduce_segments(device_policy where, index segments, Begins begins, Ends en
     for (index i = rank; i < size; i += threads)
       sums[rank] =
           i == rank ? T(term(begin + i, begin)) : T(op(sums[rank], term(begin + i, begin)));
+#pragma unroll 1
     for (int step = threads / 2; step > 0; step /= 2) {
       sycl::group_barrier(item.get_group());
       if (rank < step && rank + step < size)

@@ -55,7 +55,8 @@ public:
   // clang-format on
   const device_reference& operator--() const { return *this -= 1; }
   value_type operator++(int) const { return (++*this).value() - 1; }
-  value_type operator--(int) const { return (--*this).value() + 1; }
+  // Thrust's gives the new value.
+  value_type operator--(int) const { return --*this; }
 
   value_type value() const { return *this; }
 

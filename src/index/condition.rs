@@ -24,7 +24,7 @@ pub enum Known {
     Defined(Option<i64>),
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Truth {
     /// Some pass may take the branch.
     pub live: bool,

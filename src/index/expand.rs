@@ -147,7 +147,10 @@ impl<'a> Expander<'_, 'a> {
                     self.active.pop();
                     at += length;
                 }
-                None => output.push(input[at].clone()),
+                None => match self.view.build_define(&input[at]) {
+                    Some(value) => output.extend(value.split_whitespace().map(Cow::Borrowed)),
+                    None => output.push(input[at].clone()),
+                },
             }
             at += 1;
         }

@@ -113,11 +113,15 @@ pub fn keyword_as_name(syntax: &Syntax, token: usize) -> Option<&'static str> {
     is_name.then_some(keyword)
 }
 
-/// Functions that C++20 adds to `std`.
+/// Functions that programs write for themselves, and that `std` has in C++20 or in a header that
+/// SYCL's includes.
 pub fn is_new_std_function(word: &str) -> bool {
     matches!(
         word,
-        "lerp"
+        "clamp"
+            | "gcd"
+            | "lcm"
+            | "lerp"
             | "midpoint"
             | "ssize"
             | "erase"
@@ -160,7 +164,6 @@ pub fn is_std_name(word: &str) -> bool {
                 | "bind"
                 | "bitset"
                 | "byte"
-                | "clamp"
                 | "complex"
                 | "copy"
                 | "count"
@@ -179,7 +182,6 @@ pub fn is_std_name(word: &str) -> bool {
                 | "for_each"
                 | "forward"
                 | "function"
-                | "gcd"
                 | "generate"
                 | "get"
                 | "greater"
@@ -190,7 +192,6 @@ pub fn is_std_name(word: &str) -> bool {
                 | "invoke"
                 | "iota"
                 | "launch"
-                | "lcm"
                 | "left"
                 | "less"
                 | "list"

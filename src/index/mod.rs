@@ -26,9 +26,13 @@ pub use view::{Found, View};
 use crate::build::Flags;
 use crate::rules::Rules;
 use crate::source::{Kind, Project};
+use crate::syntax::Syntax;
 
 /// The compute capability that `CUPORT_CAPABILITY` has unless the user sets it.
 const DEFAULT_CAPABILITY: i64 = 800;
+
+/// The longest chain of macros, each defined under a test of the one before, that is followed.
+const ROUNDS: usize = 4;
 
 /// A source with all that it includes. A header that nothing includes is a unit of its own.
 #[derive(Debug)]
@@ -90,11 +94,17 @@ impl Index {
         }
         // Branches depend on what is included, and what is included on the branches.
         index.find_units(inputs, &|_, _| true);
-        let files = 0..inputs.facts.len();
-        let truths: Vec<Vec<Truth>> = files
-            .into_par_iter()
-            .map(|file| index.judge(inputs, file))
-            .collect();
+        let mut truths: Vec<Vec<Truth>> = Vec::new();
+        // Each round learns which branches define the macros that others test.
+        for _ in 0..ROUNDS {
+            let files = (0..inputs.facts.len()).into_par_iter();
+            let next: Vec<Vec<Truth>> = files
+                .map(|file| index.judge(inputs, file, &truths))
+                .collect();
+            if std::mem::replace(&mut truths, next) == truths {
+                break;
+            }
+        }
         let truth = |file: usize, token| truths[file][inputs.facts[file].syntax.branch_of(token)];
         index.find_units(inputs, &|file, token| truth(file, token).live);
         for (file, facts) in inputs.facts.iter().enumerate() {
@@ -201,7 +211,8 @@ impl Index {
         }
     }
 
-    fn judge(&self, inputs: Inputs, file: usize) -> Vec<Truth> {
+    /// `earlier` has the truths of the round before, if there was one.
+    fn judge(&self, inputs: Inputs, file: usize, earlier: &[Vec<Truth>]) -> Vec<Truth> {
         let syntax = &inputs.facts[file].syntax;
         let mut passes = Vec::new();
         for (language, own) in [
@@ -215,7 +226,9 @@ impl Index {
         }
         let view = OnceLock::new();
         let view = || view.get_or_init(|| View::new(inputs, self, file));
-        condition::judge(syntax, &passes, &|token, pass| known(view(), token, pass))
+        condition::judge(syntax, &passes, &|token, pass| {
+            known(view(), token, pass, earlier)
+        })
     }
 
     pub fn units_of(&self, file: usize) -> impl Iterator<Item = &Unit> {
@@ -249,7 +262,7 @@ fn language_of(inputs: Inputs, file: usize) -> Kind {
 }
 
 /// What is known of the macro that a condition names at `token`.
-fn known(view: &View, token: usize, pass: Pass) -> Known {
+fn known(view: &View, token: usize, pass: Pass, earlier: &[Vec<Truth>]) -> Known {
     let name = view.syntax.word(token);
     let by_nvcc = matches!(pass, Pass::Device | Pass::Host);
     if let Some(entry) = view.inputs.rules.macros.get(name) {
@@ -286,14 +299,34 @@ fn known(view: &View, token: usize, pass: Pass) -> Known {
     if let Some(value) = view.build_define(name) {
         return Known::Defined(condition::number(value));
     }
-    let definitions: Vec<Found> = view.all_macros(name).collect();
-    match definitions[..] {
-        [] if language::selects_other_vendor(name) => Known::Foreign,
+    let truth = |found: &Found| {
+        earlier
+            .get(found.file)
+            .map(|it| it[found.syntax.branch_of(found.token)])
+    };
+    let all: Vec<Found> = view.all_macros(name).collect();
+    let live: Vec<&Found> = all
+        .iter()
+        .filter(|it| truth(it).is_none_or(|it| it.live))
+        .collect();
+    let is_foreign = |found: &Found| truth(found).is_some_and(|it| it.foreign);
+    match live[..] {
+        [] if language::selects_other_vendor(name)
+            || all.iter().any(is_foreign) && all.iter().all(is_foreign) =>
+        {
+            Known::Foreign
+        }
+        [] if !all.is_empty() => Known::Undefined,
         [only] => {
-            let branch = only.syntax.branch_of(only.token);
-            let is_sure = (branch == 0 || only.syntax.branches[branch].is_guard)
+            let undefines = |syntax: &Syntax| {
+                syntax.directives.iter().any(|it| {
+                    syntax.is(it.tokens.start + 1, "undef") && syntax.is(it.tokens.start + 2, name)
+                })
+            };
+            let is_sure = truth(only).is_some_and(|it| it.certain)
                 && (only.file != view.file || only.token < token)
-                && !view.facts.mentions("undef");
+                && !view.syntaxes_with(name).any(undefines)
+                && !only.syntax.guards_with(name);
             let is_number = only.syntax.is(only.token + 2, "");
             let value = condition::number(only.syntax.word(only.token + 1)).filter(|_| is_number);
             if is_sure {

@@ -280,6 +280,13 @@ fn function_value(cx: &Context, at: usize) -> Option<Finding> {
             .find(|&open| syntax.is(open.saturating_sub(1), "="))
             .unwrap_or(at),
     );
+    // A pointer that is known at compile time is no obstacle.
+    let mut heads = syntax
+        .functions_around(at)
+        .map(|index| syntax.functions[index].head.clone());
+    if heads.any(|head| syntax.mentions(head, &["constexpr"])) {
+        return None;
+    }
     let is_stored = cx.in_device_function(at)
         || cx
             .view

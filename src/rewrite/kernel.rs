@@ -337,9 +337,15 @@ pub fn rewrite_values(cx: &mut Context) {
         };
         let start = first - usize::from(syntax.is(first - 1, "::"));
         let tokens = start - usize::from(syntax.is(start - 1, "&") && !syntax.is_name(start - 2))..name.end;
+        if let Some(cast) = cast_to_function(syntax, tokens.clone()) {
+            cx.before(cast.start, "cuport::kernel<");
+            cx.after(cast.end - 1, ">()");
+            cx.close(name.last..name.last + 1);
+            return cx.need(first, "cuport/kernel_pointer.hpp");
+        }
         let kernels = cx.view.kernels(syntax.word(name.last));
         let count = kernels[0].0.syntax.parameters(kernels[0].1).len();
-        let (opening, closing) = if is_one_function(cx, &name, Some(count)) {
+        let (opening, closing) = if is_one_function(cx, &name, Some(count)) || (name.template.is_some() && kernels.len() == 1 && assigned_variable(syntax, tokens.start).is_none()) {
             ("cuport::kernel<".to_owned(), ">()")
         } else if let Some(target) = assigned_variable(syntax, tokens.start) {
             (format!("cuport::kernel<static_cast<std::decay_t<decltype({target})>>("), ")>()")
@@ -375,6 +381,23 @@ fn is_value(cx: &Context, first: usize, name: &Name) -> bool {
             .enclosing(first)
             .is_some_and(|open| matches!(syntax.word(open - 1), "decltype" | "sizeof"))
         && (syntax.define_of(first).is_none() || is_whole_operand)
+}
+
+/// The `(void (*)(...))k` or `static_cast<...>(k)` that picks one of a name's functions.
+fn cast_to_function(syntax: &Syntax, value: Range<usize>) -> Option<Range<usize>> {
+    let before = value.start - 1;
+    if let Some(open) = syntax
+        .opener(before)
+        .filter(|&open| syntax.is(open + 2, "(") && syntax.is(open + 3, "*"))
+    {
+        return Some(open..value.end);
+    }
+    let keyword = syntax
+        .angle_opener(before - 1)
+        .filter(|_| syntax.closer(before) == Some(value.end))?
+        - 1;
+    (syntax.is(keyword, "static_cast") && !syntax.is(before - 2, "*"))
+        .then_some(keyword..value.end + 1)
 }
 
 /// The `p` of `p = ` or `(*p)(...) = ` before a token.

@@ -168,6 +168,12 @@ impl Syntax {
             && holds_code(self.code.end - 1)
     }
 
+    /// Whether a macro is the file's include guard, which others may test before they include it.
+    pub fn guards_with(&self, name: &str) -> bool {
+        let guard = self.branches.get(1).filter(|it| it.is_guard);
+        guard.is_some_and(|it| self.mentions(self.directives[it.directive].tokens.clone(), &[name]))
+    }
+
     /// The innermost branch that holds a token.
     pub fn branch_of(&self, token: usize) -> usize {
         let offset = self.start(token);

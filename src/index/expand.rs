@@ -28,9 +28,12 @@ pub struct Paste {
 pub struct Expansions {
     /// By the first token of the run.
     pub pastes: BTreeMap<usize, BTreeSet<Paste>>,
-    /// By the macro's name token: the arguments of each use, and the file that it is in.
-    pub uses: BTreeMap<usize, BTreeSet<(usize, Vec<Vec<String>>)>>,
+    /// By the macro's name token.
+    pub uses: BTreeMap<usize, BTreeSet<Use>>,
 }
+
+/// The file that uses a macro, and the words of each argument.
+pub type Use = (usize, Vec<Vec<String>>);
 
 impl<'a> View<'a> {
     /// Expands every use of the macros with these names, also through other macros.

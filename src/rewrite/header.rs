@@ -434,7 +434,7 @@ fn insertion(syntax: &Syntax, branch: usize, lines: &[String]) -> Edit {
                         .next_back()
                         .is_none_or(|it| it == '\n')
                 });
-            floor + blank_lines.filter(is_closed).last().unwrap_or(0)
+            floor + blank_lines.rfind(is_closed).unwrap_or(0)
         }
     };
     let newline = syntax.newline(at);

@@ -265,5 +265,5 @@ fn unknown(cx: &mut Context, at: usize) {
         return;
     }
     let (code, help) = report.map_or((Code::UnknownName, UNKNOWN_HELP), |it| (it.code, &it.help));
-    cx.report(code, at..at + 1, format!("`{word}` has no mapping"), help);
+    cx.report(code, at..at + 1, format!("`{word}` {}", if code == Code::UnknownName { "has no mapping" } else { "cannot be migrated" }), help);
 }

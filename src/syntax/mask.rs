@@ -23,6 +23,32 @@ impl Syntax {
         masked
     }
 
+    /// The masked code, also without the expressions in function bodies, which declare nothing and
+    /// are most of the parser's work.
+    pub(super) fn skeleton(&self) -> Vec<u8> {
+        let mut masked = self.masked();
+        let mut at = self.code.start;
+        while at < self.code.end {
+            let is_value = self.is(at - 1, "=") || self.is(at - 1, "return");
+            let is_statement = matches!(self.word(at - 1), ";" | "{" | "}")
+                && self.is_name(at)
+                && (matches!(self.word(at + 1), "[" | "." | "->") || self.writes(at + 1));
+            let rest = if is_value || is_statement { self.rest_of_expression(at) } else { at..at };
+            let is_plain = !rest.is_empty()
+                && self.is(rest.end, ";")
+                && !self.mentions(rest.clone(), &["{"])
+                && self.branch_of(at) == self.branch_of(rest.end)
+                && masked[self.start(at)] != b' '
+                && self.body_around(at).is_some();
+            if is_plain {
+                masked[self.span(rest.clone())].fill(b' ');
+                masked[self.start(at)] = b'x';
+            }
+            at = if is_plain { rest.end } else { at + 1 };
+        }
+        masked
+    }
+
     fn table_end(&self, open: usize) -> Option<usize> {
         let close = self
             .closer(open)

@@ -85,7 +85,7 @@ impl Syntax {
     }
 
     fn read_declarations(&self) -> Vec<Declaration> {
-        let tree = parse(&self.masked(), tree_sitter_cuda::LANGUAGE.into());
+        let tree = parse(&self.skeleton(), tree_sitter_cuda::LANGUAGE.into());
         let mut found = Vec::new();
         walk(&tree, |node, ancestors| {
             let (kind, field) = match node.kind() {
@@ -127,8 +127,9 @@ impl Syntax {
             true
         });
         found.extend(self.code.clone().filter_map(|at| self.plainly_declared(at)));
-        found.sort_by(|a, b| (self.word(a.name), a.name).cmp(&(self.word(b.name), b.name)));
+        found.sort_by_key(|declaration| declaration.name);
         found.dedup_by_key(|declaration| declaration.name);
+        found.sort_by_key(|declaration| (self.word(declaration.name), declaration.scope));
         found
     }
 
@@ -207,7 +208,7 @@ impl Syntax {
         })
     }
 
-    /// The declarations of a name anywhere in the file, in their order.
+    /// The declarations of a name anywhere in the file.
     pub fn declarations_of(&self, name: &str) -> &[Declaration] {
         let all = self.declarations();
         let all = &all[all.partition_point(|it| self.word(it.name) < name)..];
@@ -216,25 +217,20 @@ impl Syntax {
 
     /// The declarations in this file that the name at `token` can mean, the closest first.
     pub fn lookup(&self, token: usize) -> impl Iterator<Item = &Declaration> + '_ {
-        let mut found: Vec<&Declaration> = Vec::new();
-        for declaration in self.declarations_of(self.word(token)).iter().rev() {
+        let namesakes = self.declarations_of(self.word(token));
+        let in_scope = move |scope: usize| {
+            let rest = &namesakes[namesakes.partition_point(|it| it.scope < scope)..];
+            rest[..rest.partition_point(|it| it.scope == scope)].iter().rev()
+        };
+        let is_seen = move |declaration: &&Declaration| {
             let scope = &self.scopes[declaration.scope];
             let is_member = scope.kind == ScopeKind::Class
-                && matches!(
-                    declaration.kind,
-                    DeclarationKind::Variable | DeclarationKind::Function
-                );
-            let start = if is_member {
-                scope.tokens.start
-            } else {
-                declaration.name
-            };
-            if (start..declaration.end.min(self.code.end)).contains(&token) {
-                found.push(declaration);
-            }
-        }
-        found.sort_by_key(|declaration| std::cmp::Reverse(declaration.scope));
-        found.into_iter()
+                && matches!(declaration.kind, DeclarationKind::Variable | DeclarationKind::Function);
+            let start = if is_member { scope.tokens.start } else { declaration.name };
+            (start..declaration.end.min(self.code.end)).contains(&token)
+        };
+        let scopes = (!namesakes.is_empty()).then(|| self.scopes_from(self.scope_of(token)));
+        scopes.into_iter().flatten().flat_map(in_scope).filter(is_seen)
     }
 }
 

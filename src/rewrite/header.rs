@@ -202,7 +202,7 @@ impl<'a> Planner<'a> {
                 }
             }
         }
-        // The C functions are defined by the CUDA sources that are closest to their callers.
+        // The C functions are defined by the C++ sources that are closest to their callers.
         let path = |unit: &Unit| &self.inputs.project.files[unit.file].path;
         let calls_from_c =
             |unit: &&Unit| unit.language == Kind::C && self.top_of(unit).contains(C_HEADER);
@@ -213,7 +213,9 @@ impl<'a> Planner<'a> {
                     .zip(path(caller))
                     .take_while(|(a, b)| a == b)
                     .count();
-                (unit.language == Kind::Cuda).then_some(shared)
+                let is_source = self.inputs.project.files[unit.file].kind != Kind::Header;
+                (is_source && unit.language != Kind::C)
+                    .then_some((shared, unit.language == Kind::Cuda))
             };
             let best = units.iter().filter_map(closeness).max();
             for (unit, wide) in units.iter().zip(&mut wide) {
@@ -424,7 +426,7 @@ fn insertion(syntax: &Syntax, branch: usize, lines: &[String]) -> Edit {
             let comments = &syntax.text[floor..line_start];
             let is_closed =
                 |&end: &usize| comments[..end].rfind("/*") <= comments[..end].rfind("*/");
-            let blank_lines = comments
+            let mut blank_lines = comments
                 .match_indices('\n')
                 .map(|(at, _)| at + 1)
                 .filter(|&end| {

@@ -107,9 +107,16 @@ fn rewrite_paste(
         cx.need_all(run.start, rules.includes(&entry.rule.include, entry.family));
         if !renames_any {
             // Programs switch precision with a macro, so both must keep working.
-            let names = [paste.result.replace("float", "double"), paste.result.replace("double", "float")];
-            let targets = names.iter().filter_map(|name| rules.active(name)?.rule.to.as_deref());
-            cx.out.usings.extend(targets.chain([to]).map(|to| format!("using {to};")));
+            let names = [
+                paste.result.replace("float", "double"),
+                paste.result.replace("double", "float"),
+            ];
+            let targets = names
+                .iter()
+                .filter_map(|name| rules.active(name)?.rule.to.as_deref());
+            cx.out
+                .usings
+                .extend(targets.chain([to]).map(|to| format!("using {to};")));
         }
     }
     if renames_any {

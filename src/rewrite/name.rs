@@ -137,7 +137,23 @@ fn with_class_key(cx: &Context, name: Range<usize>) -> Range<usize> {
 }
 
 fn in_c_code(cx: &mut Context, tokens: Range<usize>, rule: &Rule) {
+    let files = &cx.view.inputs.project.files;
     match &rule.c {
+        Some(_)
+            if cx.syntax.is(tokens.end, "(")
+                && !files
+                    .iter()
+                    .any(|it| matches!(it.kind, Kind::Cuda | Kind::Cpp)) =>
+        {
+            let help =
+                "Add an empty `.cu` file to the program, where the SYCL calls can be compiled.";
+            cx.report(
+                Code::NoEquivalent,
+                tokens,
+                "SYCL cannot be called from a program that is all C",
+                help,
+            );
+        }
         Some(name) => {
             cx.replace(with_class_key(cx, tokens.clone()), name);
             cx.need(tokens.start, C_HEADER);
@@ -265,5 +281,17 @@ fn unknown(cx: &mut Context, at: usize) {
         return;
     }
     let (code, help) = report.map_or((Code::UnknownName, UNKNOWN_HELP), |it| (it.code, &it.help));
-    cx.report(code, at..at + 1, format!("`{word}` {}", if code == Code::UnknownName { "has no mapping" } else { "cannot be migrated" }), help);
+    cx.report(
+        code,
+        at..at + 1,
+        format!(
+            "`{word}` {}",
+            if code == Code::UnknownName {
+                "has no mapping"
+            } else {
+                "cannot be migrated"
+            }
+        ),
+        help,
+    );
 }

@@ -313,8 +313,19 @@ fn is_meant(cx: &Context, found: &Found, at: usize) -> bool {
     let syntax = cx.syntax;
     let is_earlier =
         found.file != cx.view.file || found.token < at || !syntax.code.contains(&found.token);
-    let is_use = !matches!(syntax.word(at - 1), "struct" | "goto")
-        && !(syntax.is(at + 1, ";") && syntax.is(syntax.statement_start(at), "using"));
+    // Another branch of an `#if` may declare a plain variable of the name, for its own code.
+    let is_alternative = cx.declaration(at).is_some_and(|it| {
+        let mut symbols = cx
+            .view
+            .symbols_at(at)
+            .into_iter()
+            .filter(|found| found.file == cx.view.file && found.token == it.name);
+        syntax.branch_of(it.name) != found.syntax.branch_of(found.token)
+            && syntax.branch_covers(it.name, at)
+            && !symbols.any(|found| !cx.view.storage(&found).is_empty())
+    });
+    let is_using = syntax.is(at + 1, ";") && syntax.is(syntax.statement_start(at), "using");
+    let is_use = !(is_alternative || is_using || matches!(syntax.word(at - 1), "struct" | "goto"));
     let is_alias = |name: usize| {
         cx.usings_at(at)
             .any(|it| it.name.as_deref() == Some(syntax.word(name)))

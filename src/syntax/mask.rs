@@ -33,7 +33,11 @@ impl Syntax {
             let is_statement = matches!(self.word(at - 1), ";" | "{" | "}")
                 && self.is_name(at)
                 && (matches!(self.word(at + 1), "[" | "." | "->") || self.writes(at + 1));
-            let rest = if is_value || is_statement { self.rest_of_expression(at) } else { at..at };
+            let rest = if is_value || is_statement {
+                self.rest_of_expression(at)
+            } else {
+                at..at
+            };
             let is_plain = !rest.is_empty()
                 && self.is(rest.end, ";")
                 && !self.mentions(rest.clone(), &["{"])

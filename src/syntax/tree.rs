@@ -220,17 +220,30 @@ impl Syntax {
         let namesakes = self.declarations_of(self.word(token));
         let in_scope = move |scope: usize| {
             let rest = &namesakes[namesakes.partition_point(|it| it.scope < scope)..];
-            rest[..rest.partition_point(|it| it.scope == scope)].iter().rev()
+            rest[..rest.partition_point(|it| it.scope == scope)]
+                .iter()
+                .rev()
         };
         let is_seen = move |declaration: &&Declaration| {
             let scope = &self.scopes[declaration.scope];
             let is_member = scope.kind == ScopeKind::Class
-                && matches!(declaration.kind, DeclarationKind::Variable | DeclarationKind::Function);
-            let start = if is_member { scope.tokens.start } else { declaration.name };
+                && matches!(
+                    declaration.kind,
+                    DeclarationKind::Variable | DeclarationKind::Function
+                );
+            let start = if is_member {
+                scope.tokens.start
+            } else {
+                declaration.name
+            };
             (start..declaration.end.min(self.code.end)).contains(&token)
         };
         let scopes = (!namesakes.is_empty()).then(|| self.scopes_from(self.scope_of(token)));
-        scopes.into_iter().flatten().flat_map(in_scope).filter(is_seen)
+        scopes
+            .into_iter()
+            .flatten()
+            .flat_map(in_scope)
+            .filter(is_seen)
     }
 }
 

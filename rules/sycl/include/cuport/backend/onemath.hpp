@@ -38,3 +38,15 @@ inline const auto& dft_strides(const std::vector<std::int64_t>& s) { return s; }
 } // namespace cuport
 
 #endif
+
+namespace cuport::backend {
+
+// Every call to a routine takes its queue from here. On a CPU, oneMKL runs some routines at once on
+// the calling thread, ahead of the work in an in-order queue.
+inline sycl::queue& in_turn(sycl::queue& queue) {
+  if (queue.get_device().is_cpu())
+    queue.wait_and_throw();
+  return queue;
+}
+
+} // namespace cuport::backend

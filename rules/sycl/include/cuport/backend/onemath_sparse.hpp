@@ -32,9 +32,11 @@ public:
 #else
     init_matrix_handle(&handle);
     if (coo)
-      set_coo_data(queue, handle, rows, columns, entries, base, outer, inner, values);
+      set_coo_data(backend::in_turn(queue), handle, rows, columns, entries, base, outer, inner,
+                   values);
     else
-      set_csr_data(queue, handle, rows, columns, entries, base, outer, inner, values);
+      set_csr_data(backend::in_turn(queue), handle, rows, columns, entries, base, outer, inner,
+                   values);
 #endif
   }
   sparse_operand(const sparse_operand&) = delete;
@@ -96,20 +98,22 @@ public:
 
   template <class T>
   void multiply(transpose op, T alpha, dense_operand<T> x, T beta, dense_operand<T> y) {
-    done = onemath::sparse::gemv(queue, op, alpha, handle, x.values, beta, y.values);
+    done =
+        onemath::sparse::gemv(backend::in_turn(queue), op, alpha, handle, x.values, beta, y.values);
   }
 
   template <class T>
   void multiply(onemath::layout order, transpose op, T alpha, dense_operand<T> b, T beta,
                 dense_operand<T> c) {
-    done = onemath::sparse::gemm(queue, order, op, transpose::nontrans, alpha, handle, b.values,
-                                 c.columns, b.ld, beta, c.values, c.ld);
+    done = onemath::sparse::gemm(backend::in_turn(queue), order, op, transpose::nontrans, alpha,
+                                 handle, b.values, c.columns, b.ld, beta, c.values, c.ld);
   }
 
   template <class T>
   void solve(onemath::uplo part, transpose op, onemath::diag unit, T alpha, dense_operand<T> x,
              dense_operand<T> y) {
-    done = onemath::sparse::trsv(queue, part, op, unit, alpha, handle, x.values, y.values);
+    done = onemath::sparse::trsv(backend::in_turn(queue), part, op, unit, alpha, handle, x.values,
+                                 y.values);
   }
 
 private:

@@ -59,4 +59,6 @@ status call_for(T* result, handle h, bool empty, Routine routine, Arguments... a
 } // namespace cuport::blas::detail
 
 #define CUPORT_ROUTINE(name)                                                                       \
-  [](sycl::queue& queue, auto... arguments) { detail::routines::name(queue, arguments...); }
+  [](sycl::queue& queue, auto... arguments) {                                                      \
+    detail::routines::name(backend::in_turn(queue), arguments...);                                 \
+  }

@@ -129,7 +129,7 @@ status gels_batched(handle h, operation op, index m, index n, index count, T* co
           dense::qr(queue, m, n, matrices[i], lda, tau.get());
           dense::apply_q(queue, side::left, operation::conjugate_transpose, m, count, n,
                          matrices[i], lda, tau.get(), sides[i], ldc);
-          routines::trsm(queue, onemath::side::left, onemath::uplo::upper,
+          routines::trsm(backend::in_turn(queue), onemath::side::left, onemath::uplo::upper,
                          onemath::transpose::nontrans, onemath::diag::nonunit, n, count,
                          native_t<T>(1), native(matrices[i]), lda, native(sides[i]), ldc);
         }

@@ -94,8 +94,8 @@ template <class T> status rotg(handle h, T* a, T* b, real_t<T>* c, T* s) {
     auto values = memory.get();
     queue.memcpy(values, a, sizeof *a);
     queue.memcpy(values + 1, b, sizeof *b);
-    detail::routines::rotg(queue, values, values + 1, reinterpret_cast<real_t<T>*>(values + 2),
-                           values + 3);
+    detail::routines::rotg(backend::in_turn(queue), values, values + 1,
+                           reinterpret_cast<real_t<T>*>(values + 2), values + 3);
     queue.memcpy(a, values, sizeof *a);
     queue.memcpy(b, values + 1, sizeof *b);
     queue.memcpy(c, values + 2, sizeof *c);

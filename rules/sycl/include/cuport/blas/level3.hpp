@@ -146,14 +146,14 @@ status geam(handle h, operation op_a, operation op_b, index m, index n, const T*
       for (index j = 0; j < n; ++j)
         queue.memset(c + j * ldc, 0, m * sizeof(T));
     else if (beta == zero && a != c)
-      omatcopy(queue, op_a, op_a == onemath::transpose::nontrans ? m : n,
+      omatcopy(backend::in_turn(queue), op_a, op_a == onemath::transpose::nontrans ? m : n,
                op_a == onemath::transpose::nontrans ? n : m, alpha, a, lda, c, ldc);
     else if (beta == zero)
-      omatadd(queue, op_a, op_a, m, n, alpha, a, lda, zero, a, lda, c, ldc);
+      omatadd(backend::in_turn(queue), op_a, op_a, m, n, alpha, a, lda, zero, a, lda, c, ldc);
     else if (alpha == zero)
-      omatadd(queue, op_b, op_b, m, n, zero, b, ldb, beta, b, ldb, c, ldc);
+      omatadd(backend::in_turn(queue), op_b, op_b, m, n, zero, b, ldb, beta, b, ldb, c, ldc);
     else
-      omatadd(queue, op_a, op_b, m, n, alpha, a, lda, beta, b, ldb, c, ldc);
+      omatadd(backend::in_turn(queue), op_a, op_b, m, n, alpha, a, lda, beta, b, ldb, c, ldc);
   };
   bool valid = detail::fits(op_a, m, n, lda) && detail::fits(op_b, m, n, ldb) &&
                detail::fits(m, n, ldc) && (a != c || (op_a == operation::none && lda == ldc)) &&

@@ -19,9 +19,9 @@ struct product {
 
   template <class In, class Out, class Factor>
   void run(sycl::queue& queue, Factor alpha, Factor beta) const {
-    routines::gemm_batch(queue, native(op_a), native(op_b), m, n, k, alpha, a.as<const In>(), a.ld,
-                         a.stride, b.as<const In>(), b.ld, b.stride, beta, c.as<Out>(), c.ld,
-                         batch == 1 ? c.ld * n : c.stride, batch);
+    routines::gemm_batch(backend::in_turn(queue), native(op_a), native(op_b), m, n, k, alpha,
+                         a.as<const In>(), a.ld, a.stride, b.as<const In>(), b.ld, b.stride, beta,
+                         c.as<Out>(), c.ld, batch == 1 ? c.ld * n : c.stride, batch);
   }
 };
 
@@ -142,7 +142,7 @@ template <class Routine>
 status reduce_16_bit(handle h, index n, void* result, data_type type, Routine routine) {
   auto compute = [=](sycl::queue& queue, unsigned short* to) {
     scratch<float> sum(queue, 1);
-    queue.memset(sum.get(), 0, sizeof(float));
+
     routine(queue, sum.get());
     detail::convert<0 * sizeof routine>(queue, {1, 1}, {sum.get(), data_type::f32, 1},
                                         {to, type, 1});
@@ -220,8 +220,8 @@ status dot_mixed(handle h, index n, const void* x, data_type x_type, index incx,
     return detail::reduce_16_bit(h, n, result, x_type, [=](sycl::queue& queue, float* sum) {
       detail::widened a(queue, {1, n}, detail::row(x, x_type, n, incx));
       detail::widened b(queue, {1, n}, detail::row(y, y_type, n, incy));
-      detail::routines::dot(queue, n, a.view.as<const float>(), 1, b.view.as<const float>(), 1,
-                            sum);
+      detail::routines::dot(backend::in_turn(queue), n, a.view.as<const float>(), 1,
+                            b.view.as<const float>(), 1, sum);
     });
   return detail::with_type<status>(x_type, [&]<class T>(T*) {
     return (Conjugate ? dotc<T> : dot<T>)(h, n, static_cast<const T*>(x), incx,
@@ -236,7 +236,7 @@ status nrm2_mixed(handle h, index n, const void* x, data_type type, index incx, 
     return detail::reduce_16_bit(
         h, incx > 0 ? n : 0, result, type, [=](sycl::queue& queue, float* norm) {
           detail::widened a(queue, {1, n}, detail::row(x, type, n, incx));
-          detail::routines::nrm2(queue, n, a.view.as<const float>(), 1, norm);
+          detail::routines::nrm2(backend::in_turn(queue), n, a.view.as<const float>(), 1, norm);
         });
   return detail::with_type<status>(type, [&]<class T>(T*) {
     return blas::nrm2(h, n, static_cast<const T*>(x), incx, static_cast<real_t<T>*>(result));
@@ -251,7 +251,8 @@ status axpy_mixed(handle h, index n, const void* alpha, data_type, const void* x
   auto in_float = [=](sycl::queue& queue, float times) {
     detail::widened a(queue, {1, n}, detail::row(x, x_type, n, incx));
     detail::widened b(queue, {1, n}, detail::row(y, y_type, n, incy));
-    detail::routines::axpy(queue, n, times, a.view.as<const float>(), 1, b.view.as<float>(), 1);
+    detail::routines::axpy(backend::in_turn(queue), n, times, a.view.as<const float>(), 1,
+                           b.view.as<float>(), 1);
     detail::convert<Id>(queue, {1, n}, b.view, detail::row(y, y_type, n, incy));
   };
   if (detail::is_16_bit(x_type) && n > 0)

@@ -57,7 +57,7 @@ void run(plan_state& p, sycl::queue& queue, Signal* signal, Spectrum* spectrum, 
       dft::descriptor<sizeof(Spectrum) == 8 ? dft::precision::SINGLE : dft::precision::DOUBLE,
                       real ? dft::domain::REAL : dft::domain::COMPLEX>;
   bool in_place = static_cast<void*>(signal) == spectrum;
-  auto& d = prepare<descriptor>(p, queue, real, forward, in_place);
+  auto& d = prepare<descriptor>(p, backend::in_turn(queue), real, forward, in_place);
   if (in_place)
     forward ? dft::compute_forward(d, signal) : dft::compute_backward(d, signal);
   else

@@ -23,7 +23,7 @@ template <class T> native_t<T>* writable(const T* pointer) {
 // Calls `routine(workspace, size)` and returns LAPACK's `info`.
 template <class T, class Routine>
 int with_workspace(sycl::queue& queue, index size, Routine routine) {
-  scratch<native_t<T>> workspace(queue, size);
+  scratch<native_t<T>> workspace(backend::in_turn(queue), size);
   try {
     routine(workspace.get(), size).wait_and_throw();
     queue.wait_and_throw();

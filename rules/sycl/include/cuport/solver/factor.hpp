@@ -30,14 +30,15 @@ void lu_unpivoted(sycl::queue& queue, index m, index n, T* a, index lda, index s
   if (half > 1)
     detail::lu_unpivoted(queue, half, half, a, lda, stride, batch);
   if (n > half)
-    trsm_batch(queue, onemath::side::left, uplo::lower, transpose::nontrans, diag::unit, half,
-               n - half, T(1), a, lda, stride, right, lda, stride, batch);
+    trsm_batch(backend::in_turn(queue), onemath::side::left, uplo::lower, transpose::nontrans,
+               diag::unit, half, n - half, T(1), a, lda, stride, right, lda, stride, batch);
   if (m > half)
-    trsm_batch(queue, onemath::side::right, uplo::upper, transpose::nontrans, diag::nonunit,
-               m - half, half, T(1), a, lda, stride, below, lda, stride, batch);
+    trsm_batch(backend::in_turn(queue), onemath::side::right, uplo::upper, transpose::nontrans,
+               diag::nonunit, m - half, half, T(1), a, lda, stride, below, lda, stride, batch);
   if (m > half && n > half) {
-    gemm_batch(queue, transpose::nontrans, transpose::nontrans, m - half, n - half, half, T(-1),
-               below, lda, stride, right, lda, stride, T(1), rest, lda, stride, batch);
+    gemm_batch(backend::in_turn(queue), transpose::nontrans, transpose::nontrans, m - half,
+               n - half, half, T(-1), below, lda, stride, right, lda, stride, T(1), rest, lda,
+               stride, batch);
     detail::lu_unpivoted(queue, m - half, n - half, rest, lda, stride, batch);
   }
 }

@@ -9,9 +9,16 @@ namespace cuport::parallel {
 
 namespace detail {
 
-// oneDPL sorts numbers by their digits if it knows the order. That is faster, and slow to compile.
+// oneDPL sorts numbers by their digits if it knows the order, and otherwise merges. The radix sort
+// is about twenty kernels for each type, which take minutes to compile for all vendors.
+#ifdef CUPORT_RADIX_SORT
+inline constexpr bool radix_sort_wanted = true;
+#else
+inline constexpr bool radix_sort_wanted = false;
+#endif
+
 template <class T, class Less> auto ordering(Less less) {
-  constexpr bool digits = std::is_arithmetic_v<T> && !std::is_same_v<T, bool>;
+  constexpr bool digits = radix_sort_wanted && std::is_arithmetic_v<T> && !std::is_same_v<T, bool>;
   if constexpr (digits && (std::is_same_v<Less, std::less<>> || std::is_same_v<Less, std::less<T>>))
     return std::less<T>();
   else if constexpr (digits && (std::is_same_v<Less, std::greater<>> ||

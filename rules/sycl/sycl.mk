@@ -31,11 +31,12 @@ CUPORT_PREFIX := $(if $(cuport_compiler),$(abspath $(dir $(cuport_compiler))..),
 cuport_targets = $(subst $(cuport_comma), ,$(CUPORT_TARGETS))
 cuport_unknown = $(filter-out cpu intel nvidia amd,$(cuport_targets))
 cuport_has = $(filter $1,$(cuport_targets))
+# If AMD's comes first, the compiler hands its options to the SPIR-V compiler, which then fails.
 cuport_triples = $(strip \
   $(if $(cuport_unknown),$(error CUPORT_TARGETS takes cpu, intel, nvidia and amd, not $(cuport_unknown))) \
   $(if $(call cuport_has,nvidia),nvidia_gpu_$(CUPORT_NVIDIA_ARCH)) \
-  $(if $(call cuport_has,amd),amd_gpu_$(CUPORT_AMD_ARCH)) \
-  $(if $(call cuport_has,cpu intel),spir64))
+  $(if $(call cuport_has,cpu intel),spir64) \
+  $(if $(call cuport_has,amd),amd_gpu_$(CUPORT_AMD_ARCH)))
 
 # The compiler looks for CUDA's and ROCm's files in their usual places, but not beside itself.
 cuport_cuda = $(if $(wildcard $(CUPORT_PREFIX)/nvvm/libdevice),--cuda-path=$(CUPORT_PREFIX))

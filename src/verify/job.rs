@@ -274,6 +274,10 @@ impl Job<'_> {
             (_, ending) if !ending.is_success() => {
                 (Status::RunFailed, Some(format!("the program {ending}")))
             }
+            // The support library prints this, since many programs never look at a status.
+            _ if outcome.stderr.windows(12).any(|it| it == b"SYCL error: ") => {
+                (Status::RunFailed, Some("a SYCL call failed".to_owned()))
+            }
             (Some(difference), _) => {
                 let reason = format!("the output differs at line {}", difference.line);
                 (Status::WrongOutput, Some(reason))

@@ -203,7 +203,10 @@ impl Cook<'_> {
             Target::Nvidia => format!("nvidia_gpu_{}", nvidia.as_deref().unwrap_or("sm_90")),
             Target::Amd => format!("amd_gpu_{amd}"),
         };
-        let mut triples: Vec<String> = targets.iter().rev().map(triple).collect();
+        // If AMD's comes first, the driver hands its options to the SPIR-V compiler, which then fails.
+        let mut targets = targets.to_vec();
+        targets.sort_by_key(|&target| (target != Target::Nvidia, target == Target::Amd));
+        let mut triples: Vec<String> = targets.iter().map(triple).collect();
         triples.dedup();
         let flags = [
             "-fsycl",

@@ -84,7 +84,7 @@ fn variables_choose_targets_compiler_and_flags() {
         "FAST=yes",
     ];
     let wanted =
-        "g++ --mine -DCUPORT_FAST_MATH -fsycl-targets=nvidia_gpu_sm_80,amd_gpu_gfx942,spir64";
+        "g++ --mine -DCUPORT_FAST_MATH -fsycl-targets=nvidia_gpu_sm_80,spir64,amd_gpu_gfx942";
     migrated.make(&settings).check("main.cpp", wanted);
     let log = migrated.make(&["-B", "CUPORT_TARGETS=nvidia"]);
     log.check("-o main", "-fsycl-targets=nvidia_gpu_sm_90");

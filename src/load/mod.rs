@@ -36,6 +36,7 @@ pub fn project(request: &Request, rules: &Rules) -> Result<Project> {
         let real = real.context("an include folder has no name")?.clean();
         *folder = pathdiff::diff_paths(&real, &root).unwrap_or(real);
     }
+    let is_whole = paths.contains(&PathBuf::new());
     let mut loader = Loader {
         project: Project {
             root,
@@ -46,6 +47,7 @@ pub fn project(request: &Request, rules: &Rules) -> Result<Project> {
         },
         rules,
         skip: &request.skip,
+        is_whole,
         assets: BTreeSet::new(),
         read: FxHashSet::default(),
     };
@@ -55,7 +57,6 @@ pub fn project(request: &Request, rules: &Rules) -> Result<Project> {
         .map(|path| (path.clone(), kind_of(path)));
     loader.add(files.collect())?;
     loader.follow_build_files()?;
-    let is_whole = paths.contains(&PathBuf::new());
     loader.follow_includes(is_whole.then_some(listing.files))?;
 
     loader.sort();
@@ -67,10 +68,16 @@ fn kind_of(path: &Path) -> Option<Kind> {
     Kind::of_source(path).or_else(|| is_build_file(path).then_some(Kind::Build))
 }
 
+fn is_under_root(path: &Path) -> bool {
+    path.is_relative() && !path.starts_with("..")
+}
+
 struct Loader<'a> {
     project: Project,
     rules: &'a Rules,
     skip: &'a [PathBuf],
+    /// The whole root has been listed.
+    is_whole: bool,
     assets: BTreeSet<PathBuf>,
     /// The files that have been read, whatever came of it.
     read: FxHashSet<PathBuf>,
@@ -104,6 +111,9 @@ impl Loader<'_> {
                 None => drop(self.assets.insert(path)),
             }
         }
+        if to_read.is_empty() {
+            return Ok(());
+        }
         let root = &self.project.root;
         let results: Vec<_> = (to_read.par_iter())
             .map(|(path, kind)| read::read(&root.join(path), *kind))
@@ -129,8 +139,13 @@ impl Loader<'_> {
 
     /// Where the file is that `path`, relative to the root, names.
     fn place(&self, path: &Path) -> Option<Place> {
-        if self.read.contains(path) && !self.is_behind_link(path) {
-            return Some(Place::Inside(path.to_owned()));
+        if !self.is_behind_link(path) {
+            if self.read.contains(path) {
+                return Some(Place::Inside(path.to_owned()));
+            }
+            if self.is_listed(path) && !self.assets.contains(path) {
+                return None;
+            }
         }
         let full = self.project.root.join(path).clean();
         if !full.is_file() {
@@ -148,6 +163,12 @@ impl Loader<'_> {
         })
     }
 
+    /// Whether a file at `path` would be known already, which spares a look at the disk.
+    fn is_listed(&self, path: &Path) -> bool {
+        let mut skipped = self.project.skipped.iter();
+        self.is_whole && is_under_root(path) && !skipped.any(|folder| path.starts_with(folder))
+    }
+
     fn is_behind_link(&self, path: &Path) -> bool {
         let links = &self.project.links;
         !links.is_empty()
@@ -161,7 +182,7 @@ impl Loader<'_> {
     /// way: the link comes along, and the file is known by both names.
     fn add_reached(&mut self, path: &Path, real: PathBuf, kind: Option<Kind>) -> Result<()> {
         let mut files = Vec::new();
-        if path != real && path.is_relative() && !path.starts_with("..") {
+        if path != real && is_under_root(path) {
             let is_link = |folder: &&Path| self.project.root.join(folder).is_symlink();
             let link = path.ancestors().skip(1).filter(is_link).last();
             files.extend(link.map(|link| (link.to_owned(), None)));

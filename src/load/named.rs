@@ -15,13 +15,15 @@ use path_clean::PathClean;
 use regex::bytes::Regex;
 
 use super::outside::Outside;
-use super::{Loader, Place, kind_of};
-use crate::source::{BuildSystem, Kind, SourceFile};
+use super::{Loader, Place, is_under_root, kind_of};
+use crate::source::{BuildSystem, Kind, SourceFile, walk};
 
 /// A word of a build file that may be a path.
 struct Word {
     range: Range<usize>,
     path: PathBuf,
+    /// It is a folder with a build of its own, which this one runs.
+    is_built: bool,
 }
 
 impl Loader<'_> {
@@ -70,7 +72,7 @@ impl Loader<'_> {
         &self,
         file: &SourceFile,
         included: &[Range<usize>],
-    ) -> Vec<(Range<usize>, PathBuf)> {
+    ) -> Result<Vec<(Range<usize>, PathBuf)>> {
         let own = file.path.parent().unwrap_or(Path::new(""));
         let root = &self.project.root;
         let words = words(&file.text);
@@ -84,6 +86,17 @@ impl Loader<'_> {
         let mut named = Vec::new();
         let mut seen = BTreeSet::new();
         for word in &words {
+            let folder = own.join(&word.path).clean();
+            let is_above = folder == Path::new(".") || own.starts_with(&folder);
+            if word.is_built && folders.contains(&folder) && is_under_root(&folder) && !is_above {
+                let listing = walk::list(root, &[folder], self.skip)?;
+                named.extend(
+                    listing
+                        .files
+                        .into_iter()
+                        .map(|path| (word.range.clone(), path)),
+                );
+            }
             let is_object = word
                 .path
                 .extension()
@@ -108,7 +121,7 @@ impl Loader<'_> {
             let found = matches.find(|paths| !paths.is_empty()).unwrap_or_default();
             named.extend(found.into_iter().map(|path| (word.range.clone(), path)));
         }
-        named
+        Ok(named)
     }
 }
 
@@ -148,14 +161,23 @@ fn expand(root: &Path, path: PathBuf) -> Vec<PathBuf> {
 /// The words outside comments, without any variable or `-I` that they start with.
 fn words(text: &[u8]) -> Vec<Word> {
     static WORD: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern =
-            r"(?-u)#[^\n]*|(?:-I|\$[({]\w+[)}]/)?([\w.*\x80-\xff][\w.*+/\x80-\xff-]*)|/[\w./-]*";
+        let pattern = r#"(?x-u) \#[^\n]* | /[\w./-]* |
+            (?: (?<built> -C\ * | (?i:add_subdirectory)\ *\(\s*"? ) | (?<module> include\(\s* ) | -I )?
+            (?: \$[({]\w+[)}]/ )?
+            (?<path> [\w.*\x80-\xff] [\w.*+/\x80-\xff-]* )"#;
         Regex::new(pattern).expect("a valid pattern")
     });
-    let paths = WORD.captures_iter(text).filter_map(|word| word.get(1));
-    let word = |found: regex::bytes::Match| Word {
-        range: found.range(),
-        path: found.as_bytes().to_path_lossy().into_owned(),
+    let word = |word: regex::bytes::Captures| {
+        let found = word.name("path")?;
+        let mut path = found.as_bytes().to_path_lossy().into_owned();
+        if word.name("module").is_some() && path.extension().is_none() {
+            path.set_extension("cmake");
+        }
+        Some(Word {
+            range: found.range(),
+            path,
+            is_built: word.name("built").is_some(),
+        })
     };
-    paths.map(word).collect()
+    WORD.captures_iter(text).filter_map(word).collect()
 }

@@ -69,6 +69,24 @@ fn build_files_bring_what_they_name() {
 }
 
 #[test]
+fn cmake_files_bring_their_modules_and_the_folders_that_they_add() {
+    let lists = "project(a CXX)\nlist(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR}/../cmake)\n\
+        include(Flags)\nadd_subdirectory(../lib lib)\n";
+    let sandbox = Sandbox::new(&[("in/app/CMakeLists.txt", lists)]);
+    for name in [
+        "cmake/Flags.cmake",
+        "cmake/Unused.cmake",
+        "lib/CMakeLists.txt",
+        "lib/src/l.cpp",
+    ] {
+        sandbox.write(format!("in/{name}"), "");
+    }
+    sandbox.cuport("migrate in/app --root in -o out").exits(0);
+    let expected = "app/CMakeLists.txt cmake/Flags.cmake lib/CMakeLists.txt lib/src/l.cpp";
+    assert_eq!(sandbox.names("out").join(" "), expected);
+}
+
+#[test]
 fn the_root_is_the_common_parent_of_several_paths() {
     let sandbox = Sandbox::new(&[
         ("in/x/a.cu", KERNEL),

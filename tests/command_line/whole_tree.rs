@@ -1,6 +1,7 @@
 //! Checks a large project that is not in the repository:
 //! `CUPORT_TREE=FOLDER cargo test --release --test command_line -- --ignored --nocapture`.
 
+use bstr::ByteSlice;
 use cuport::analysis::Analysis;
 use cuport::diagnostic::{Code, Severity};
 use cuport::load::{self, Request};
@@ -40,11 +41,12 @@ fn no_file_crashes_cuport_or_parses_worse_than_before() {
             .output
             .as_ref()
             .filter(|_| file.kind != Kind::Build)?;
-        // What is left for a person is still CUDA.
+        // What is left for a person, and another vendor's code, is still CUDA.
         let is_cuda = result
             .diagnostics
             .iter()
-            .any(|it| it.severity != Severity::Warning);
+            .any(|it| it.severity != Severity::Warning)
+            || output.text.contains_str("__device__ ");
         let after = parse_errors(&output.text, is_cuda);
         let before = if after > 0 {
             parse_errors(&file.text, true)

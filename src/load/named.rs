@@ -40,7 +40,7 @@ impl Loader<'_> {
             }
             let from = file.path.clone();
             let included = included_makefiles(&file.text);
-            for (range, path) in self.named_by(file, &included) {
+            for (range, path) in self.named_by(file, &included)? {
                 let is_included = included.iter().any(|line| line.contains(&range.start));
                 let kind = if is_included {
                     Some(Kind::Build)

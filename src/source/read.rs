@@ -54,7 +54,9 @@ pub fn read(full: &Path, kind: Kind) -> io::Result<Read> {
     let text = fs::read(full)?;
     let is_wide = text.starts_with(b"\xff\xfe") || text.starts_with(b"\xfe\xff");
     // Compilers pass over a stray NUL, as in a comment.
-    if !is_wide && text.find_iter(b"\0").count() * 100 <= text.len() && !text.starts_with(b"\0") {
+    let is_narrow =
+        !is_wide && text.find_iter(b"\0").count() * 100 <= text.len() && !text.starts_with(b"\0");
+    if is_narrow && !has_old_mac_lines(&text) {
         return Ok(Read::Text(text));
     }
     let narrow = text.replace(b"\0", b"").to_ascii_lowercase();
@@ -71,7 +73,11 @@ pub fn read(full: &Path, kind: Kind) -> io::Result<Read> {
         return Ok(Read::Asset(None));
     }
     let is_letters = |byte: &u8| !byte.is_ascii_control() || byte.is_ascii_whitespace();
-    if is_wide || (!narrow.is_empty() && narrow.iter().all(is_letters)) {
+    if is_narrow {
+        let message = "the file's lines end in CR alone, so it is not migrated".to_owned();
+        let help = "Save it with LF or CRLF line ends, and migrate again.";
+        problem(Code::Encoding, message, help)
+    } else if is_wide || (!narrow.is_empty() && narrow.iter().all(is_letters)) {
         let message = "the file is saved as UTF-16 or UTF-32, so it is not migrated".to_owned();
         problem(
             Code::Encoding,
@@ -85,4 +91,10 @@ pub fn read(full: &Path, kind: Kind) -> io::Result<Read> {
         let help = "It is copied unchanged. If it should be source, restore it as text.";
         problem(Code::BinaryFile, message, help)
     }
+}
+
+fn has_old_mac_lines(text: &[u8]) -> bool {
+    let is_alone = |&at: &usize| !matches!(text.get(at + 1), None | Some(b'\r' | b'\n'));
+    let alone = memchr::memchr_iter(b'\r', text).filter(is_alone).count();
+    alone > 0 && alone > memchr::memchr_iter(b'\n', text).count()
 }

@@ -105,6 +105,12 @@ fn utf16_is_named_as_the_cause() {
 }
 
 #[test]
+fn lines_that_end_in_cr_alone_are_named_as_the_cause() {
+    let sandbox = Sandbox::new(&[("in/a.cu", &KERNEL.replace('\n', "\r"))]);
+    sandbox.migrate_and_patch().exits(1).says("CR alone");
+}
+
+#[test]
 fn names_may_hold_spaces_capitals_and_any_letters() {
     let main = format!("#include \"größe 线程/Lane.CUH\"\n#include \"a b\\c d.cuh\"\n{KERNEL}");
     let sandbox = Sandbox::new(&[

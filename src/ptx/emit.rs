@@ -35,6 +35,8 @@ struct Emitter<'a> {
     names: Vec<String>,
     declarations: Vec<String>,
     includes: BTreeSet<&'static str>,
+    /// Whether the current instruction's result may be an address.
+    gives_address: bool,
 }
 
 pub fn translate<'a>(
@@ -50,6 +52,7 @@ pub fn translate<'a>(
         names,
         declarations,
         includes: BTreeSet::from(["cuport/base.hpp"]),
+        gives_address: false,
     };
     let mut body = Vec::new();
     for statement in statements {
@@ -220,7 +223,7 @@ impl<'a> Emitter<'a> {
                     .get(*number)?
                     .as_ref()
                     .filter(|bound| bound.output)?;
-                (bound.value.clone(), bound.maybe_pointer)
+                (bound.value.clone(), bound.maybe_pointer && self.gives_address)
             }
             Form::Vector(parts) => {
                 let count = u32::try_from(parts.len()).ok()?;
@@ -281,6 +284,7 @@ impl<'a> Emitter<'a> {
             |at: &Argument| Untranslated::Operand(instruction.name.clone(), at.text.clone());
         let entry = Entry::find(instruction).ok_or_else(unknown)?;
         let found = &entry.found;
+        self.gives_address = table::gives_address(&instruction.name);
         self.includes
             .extend(found.include.iter().map(String::as_str));
         if found.types.iter().any(|of| of.kind == Kind::Narrow) {

@@ -12,6 +12,7 @@ use super::types::Type;
 struct Table {
     marks: Vec<String>,
     hints: Vec<String>,
+    addresses: Vec<String>,
     sets: BTreeMap<String, String>,
     words: BTreeMap<String, BTreeMap<String, String>>,
     group: Vec<Group>,
@@ -120,6 +121,10 @@ fn starts_with_one(name: &str, starts: &[String]) -> bool {
         let rest = name.strip_prefix(start.as_str());
         rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
     })
+}
+
+pub fn gives_address(name: &str) -> bool {
+    starts_with_one(name, &TABLE.addresses)
 }
 
 pub fn is_hint(name: &str) -> bool {

@@ -43,7 +43,7 @@ fn side_effects_happen_once() {
         [
             "auto& ptx_out0 = $0",
             "(void)($1)",
-            "ptx_out0 = uint32_t(ptx_out0) + uint32_t(1)"
+            "ptx_out0 = uint32_t(ptx_out0) + 1u"
         ]
     );
 }

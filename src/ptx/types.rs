@@ -94,9 +94,12 @@ impl Value {
     }
 
     pub fn cast(&self) -> String {
-        match self.exact {
-            true => self.text.clone(),
-            false => format!("{}({})", self.of.cpp, self.text),
+        let small = self.text.parse::<u16>().is_ok();
+        match self.of.cpp {
+            _ if self.exact => self.text.clone(),
+            "int32_t" if small => self.text.clone(),
+            "uint32_t" if small => format!("{}u", self.text),
+            cpp => format!("{cpp}({})", self.text),
         }
     }
 

@@ -223,7 +223,10 @@ impl<'a> Emitter<'a> {
                     .get(*number)?
                     .as_ref()
                     .filter(|bound| bound.output)?;
-                (bound.value.clone(), bound.maybe_pointer && self.gives_address)
+                (
+                    bound.value.clone(),
+                    bound.maybe_pointer && self.gives_address,
+                )
             }
             Form::Vector(parts) => {
                 let count = u32::try_from(parts.len()).ok()?;

@@ -36,7 +36,7 @@ impl<'a> Tracer<'a> {
 
     pub fn finds(&self, token: usize) -> bool {
         let syntax = self.view.syntax;
-        syntax.is_name(token)
+        may_be_source(syntax, token)
             && ((self.is_source)(self.view, syntax, token)
                 || self.leads_there(syntax.word(token), is_called(syntax, token)))
     }
@@ -52,7 +52,7 @@ impl<'a> Tracer<'a> {
         let mut is_found = false;
         while let Some(name) = pending.pop().filter(|_| !is_found) {
             for found in self.view.bodies(name) {
-                for at in found.body().filter(|&at| found.syntax.is_name(at)) {
+                for at in found.body().filter(|&at| may_be_source(found.syntax, at)) {
                     let word = found.syntax.word(at);
                     is_found |= (self.is_source)(self.view, found.syntax, at);
                     if (is_called(found.syntax, at) || self.view.macros(word).next().is_some())
@@ -66,6 +66,10 @@ impl<'a> Tracer<'a> {
         self.known.borrow_mut().insert(name, is_found);
         is_found
     }
+}
+
+fn may_be_source(syntax: &Syntax, token: usize) -> bool {
+    syntax.is_name(token) || syntax.is(token, "asm")
 }
 
 fn is_called(syntax: &Syntax, name: usize) -> bool {

@@ -226,13 +226,16 @@ fn replace(
         parts.push(rest.into());
     }
     // Comments between the statement's pieces move in front of it.
-    let comments = cx.lost_gaps(tokens.clone(), &parts).into_iter().flat_map(|gap| {
-        let blank = |letter: char| letter.is_ascii_whitespace() || letter == '\\';
-        let text = syntax.text[gap.clone()].trim_start_matches(blank);
-        let start = gap.end - text.len();
-        let comment = Part::Keep(start..start + text.trim_end_matches(blank).len());
-        [comment, cx.line_break(tokens.start).as_str().into()]
-    });
+    let comments = cx
+        .lost_gaps(tokens.clone(), &parts)
+        .into_iter()
+        .flat_map(|gap| {
+            let blank = |letter: char| letter.is_ascii_whitespace() || letter == '\\';
+            let text = syntax.text[gap.clone()].trim_start_matches(blank);
+            let start = gap.end - text.len();
+            let comment = Part::Keep(start..start + text.trim_end_matches(blank).len());
+            [comment, cx.line_break(tokens.start).as_str().into()]
+        });
     let parts = comments.chain(parts).collect();
     cx.rebuild(tokens, parts);
 }

@@ -64,7 +64,13 @@ public:
 template <class Format, class = cuport_global_lookup> struct alignas(4) pair {
   using format = Format;
 
-  number<Format> x, y;
+  // With the word, compilers keep a pair in one register and do not take it apart in loops.
+  union {
+    struct {
+      number<Format> x, y;
+    };
+    uint32_t word;
+  };
 
   pair() = default;
   constexpr pair(number<Format> low, number<Format> high) : x(low), y(high) {}

@@ -44,8 +44,8 @@ public:
   static word subtract_saturated(word a, word b) {
     return each(a, b, [](int x, int y) { return clamp(x - y); });
   }
-  static word negate_saturated(word a) { return subtract_saturated(0, a); }
-  static word abs_saturated(word a) { return max(a, negate_saturated(a)); }
+  static word negate_saturated(word a) { return negate(a) - equal(a, highest); }
+  static word abs_saturated(word a) { return abs(a) - equal(a, highest); }
   static word average_down(word a, word b) {
     return each(a, b, [](int x, int y) { return (x + y) >> 1; });
   }

@@ -23,7 +23,11 @@ template <class T> inline constexpr T tiny = std::numeric_limits<T>::min() * boo
 
 template <class T> T sum_error(T a, T b, T sum) {
   CUPORT_EXACT_FP
-  return std::fabs(a) < std::fabs(b) ? a - (sum - b) : b - (sum - a);
+  // Compared as bits: the CPU device miscompiles a float comparison of an id with a constant here.
+  using bits = typename format_of<T>::bits;
+  bool in_order = bits(std::bit_cast<bits>(a) << 1) >= bits(std::bit_cast<bits>(b) << 1);
+  T larger = in_order ? a : b, smaller = in_order ? b : a;
+  return smaller - (sum - larger);
 }
 
 template <rounding Mode, class T> T add(T a, T b) {
@@ -66,6 +70,23 @@ template <rounding Mode, class T> T sqrt(T a) {
   return step<Mode>(root, std::fma(-root * scale, root * scale, a * scale * scale));
 }
 
+// ilogb and ldexp, which the CPU device lacks for divergent sub-groups of 32.
+template <class T> int exponent_of(T x) {
+  using format = format_of<T>;
+  auto bits = std::bit_cast<typename format::bits>(x) & ~format::sign;
+  int field = bits >> format::fraction_bits;
+  return (field ? field : int(std::bit_width(bits)) - format::fraction_bits) - format::bias;
+}
+
+template <class T> T scaled_by(T x, int power) {
+  CUPORT_EXACT_FP
+  using format = format_of<T>;
+  auto two_to = [](int n) {
+    return std::bit_cast<T>(typename format::bits(format::bias + n) << format::fraction_bits);
+  };
+  return x * two_to(power / 3) * two_to(power / 3) * two_to(power - power / 3 * 2);
+}
+
 // The error of a fused multiply-add, after Boldo and Muller.
 template <class T> T fma_error(T a, T b, T c, T result) {
   CUPORT_EXACT_FP
@@ -88,14 +109,14 @@ template <rounding Mode, class T> T fma(T a, T b, T c) {
     return step<Mode>(result, -result);
   // With the product scaled to about 1 nothing overflows, and of a term that is far smaller than
   // the other only the sign matters.
-  int a_exponent = std::ilogb(a), b_exponent = std::ilogb(b), shift = -a_exponent - b_exponent;
+  int a_exponent = exponent_of(a), b_exponent = exponent_of(b), shift = -a_exponent - b_exponent;
   constexpr int far = 2 * std::numeric_limits<T>::digits + 4;
-  if (std::ilogb(c) + shift > far)
+  if (exponent_of(c) + shift > far)
     return step<Mode>(result, T((a < 0) == (b < 0) ? 1 : -1));
-  T addend = std::ilogb(c) + shift < -far ? std::copysign(std::ldexp(T(1), -far), c)
-                                          : std::ldexp(c, shift);
-  a = std::ldexp(a, -a_exponent), b = std::ldexp(b, -b_exponent);
-  T scaled = std::fma(a, b, addend), gap = scaled - std::ldexp(result, shift);
+  T addend =
+      exponent_of(c) + shift < -far ? std::copysign(scaled_by(T(1), -far), c) : scaled_by(c, shift);
+  a = scaled_by(a, -a_exponent), b = scaled_by(b, -b_exponent);
+  T scaled = std::fma(a, b, addend), gap = scaled - scaled_by(result, shift);
   if (Mode == downward && scaled == 0)
     return std::copysign(T(0), T(-1));
   return step<Mode>(result, gap != 0 ? gap : fma_error(a, b, addend, scaled));

@@ -54,12 +54,11 @@ template <class T> T norm(int count, const T* values) {
   if (std::isinf(largest))
     return largest;
   // Scaling by a power of two is exact, and keeps the squares in range.
-  T scale = largest > T(0x1p40) || largest < T(0x1p-40)
-                ? std::ldexp(T(1), std::ilogb(largest ? largest : 1))
-                : 1;
+  constexpr T far = sizeof(T) == 4 ? 0x1p45 : 0x1p400;
+  T scale = largest > far ? 1 / (far * far) : largest < 1 / far ? far * far : 1;
   for (int i = 0; i < count; i++)
-    sum += scale == 1 ? values[i] * values[i] : (values[i] / scale) * (values[i] / scale);
-  return std::sqrt(sum) * scale;
+    sum += (values[i] * scale) * (values[i] * scale);
+  return std::sqrt(sum) / scale;
 }
 
 template <class T> T rnorm(int count, const T* values) { return 1 / cuport::norm(count, values); }

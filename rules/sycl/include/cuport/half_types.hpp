@@ -55,8 +55,12 @@ public:
   operator float() const volatile { return number(*this); }
 
   operator float() const {
-    if constexpr (std::is_same_v<Format, half_format>)
-      return sycl::bit_cast<sycl::half>(bits);
+    if constexpr (std::is_same_v<Format, half_format>) {
+      float wide = sycl::bit_cast<sycl::half>(bits);
+      CUPORT_ON_NVIDIA(return wide);
+      // There is one NaN, whatever the payload was.
+      return wide == wide ? wide : std::bit_cast<float>(format_of<float>::nan);
+    }
     return std::bit_cast<float>(uint32_t(bits) << 16);
   }
 };

@@ -61,14 +61,10 @@ impl Cook<'_> {
                 let [mut configure, build] = self.cmake();
                 configure
                     .arg(format!("-D{targets_setting}"))
+                    .env("CXX", &toolchain.compiler)
                     .env("CUPORT_FLAGS", joined);
-                // CMake finds HIP's clang by itself, and refuses hipcc in its place.
-                if toolchain.language == Language::Sycl {
-                    configure.env("CXX", &toolchain.compiler);
-                }
                 if !launcher.is_empty() {
                     configure.env("CMAKE_CXX_COMPILER_LAUNCHER", launcher.join(";"));
-                    configure.env("CMAKE_HIP_COMPILER_LAUNCHER", launcher.join(";"));
                 }
                 vec![vec![configure], vec![build]]
             }

@@ -61,12 +61,13 @@ fn the_core_fixtures_link() {
 }
 
 #[test]
-fn features_libraries_and_a_make_project_link() {
+fn features_libraries_and_projects_link() {
     let projects = [
         "features/graph-capture-replay",
         "features/texture-filtered-2d",
         "libraries/curand-device-streams",
         "libraries/curand-host-generator",
+        "projects/cmake-library",
         "projects/make-mixed-compilers",
     ];
     let projects = projects.map(|name| repository("fixtures").join(name));

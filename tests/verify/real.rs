@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::Scene;
+use super::{Scene, finish};
 
 #[test]
 fn an_error_that_only_amd_sees_fails_amd_alone() {
@@ -114,4 +114,28 @@ target_link_options(good PRIVATE -fsycl)
     ]);
     let outcome = scene.verify_really("all/good --root all --target cpu --run --format json");
     assert_eq!(outcome.summary(), (0, "ran".into()), "{}", outcome.stdout);
+}
+
+#[test]
+fn a_migrated_fixture_matches_on_both_cpu_runtimes() {
+    let fixture = concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/fixtures/core/atomics-shared-and-global"
+    );
+    let scene = Scene::new(&[]);
+    assert_eq!(finish(scene.command("migrate -o app").arg(fixture)).code, 0);
+    assert_eq!(
+        finish(&mut scene.command("toolchain install --pocl")).code,
+        0
+    );
+    let line = "app --target cpu,pocl --expect app/expected.txt --exact --format json";
+    let outcome = scene.verify_really(line);
+    assert_eq!(
+        outcome.summary(),
+        (0, "matched matched".into()),
+        "{}",
+        outcome.stdout
+    );
+    let device = outcome.json()[0]["targets"][1]["run"]["device"].to_string();
+    assert!(device.contains("Portable Computing Language"));
 }

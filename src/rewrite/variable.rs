@@ -23,7 +23,10 @@ pub fn rewrite_declarations(cx: &mut Context) {
                 && syntax.body_around(at).is_some()
         };
         let is_static = syntax.is(at, "static") && in_body() && cx.runs_on_device(at);
-        if at < read_until || !(is_static || own.any(Qualifiers::STORAGE)) {
+        // No variable is `__host__`: these belong to a function that `#if` parts them from.
+        let is_for_function =
+            syntax.is(at.wrapping_sub(1), "__host__") || syntax.is(at + 1, "__host__");
+        if at < read_until || is_for_function || !(is_static || own.any(Qualifiers::STORAGE)) {
             return;
         }
         // A macro that only stands for qualifiers is dealt with where it is used.
@@ -139,6 +142,7 @@ fn rewrite_device(cx: &mut Context, declaration: &VariableDeclaration, storage: 
         let linkage = match () {
             _ if says("extern") => "extern SYCL_EXTERNAL ",
             _ if says("inline") => "inline ",
+            _ if is_constant_per_type(cx, declaration, storage) => "static ",
             _ if declaration.is_template || declarator.name.len() > 1 => "",
             _ if function.is_none() && !says("static") && cx.view.is_shared_variable(own_name) => {
                 "SYCL_EXTERNAL "
@@ -196,6 +200,26 @@ fn rewrite_device(cx: &mut Context, declaration: &VariableDeclaration, storage: 
         None => declaration::replace(cx, declaration, lines),
         Some(index) => hoist(cx, index, declaration, lines, &references.join("; ")),
     }
+}
+
+/// Whether this is `template <class T> __constant__ T name...`, whose instances differ in type, and
+/// the one declaration of that name.
+fn is_constant_per_type(
+    cx: &Context,
+    declaration: &VariableDeclaration,
+    storage: Qualifiers,
+) -> bool {
+    let (syntax, first) = (cx.syntax, declaration.tokens.start);
+    let name = declaration.declarators[0].name.start;
+    let names_it = |at: usize| syntax.word(at) == syntax.word(name);
+    let is_declared = |at: usize| names_it(at) && syntax.follows_type(at);
+    declaration.is_template
+        && storage.any(Qualifiers::CONSTANT)
+        && syntax.is(first - 4, "<")
+        && matches!(syntax.word(first - 3), "class" | "typename")
+        && syntax.word(name - 1) == syntax.word(first - 2)
+        && !cx.view.is_shared_variable(syntax.word(name))
+        && !syntax.code.clone().any(|at| at != name && is_declared(at))
 }
 
 fn initialiser(cx: &Context, declarator: &Declarator) -> Vec<Part> {

@@ -25,7 +25,7 @@ CUPORT_CONSTANT_BANK raw_bytes<Size, Alignment> constant_bytes = {};
 
 // The place of one variable in the constant bank.
 template <class T, class Tag, auto File> struct constant_slot {
-  static constexpr auto id = hash(__builtin_sycl_unique_stable_name(Tag), File);
+  static constexpr auto id = hash(__builtin_sycl_unique_stable_name(constant_slot), 1);
   static constexpr size_t alignment = std::max<size_t>(alignof(T), sizeof(T) < 16 ? 1 : 16);
 
 #ifdef __NVPTX__

@@ -272,6 +272,9 @@ fn known(view: &View, token: usize, pass: Pass, earlier: &[Vec<Truth>]) -> Known
             Some(_) if rule.device => pass == Pass::Device,
             Some(_) if rule.nvcc && by_nvcc => true,
             Some(_) if rule.guard.is_empty() => !rule.nvcc,
+            // A library without a counterpart is an error where it is included, and need not be
+            // one in every shared header that has a section for it.
+            Some(_) if rule.to.is_none() && view.units().count() > 1 => false,
             Some(_) => view.includes_any(&rule.guard),
         };
         return match rule.value.filter(|_| is_defined) {

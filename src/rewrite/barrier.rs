@@ -54,6 +54,22 @@ type Helpers = BTreeMap<usize, BTreeSet<usize>>;
 pub fn rewrite(cx: &mut Context) {
     let (barriers, sources) = (Tracer::barriers(cx.view), Tracer::thread_values(cx.view));
     let indices = 0..cx.syntax.functions.len();
+    // Tracing calls is the costly part, and only a kernel or an early `return` can start a change.
+    let may_leave = |&index: &usize| {
+        let body = cx.syntax.body(&cx.syntax.functions[index]);
+        let is_early = |at: usize| {
+            (cx.syntax.is(at, "return") && cx.syntax.rest_of_expression(at).end + 1 < body.end)
+                || hides_return(cx, at)
+        };
+        cx.qualifiers[index].any(Qualifiers::GLOBAL) || body.clone().any(is_early)
+    };
+    let mut candidates = indices
+        .clone()
+        .filter(may_leave)
+        .filter_map(|index| read(cx, &barriers, &sources, index));
+    if candidates.all(|it| it.exits.leaves.is_empty()) {
+        return;
+    }
     let all: BTreeMap<usize, Waiting> = indices
         .filter_map(|index| Some((index, read(cx, &barriers, &sources, index)?)))
         .collect();

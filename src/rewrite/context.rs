@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+use super::meaning::{Route, routes};
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::edit::{Edit, Part};
 use crate::index::{Qualifiers, Using, View};
@@ -37,6 +38,7 @@ pub struct Context<'a> {
     pub syntax: &'a Syntax,
     pub rules: &'a Rules,
     pub usings: Vec<(usize, &'a Using)>,
+    pub routes: Vec<Route<'a>>,
     /// For each of the file's functions.
     pub qualifiers: Vec<Qualifiers>,
     /// Local variables that have become objects with a `get()`, by their name token.
@@ -72,6 +74,7 @@ impl<'a> Context<'a> {
         {
             done[at] = view.truth(at).foreign || view.link().foreign;
         }
+        let usings = view.usings();
         let qualifiers = syntax
             .functions
             .iter()
@@ -80,7 +83,8 @@ impl<'a> Context<'a> {
             view,
             syntax,
             rules: view.inputs.rules,
-            usings: view.usings(),
+            routes: routes(&usings, view.inputs.rules),
+            usings,
             qualifiers: qualifiers.collect(),
             wrapped: BTreeSet::new(),
             pasted: BTreeSet::new(),

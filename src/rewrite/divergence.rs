@@ -51,6 +51,10 @@ impl<'a> Tracer<'a> {
         let mut pending = vec![name];
         let mut is_found = false;
         while let Some(name) = pending.pop().filter(|_| !is_found) {
+            if let Some(&known) = self.known.borrow().get(name) {
+                is_found = known;
+                continue;
+            }
             for found in self.view.bodies(name) {
                 for at in found.body().filter(|&at| may_be_source(found.syntax, at)) {
                     let word = found.syntax.word(at);
@@ -63,7 +67,14 @@ impl<'a> Tracer<'a> {
                 }
             }
         }
-        self.known.borrow_mut().insert(name, is_found);
+        let settled = if is_found {
+            FxHashSet::from_iter([name])
+        } else {
+            seen
+        };
+        self.known
+            .borrow_mut()
+            .extend(settled.into_iter().map(|name| (name, is_found)));
         is_found
     }
 }

@@ -426,16 +426,17 @@ fn insertion(syntax: &Syntax, branch: usize, lines: &[String]) -> Edit {
             let comments = &syntax.text[floor..line_start];
             let is_closed =
                 |&end: &usize| comments[..end].rfind("/*") <= comments[..end].rfind("*/");
-            let mut blank_lines = comments
-                .match_indices('\n')
-                .map(|(at, _)| at + 1)
-                .filter(|&end| {
-                    comments[..end - 1]
-                        .trim_end_matches([' ', '\t', '\r'])
-                        .chars()
-                        .next_back()
-                        .is_none_or(|it| it == '\n')
-                });
+            let mut blank_lines =
+                comments
+                    .match_indices('\n')
+                    .map(|(at, _)| at + 1)
+                    .filter(|&end| {
+                        comments[..end - 1]
+                            .trim_end_matches([' ', '\t', '\r'])
+                            .chars()
+                            .next_back()
+                            .is_none_or(|it| it == '\n')
+                    });
             floor + blank_lines.rfind(is_closed).unwrap_or(0)
         }
     };

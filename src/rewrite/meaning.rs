@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::context::Context;
 use crate::index::Using;
-use crate::rules::{Entry, Namespace, Rule, Trait};
+use crate::rules::{Entry, Namespace, Rule, Rules, Trait};
 use crate::syntax::ScopeKind;
 
 /// A possibly qualified name that the rules know.
@@ -30,6 +30,53 @@ pub struct Via {
     pub target: String,
     /// The name starts with the alias; a `using namespace` leaves no word.
     pub is_spelled: bool,
+}
+
+/// A `using` line or alias that can lead to a rule.
+pub struct Route<'a> {
+    file: usize,
+    using: &'a Using,
+    /// Its target, with any alias or directive that it relies on written out.
+    target: String,
+}
+
+pub fn routes<'a>(usings: &[(usize, &'a Using)], rules: &Rules) -> Vec<Route<'a>> {
+    let mut routes: Vec<Route> = Vec::new();
+    let is_known =
+        |name: &str| rules.namespaces.contains_key(name) || rules.names.contains_key(name);
+    let is_direct = |&(_, using): &(usize, &Using)| {
+        is_known(&using.target)
+            || using.target == "std"
+            || rules
+                .namespaces
+                .contains_key(using.target.split("::").next().unwrap_or(""))
+    };
+    let (direct, others): (Vec<_>, Vec<_>) = usings.iter().copied().partition(is_direct);
+    routes.extend(direct.into_iter().map(|(file, using)| Route {
+        file,
+        using,
+        target: using.target.clone(),
+    }));
+    for (file, using) in others {
+        let (first, rest) = using
+            .target
+            .split_at(using.target.find("::").unwrap_or(using.target.len()));
+        let head = routes
+            .iter()
+            .find_map(|route| match route.using.name.as_deref() {
+                Some(name) => (name == first).then(|| route.target.clone()),
+                None => rules
+                    .is_scoped(first)
+                    .then(|| format!("{}::{first}", route.target))
+                    .filter(|it| is_known(it)),
+            });
+        routes.extend(head.map(|head| Route {
+            file,
+            using,
+            target: head + rest,
+        }));
+    }
+    routes
 }
 
 impl<'a> Context<'a> {
@@ -62,13 +109,17 @@ impl<'a> Context<'a> {
         let may_be_namespace = is_path || (follows_keyword && syntax.is(first + 1, ";"));
         let direct = || self.follow(word.to_owned(), first, may_be_namespace, None);
         let through_using = || {
-            self.usings_at(first).find_map(|using| {
+            let routes = self
+                .routes
+                .iter()
+                .filter(|route| self.holds_at(route.file, route.using, first));
+            routes.into_iter().find_map(|Route { using, target, .. }| {
                 let is_spelled = match using.name.as_deref() {
                     Some(name) if name == word => true,
                     None if self.rules.is_scoped(word) => false,
                     _ => return None,
                 };
-                let target = self.full_name(&using.target);
+                let target = target.clone();
                 let key = if is_spelled {
                     target.clone()
                 } else {
@@ -124,37 +175,21 @@ impl<'a> Context<'a> {
         })
     }
 
-    /// A `using`'s target with its own alias, or the directive that it relies on, written out.
-    fn full_name(&self, target: &str) -> String {
-        let (first, rest) = target.split_at(target.find("::").unwrap_or(target.len()));
-        let expand = |(_, using): &(usize, &Using)| {
-            let head = match using.name.as_deref() {
-                Some(name) if name == first && using.target != target => using.target.clone(),
-                None => format!("{}::{first}", using.target),
-                _ => return None,
-            };
-            self.rules
-                .namespaces
-                .contains_key(&head)
-                .then(|| head + rest)
-        };
-        self.usings
-            .iter()
-            .find_map(expand)
-            .unwrap_or_else(|| target.to_owned())
-    }
-
     /// The `using` lines and aliases in force at a token.
     pub fn usings_at(&self, token: usize) -> impl Iterator<Item = &'a Using> + '_ {
-        let syntax = self.syntax;
-        let holds = move |&&(file, using): &&(usize, &Using)| {
-            let scope = || &syntax.scopes[using.scope];
-            file != self.view.file
-                || !syntax.code.contains(&token)
-                || (using.token < token
-                    && (scope().kind == ScopeKind::Namespace || scope().tokens.contains(&token)))
-        };
-        self.usings.iter().filter(holds).map(|&(_, using)| using)
+        let usings = self
+            .usings
+            .iter()
+            .filter(move |(file, using)| self.holds_at(*file, using, token));
+        usings.map(|&(_, using)| using)
+    }
+
+    fn holds_at(&self, file: usize, using: &Using, token: usize) -> bool {
+        let scope = || &self.syntax.scopes[using.scope];
+        file != self.view.file
+            || !self.syntax.code.contains(&token)
+            || (using.token < token
+                && (scope().kind == ScopeKind::Namespace || scope().tokens.contains(&token)))
     }
 
     /// Whether `using namespace name` is in force at a token.

@@ -106,18 +106,14 @@ void multiply_add_matrix(fragment<accumulator, M, N, K, D>& d,
   std::conditional_t<whole, int64_t, wide> sums[M * N / 32];
   for (int i = 0; i < M * N / 32; i++)
     sums[i] = wide(c.x[i]);
-  for (int step = 0; step < K / 4; step++) {
-    // Unrolled, this takes the CPU device seconds to compile.
-#pragma unroll 1
-    for (int member = 0; member < 4; member++) {
-      wide rows[M / 8];
+  for (int k = 0; k < K; k++) {
+    wide rows[M / 8];
+    for (int r = 0; r < M / 8; r++)
+      rows[r] = fetch(a.x[r * (K / 4) + k / 4], lane / 4 * 4 + k % 4);
+    for (int n = 0; n < N / 4; n++) {
+      wide column = fetch(b.x[n / 2 * (K / 4) + k / 4], (lane % 4 * 2 + n % 2) * 4 + k % 4);
       for (int r = 0; r < M / 8; r++)
-        rows[r] = fetch(a.x[r * (K / 4) + step], lane / 4 * 4 + member);
-      for (int n = 0; n < N / 4; n++) {
-        wide column = fetch(b.x[n / 2 * (K / 4) + step], (lane % 4 * 2 + n % 2) * 4 + member);
-        for (int r = 0; r < M / 8; r++)
-          sums[(n / 2 * (M / 8) + r) * 2 + n % 2] += rows[r] * column;
-      }
+        sums[(n / 2 * (M / 8) + r) * 2 + n % 2] += rows[r] * column;
     }
   }
   for (int i = 0; i < M * N / 32; i++) {

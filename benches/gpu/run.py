@@ -19,7 +19,7 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 SYCL_FLAGS = (
     "-fsycl -std=c++20 -O3 -fp-model=precise -foffload-fp32-prec-div -foffload-fp32-prec-sqrt"
-    " -fno-sycl-id-queries-fit-in-int"
+    " -fno-sycl-id-queries-fit-in-int -fno-strict-aliasing"
 ).split()
 REPORTED_APART = "empty-launch"
 RUNS = 2

@@ -101,7 +101,7 @@ function(cuport_finish)
     get_directory_property(for_config DIRECTORY "${folder}" DEFINITION HIP_FLAGS_${config})
     string(REGEX REPLACE ";|SHELL:" " " own "${own} ${for_config} ${CUPORT_FLAGS}")
     # nvcc optimises device code in a build without a type, where CMake passes no -O.
-    set(compile $<$<CONFIG:>:-O2> -Wno-c++11-narrowing "SHELL:${own}")
+    set(compile $<$<CONFIG:>:-O2> -fno-strict-aliasing -Wno-c++11-narrowing "SHELL:${own}")
     set(link_libraries "-L${CUPORT_PREFIX}/lib" -lamdhip64)
     get_property(libraries TARGET ${target} PROPERTY CUPORT_LIBRARIES)
     foreach(name IN LISTS libraries)

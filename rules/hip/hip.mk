@@ -29,8 +29,8 @@ CUPORT_PREFIX := $(if $(cuport_compiler),$(abspath $(dir $(cuport_compiler))..),
 # @libraries@
 cuport_libraries = $(foreach name,$(HIP_LIBRARIES),$(CUPORT_COMPILE_$(name)) $(CUPORT_LINK_$(name)))
 
-# As under nvcc, device code is optimised without -O, and narrowing in braces is no error.
-HIP_FLAGS = $(strip -std=c++17 -O2 -Wno-c++11-narrowing -Wno-unused-command-line-argument \
+# As under nvcc, device code is optimised without -O, types may be punned, and narrowing in braces is no error.
+HIP_FLAGS = $(strip -std=c++17 -O2 -fno-strict-aliasing -Wno-c++11-narrowing -Wno-unused-command-line-argument \
   $(addprefix --offload-arch=,$(subst $(cuport_comma), ,$(CUPORT_AMD_ARCH))) \
   $(HIP_RELOCATABLE) $(cuport_libraries)) $(HIP_INCLUDE) $(CUPORT_FLAGS)
 

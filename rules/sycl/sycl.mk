@@ -50,9 +50,9 @@ cuport_libraries = $(if $(SYCL_LIBRARIES),-idirafter $(CUPORT_PREFIX)/include -L
   $(foreach name,$(SYCL_LIBRARIES),$(CUPORT_COMPILE_$(name)) $(CUPORT_LINK_$(name)))
 
 # As under nvcc, device code is optimised without -O, division and square root are rounded
-# correctly, a grid may have 2^32 threads, and narrowing in braces is no error.
+# correctly, a grid may have 2^32 threads, types may be punned, and narrowing in braces is no error.
 SYCL_FLAGS = $(strip -fsycl -std=c++20 -O2 -ffp-model=precise -foffload-fp32-prec-div \
-  -foffload-fp32-prec-sqrt -fno-sycl-id-queries-fit-in-int -Wno-c++11-narrowing \
+  -foffload-fp32-prec-sqrt -fno-sycl-id-queries-fit-in-int -fno-strict-aliasing -Wno-c++11-narrowing \
   -Wno-unused-command-line-argument $(cuport_devices) $(cuport_libraries) \
   -Wl,-rpath,$(CUPORT_PREFIX)/lib) $(SYCL_INCLUDE) $(CUPORT_FLAGS)
 

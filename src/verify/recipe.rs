@@ -187,7 +187,13 @@ impl Cook<'_> {
         let (nvidia, amd) = (&self.options.nvidia_arch, self.amd_arch(toolchain));
         if toolchain.language == Language::Hip {
             let arch = format!("--offload-arch={amd}");
-            let flags = ["-std=c++17", "-O2", "-Wno-c++11-narrowing", &arch];
+            let flags = [
+                "-std=c++17",
+                "-O2",
+                "-fno-strict-aliasing",
+                "-Wno-c++11-narrowing",
+                &arch,
+            ];
             let mut flags: Vec<_> = flags.map(String::from).into();
             if self.project.sources(&[Kind::Cpp]).len() > 1 {
                 flags.push("-fgpu-rdc".into());
@@ -212,6 +218,7 @@ impl Cook<'_> {
             "-foffload-fp32-prec-div",
             "-foffload-fp32-prec-sqrt",
             "-fno-sycl-id-queries-fit-in-int",
+            "-fno-strict-aliasing",
             "-Wno-c++11-narrowing",
             &format!("-fsycl-targets={}", triples.join(",")),
         ];

@@ -17,10 +17,18 @@ constexpr int natural_alignment(int component, int count) {
 template <class T, int N, int Align = natural_alignment(sizeof(T), N), class = cuport_global_lookup>
 struct vector_of;
 
-template <class T, int Align> struct alignas(Align) vector_of<T, 1, Align> { T x; };
-template <class T, int Align> struct alignas(Align) vector_of<T, 2, Align> { T x, y; };
-template <class T, int Align> struct alignas(Align) vector_of<T, 3, Align> { T x, y, z; };
-template <class T, int Align> struct alignas(Align) vector_of<T, 4, Align> { T x, y, z, w; };
+template <class T, int Align> struct CUPORT_MAY_ALIAS alignas(Align) vector_of<T, 1, Align> {
+  T x;
+};
+template <class T, int Align> struct CUPORT_MAY_ALIAS alignas(Align) vector_of<T, 2, Align> {
+  T x, y;
+};
+template <class T, int Align> struct CUPORT_MAY_ALIAS alignas(Align) vector_of<T, 3, Align> {
+  T x, y, z;
+};
+template <class T, int Align> struct CUPORT_MAY_ALIAS alignas(Align) vector_of<T, 4, Align> {
+  T x, y, z, w;
+};
 
 } // namespace cuport::vectors
 

@@ -49,8 +49,14 @@ private:
     if constexpr (detail::is_known<T, Op>) {
       auto group = this_item().get_group();
       T earlier = sycl::exclusive_scan_over_group(group, value, detail::known_t<T, Op>());
-      if constexpr (Total)
-        total = sycl::group_broadcast(group, T(op(earlier, value)), threads - 1);
+      // group_broadcast gave wrong totals here on the CPU device.
+      if constexpr (Total) {
+        if (rank == threads - 1)
+          this->slots[0] = op(earlier, value);
+        detail::barrier();
+        total = this->slots[0];
+        detail::barrier();
+      }
       return earlier;
     } else {
       T* slots = this->slots;

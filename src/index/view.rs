@@ -133,6 +133,16 @@ impl<'a> View<'a> {
         })
     }
 
+    pub fn defines_class(&self, word: &str) -> bool {
+        self.syntaxes_with(word).any(|syntax| {
+            let mut classes = syntax
+                .scopes
+                .iter()
+                .filter(|it| it.kind == ScopeKind::Class);
+            classes.any(|class| class.name.is_some_and(|name| syntax.is(name, word)))
+        })
+    }
+
     /// Whether the last error may be read after a call in this file: by a unit that holds the
     /// file, or by a source in the same folder.
     pub fn reads_last_error(&self) -> bool {

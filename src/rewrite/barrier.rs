@@ -53,6 +53,7 @@ type Helpers = BTreeMap<usize, BTreeSet<usize>>;
 
 pub fn rewrite(cx: &mut Context) {
     let (barriers, sources) = (Tracer::barriers(cx.view), Tracer::thread_values(cx.view));
+    check_macros(cx, &barriers, &sources);
     let indices = 0..cx.syntax.functions.len();
     // Tracing calls is the costly part, and only a kernel or an early `return` can start a change.
     let may_leave = |&index: &usize| {
@@ -88,6 +89,31 @@ pub fn rewrite(cx: &mut Context) {
         match Plan::make(cx, &all[index], Some(stale)) {
             Ok(plan) => plan.apply(cx),
             Err(_) => unreachable!("the same plan was made before"),
+        }
+    }
+}
+
+/// A kernel in a macro's body cannot be restructured.
+fn check_macros(cx: &mut Context, barriers: &Tracer, sources: &Tracer) {
+    let syntax = cx.syntax;
+    for body in syntax.defines.iter().map(|define| define.body.clone()) {
+        let Some(leave) = body
+            .clone()
+            .find(|&at| syntax.is(at, "return") && syntax.is(at + 1, ";"))
+        else {
+            continue;
+        };
+        if cx.is_open(leave)
+            && (body.start..leave).any(|at| sources.finds(at))
+            && (leave..body.end).any(|at| barriers.finds(at))
+        {
+            let help = "Turn the macro into a template, or guard the work with a flag and keep every thread running.";
+            cx.report(
+                Code::ExitBeforeBarrier,
+                leave..leave + 1,
+                "some threads may leave here, before a barrier",
+                help,
+            );
         }
     }
 }

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::context::Context;
 use crate::index::{Qualifiers, View};
 use crate::rules::Trait;
-use crate::syntax::{Function, Statement, Syntax};
+use crate::syntax::{DeclarationKind, Function, ScopeKind, Statement, Syntax};
 
 /// Follows calls and macros to find out whether a name leads to some kind of token.
 pub struct Tracer<'a> {
@@ -38,7 +38,45 @@ impl<'a> Tracer<'a> {
         let syntax = self.view.syntax;
         may_be_source(syntax, token)
             && ((self.is_source)(self.view, syntax, token)
-                || self.leads_there(syntax.word(token), is_called(syntax, token)))
+                || self.leads_there(syntax.word(token), is_called(syntax, token))
+                || self.is_called_object(token))
+    }
+
+    /// Whether a token calls a lambda or a function object that holds a source.
+    fn is_called_object(&self, token: usize) -> bool {
+        let syntax = self.view.syntax;
+        let object = syntax
+            .is(token + 1, "(")
+            .then(|| syntax.lookup(token).next())
+            .flatten();
+        object
+            .filter(|it| it.kind != DeclarationKind::Function && it.name != token)
+            .is_some_and(|it| {
+                let mut value = syntax.rest_of_expression(it.name);
+                self.is_in_class(it.specifier.clone())
+                    || (syntax.mentions(value.clone(), &["{"])
+                        && value.any(|at| self.is_source_at(syntax, at)))
+            })
+    }
+
+    /// Whether some tokens name a class that holds a source.
+    fn is_in_class(&self, mut tokens: Range<usize>) -> bool {
+        tokens.any(|at| {
+            self.view.syntax.is_name(at) && self.class_holds_source(self.view.syntax.word(at))
+        })
+    }
+
+    fn class_holds_source(&self, name: &str) -> bool {
+        self.view.syntaxes_with(name).any(|syntax| {
+            let mut classes = syntax.scopes.iter().filter(|it| {
+                it.kind == ScopeKind::Class && it.name.is_some_and(|at| syntax.is(at, name))
+            });
+            classes.any(|class| class.tokens.clone().any(|at| self.is_source_at(syntax, at)))
+        })
+    }
+
+    fn is_source_at(&self, syntax: &Syntax, at: usize) -> bool {
+        syntax.is_word(at) && (self.is_source)(self.view, syntax, at)
     }
 
     fn leads_there(&self, name: &'a str, is_call: bool) -> bool {
@@ -173,6 +211,41 @@ impl<'a, 't> Divergence<'a, 't> {
         let Some(name) = function.name.map(|name| syntax.word(name)) else {
             return;
         };
+        // Callers in other files are not followed, so any argument of theirs may differ.
+        let facts = cx.view.inputs.facts;
+        let is_elsewhere = |file: usize| file != cx.view.file && facts[file].mentions(name);
+        let is_kernel = cx
+            .view
+            .function_qualifiers(syntax, function)
+            .any(Qualifiers::GLOBAL);
+        if !is_kernel
+            && (cx.view.related_files().into_iter().any(is_elsewhere)
+                || cx.view.external_peer(function).is_some())
+        {
+            let declarators = syntax
+                .parameters(function)
+                .into_iter()
+                .filter_map(|it| syntax.declarator(it));
+            self.variables.extend(declarators.map(|it| it.name.start));
+        }
+        // So may the members of an object that knows its thread.
+        if syntax
+            .owner(function)
+            .is_some_and(|class| self.sources.class_holds_source(class))
+        {
+            let is_member = |at: usize| {
+                syntax.lookup(at).next().filter(|it| {
+                    it.kind == DeclarationKind::Variable
+                        && syntax.scopes[it.scope].kind == ScopeKind::Class
+                })
+            };
+            self.variables.extend(
+                syntax
+                    .body(function)
+                    .filter_map(is_member)
+                    .map(|it| it.name),
+            );
+        }
         for (index, caller) in syntax.functions.iter().enumerate() {
             let mut calls = syntax
                 .body(caller)
@@ -259,7 +332,16 @@ impl<'a, 't> Divergence<'a, 't> {
                     (is_conditional && at != variable)
                         || self.differs(at + 1..syntax.rest_of_expression(operator).end)
                 }
-                None if at == variable => self.differs(syntax.rest_of_expression(at + 1)),
+                None if at == variable => {
+                    let binding = syntax.enclosing(at).filter(|&open| syntax.is(open, "["));
+                    let specifier = syntax
+                        .lookup(at)
+                        .next()
+                        .map_or(0..0, |it| it.specifier.clone());
+                    self.differs(
+                        syntax.rest_of_expression(binding.map_or(at + 1, |open| syntax.skip(open))),
+                    ) || self.sources.is_in_class(specifier)
+                }
                 None => {
                     is_argument
                         && !is_pointer

@@ -1,13 +1,12 @@
-//! How a kernel is named: in a launch, and as a value.
+//! How a launch names its kernel and hands it its arguments.
 
 use std::ops::Range;
 
 use super::context::Context;
 use crate::diagnostic::Code;
-use crate::edit::Part;
 use crate::index::language::{is_c_function, is_std_name};
 use crate::index::{Expansions, Found, View, is_instantiation};
-use crate::syntax::{DeclarationKind, Function, Syntax, is_type_keyword};
+use crate::syntax::{DeclarationKind, Function, Syntax};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Callee {
@@ -20,13 +19,13 @@ pub enum Callee {
 }
 
 /// A possibly qualified name with its template arguments.
-struct Name {
-    last: usize,
-    template: Option<Range<usize>>,
-    end: usize,
+pub struct Name {
+    pub last: usize,
+    pub template: Option<Range<usize>>,
+    pub end: usize,
 }
 
-fn name_from(syntax: &Syntax, first: usize) -> Option<Name> {
+pub fn name_from(syntax: &Syntax, first: usize) -> Option<Name> {
     let mut last = first + usize::from(syntax.is(first, "::"));
     while syntax.is(last + 1, "::") {
         last += 2;
@@ -127,7 +126,7 @@ fn is_variable(view: &View, word: &str) -> bool {
 }
 
 /// Whether a name denotes a single kernel, which takes `count` arguments if that is known.
-fn is_one_function(cx: &Context, name: &Name, count: Option<usize>) -> bool {
+pub fn is_one_function(cx: &Context, name: &Name, count: Option<usize>) -> bool {
     let word = cx.syntax.word(name.last);
     let is_primary = |(found, function): &(Found, &Function)| {
         !is_instantiation(found.syntax, function)
@@ -292,6 +291,13 @@ pub fn type_arguments(
         };
         let types: Vec<(String, bool)> = kernels.iter().filter_map(type_of).collect();
         let is_pointer = !types.is_empty() && types.iter().all(|(it, _)| it.contains('*'));
+        let is_const = kernels.iter().any(|(found, function)| {
+            found
+                .syntax
+                .parameters(function)
+                .get(position)
+                .is_some_and(|it| found.syntax.is(it.start, "const"))
+        });
         let word = syntax.word(argument.start);
         if form == Callee::Deduced
             && argument.len() == 1
@@ -300,111 +306,52 @@ pub fn type_arguments(
         {
             cx.replace(argument.clone(), "nullptr");
         }
-        let is_class = |word: &str| cx.view.declares(word, DeclarationKind::Type);
-        let [(wanted, true), others @ ..] = &types[..] else {
-            continue;
+        let wanted = match &types[..] {
+            [(wanted, true), others @ ..] if others.iter().all(|(other, _)| other == wanted) => {
+                let renamed = cx.rules.active(wanted).and_then(|it| it.rule.to.as_ref());
+                Some(renamed.unwrap_or(wanted))
+            }
+            _ => None,
         };
-        if others.iter().any(|(other, _)| other != wanted)
-            || is_pointer
-            || !(is_class(wanted) || is_type_keyword(wanted))
-        {
-            continue;
-        }
-        let declared = cx
-            .declaration(argument.start)
-            .filter(|_| argument.len() == 1)
-            .map(|it| it.specifier.clone());
-        if word == "{" {
-            cx.before(argument.start, wanted);
-        } else if form == Callee::Deduced
-            && declared.is_some_and(|it| {
-                !it.is_empty() && is_class(syntax.word(it.start)) && syntax.spelling(it) != *wanted
+        let is_other_class = |wanted: &str| {
+            let declared = cx
+                .declaration(argument.start)
+                .filter(|_| argument.len() == 1);
+            declared.is_some_and(|it| {
+                !it.specifier.is_empty()
+                    && !matches!(syntax.word(it.name - 1), "*" | "const" | "__restrict__")
+                    && !syntax.is(it.name + 1, "[")
+                    && cx.view.defines_class(syntax.word(it.specifier.start))
+                    && syntax.spelling(it.specifier.clone()) != wanted
             })
-        {
-            cx.before(argument.start, &format!("{wanted}("));
-            cx.after(argument.end - 1, ")");
+        };
+        match wanted {
+            Some(wanted) if word == "{" => cx.before(argument.start, wanted),
+            None if word == "{" => {
+                let message = "this braced argument has no type that cuport can name";
+                cx.report(
+                    Code::UnreadConstruct,
+                    argument.clone(),
+                    message,
+                    "Write the type before the braces.",
+                );
+            }
+            Some(wanted) if form == Callee::Deduced && is_other_class(wanted) => {
+                let wanted = if is_pointer && is_const {
+                    format!("const {wanted}")
+                } else {
+                    wanted.clone()
+                };
+                cx.before(
+                    argument.start,
+                    &format!(
+                        "static_cast<{}>(",
+                        wanted.replace("__restrict__", "").trim()
+                    ),
+                );
+                cx.after(argument.end - 1, ")");
+            }
+            _ => {}
         }
     }
-}
-
-/// Wraps each kernel name that is used as a value, so that it can be launched through the pointer.
-pub fn rewrite_values(cx: &mut Context) {
-    let syntax = cx.syntax;
-    cx.each_open(|cx, first| {
-        let is_candidate = syntax.is_name(first) && (syntax.is(first + 1, "::") || !cx.view.kernels(syntax.word(first)).is_empty());
-        let Some(name) = is_candidate.then(|| name_from(syntax, first)).flatten().filter(|it| is_value(cx, first, it)) else {
-            return;
-        };
-        let start = first - usize::from(syntax.is(first - 1, "::"));
-        let tokens = start - usize::from(syntax.is(start - 1, "&") && !syntax.is_name(start - 2))..name.end;
-        if let Some(cast) = cast_to_function(syntax, tokens.clone()) {
-            cx.before(cast.start, "cuport::kernel<");
-            cx.after(cast.end - 1, ">()");
-            cx.close(name.last..name.last + 1);
-            return cx.need(first, "cuport/kernel_pointer.hpp");
-        }
-        let kernels = cx.view.kernels(syntax.word(name.last));
-        let count = kernels[0].0.syntax.parameters(kernels[0].1).len();
-        let (opening, closing) = if is_one_function(cx, &name, Some(count)) || (name.template.is_some() && kernels.len() == 1 && assigned_variable(syntax, tokens.start).is_none()) {
-            ("cuport::kernel<".to_owned(), ">()")
-        } else if let Some(target) = assigned_variable(syntax, tokens.start) {
-            (format!("cuport::kernel<static_cast<std::decay_t<decltype({target})>>("), ")>()")
-        } else {
-            let message = format!("`{}` names more than one kernel here", syntax.word(name.last));
-            let help = "Give all its template arguments, or assign it to a variable of the pointer type first.";
-            return cx.report(Code::UnreadConstruct, tokens, message, help);
-        };
-        let is_shadowed = is_std_name(syntax.word(start)) && cx.uses_namespace(start, "std") && kernels[0].0.namespace().is_none();
-        let opening = opening + if is_shadowed { "::" } else { "" };
-        cx.rebuild(tokens, vec![Part::from(&opening), cx.keep(start..name.end), closing.into()]);
-        cx.close(name.last..name.last + 1);
-        cx.need(first, "cuport/kernel_pointer.hpp");
-    });
-}
-
-fn is_value(cx: &Context, first: usize, name: &Name) -> bool {
-    let syntax = cx.syntax;
-    let is_whole_operand = matches!(syntax.word(first - 1), "(" | "," | ")" | "=" | "{" | "&")
-        && matches!(syntax.word(name.end), ")" | "," | ";" | "}");
-    cx.is_open(name.last)
-        && !matches!(syntax.word(name.end), "(" | "." | "->" | "[" | "=" | "<<")
-        && !matches!(
-            syntax.word(first - 1),
-            "using" | "goto" | "namespace" | "struct" | "class"
-        )
-        && !cx.view.kernels(syntax.word(name.last)).is_empty()
-        && !syntax.is_member(first)
-        && !cx.is_qualified(first)
-        && !syntax.follows_type(first)
-        && !(first == name.last && cx.is_local(first))
-        && !syntax
-            .enclosing(first)
-            .is_some_and(|open| matches!(syntax.word(open - 1), "decltype" | "sizeof"))
-        && (syntax.define_of(first).is_none() || is_whole_operand)
-}
-
-/// The `(void (*)(...))k` or `static_cast<...>(k)` that picks one of a name's functions.
-fn cast_to_function(syntax: &Syntax, value: Range<usize>) -> Option<Range<usize>> {
-    let before = value.start - 1;
-    if let Some(open) = syntax
-        .opener(before)
-        .filter(|&open| syntax.is(open + 2, "(") && syntax.is(open + 3, "*"))
-    {
-        return Some(open..value.end);
-    }
-    let keyword = syntax
-        .angle_opener(before - 1)
-        .filter(|_| syntax.closer(before) == Some(value.end))?
-        - 1;
-    (syntax.is(keyword, "static_cast") && !syntax.is(before - 2, "*"))
-        .then_some(keyword..value.end + 1)
-}
-
-/// The `p` of `p = ` or `(*p)(...) = ` before a token.
-fn assigned_variable(syntax: &Syntax, value: usize) -> Option<&str> {
-    let mut name = syntax.is(value - 1, "=").then(|| value - 2)?;
-    if syntax.is(name, ")") {
-        name = syntax.opener(name)?.checked_sub(2)?;
-    }
-    (syntax.is_name(name) && !syntax.is_member(name)).then(|| syntax.word(name))
 }

@@ -18,6 +18,7 @@ pub mod header;
 mod hip;
 mod inactive;
 mod kernel;
+mod kernel_value;
 mod launch;
 mod macros;
 mod manual;
@@ -83,7 +84,7 @@ fn to_sycl(cx: &mut Context) {
     barrier::rewrite(cx);
     ptx::rewrite(cx);
     launch::rewrite(cx, &expansions);
-    kernel::rewrite_values(cx);
+    kernel_value::rewrite(cx);
     shared::keep_warps_in_step(cx);
     variable::rewrite_declarations(cx);
     variable::rewrite_uses(cx);

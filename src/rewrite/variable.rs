@@ -123,6 +123,28 @@ fn rewrite_device(cx: &mut Context, declaration: &VariableDeclaration, storage: 
             "Give the array its size here too.",
         );
     }
+    let takes_address = |at: usize| {
+        syntax.is_name(at)
+            && !syntax.is(at - 2, "sizeof")
+            && !syntax.is(at - 1, "sizeof")
+            && !syntax.is_member(at)
+            && cx.view.symbols_at(at).iter().any(|it| {
+                !cx.view.storage(it).is_empty() && (is_wrapped(cx, it) || syntax.is(at - 1, "&"))
+            })
+    };
+    if declaration
+        .declarators
+        .iter()
+        .filter_map(|it| it.initialiser.clone())
+        .flatten()
+        .any(takes_address)
+    {
+        return unread(
+            cx,
+            declaration.tokens.clone(),
+            "Set the pointer in a kernel, or from the host with the symbol's address.",
+        );
+    }
     let function = syntax.functions_around(first).last();
     let (class, header) = match storage {
         it if it.any(Qualifiers::MANAGED) => ("managed_variable", "cuport/managed_variable.hpp"),
@@ -291,6 +313,19 @@ pub fn rewrite_uses(cx: &mut Context) {
             .into_iter()
             .filter(|it| cx.view.storage(it).any(Qualifiers::STORAGE));
         let global = variables.find(|found| is_meant(cx, found, at));
+        let is_typed =
+            syntax.is(at - 1, "(") && syntax.is(at - 2, "decltype") && syntax.is(at + 1, ")");
+        let is_shared = || {
+            cx.declaration(at).is_some_and(|it| {
+                cx.view
+                    .qualifiers(syntax, syntax.statement_start(it.name)..it.name)
+                    .any(Qualifiers::SHARED)
+            })
+        };
+        if is_typed && (global.is_some_and(|it| is_wrapped(cx, &it)) || is_shared()) {
+            cx.before(at - 2, "std::remove_reference_t<");
+            cx.after(at + 1, ">");
+        }
         if !is_local_object && global.is_none() {
             return;
         }

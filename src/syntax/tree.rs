@@ -135,11 +135,20 @@ impl Syntax {
 
     /// A variable whose declaration is plain from its tokens, in case the parse went wrong there.
     fn plainly_declared(&self, name: usize) -> Option<Declaration> {
+        let is_capture = self.is(name + 1, "=")
+            && self.is_name(name)
+            && self
+                .functions_around(name)
+                .next()
+                .map(|at| &self.functions[at])
+                .is_some_and(|it| it.name.is_none() && self.enclosing(name) == Some(it.head.start));
         let is_plain = matches!(self.word(name + 1), "=" | ";" | "[")
             && self.is_name(name)
             && self.follows_type(name)
             && !self.is_macro_name(name - 1);
-        if !is_plain || self.enclosing(name).is_some_and(|open| !self.is(open, "{")) {
+        if !is_capture
+            && (!is_plain || self.enclosing(name).is_some_and(|open| !self.is(open, "{")))
+        {
             return None;
         }
         let scope = self.scope_of(name);
@@ -170,7 +179,9 @@ impl Syntax {
             .next()
             .map(|at| &self.functions[at]);
         let in_body = self.body_around(name).is_some();
-        if self.scopes[scope].name == Some(name) || node.kind() == "enumerator" {
+        let open = self.scopes[scope].tokens.start;
+        let is_scoped = || self.mentions(self.statement_start(open)..open, &["class", "struct"]);
+        if self.scopes[scope].name == Some(name) || (node.kind() == "enumerator" && !is_scoped()) {
             scope = self.scopes[scope].parent;
         }
         let mut end = self.scopes[scope].tokens.end;

@@ -11,6 +11,7 @@ use super::barrier::{Exits, Waiting};
 use super::context::Context;
 use super::divergence::is_barrier;
 use crate::edit::Edit;
+use crate::index::Qualifiers;
 
 use crate::syntax::{Function, Statement, StatementKind, Syntax, TokenKind};
 
@@ -212,9 +213,14 @@ impl<'a> Planner<'_, 'a> {
         }
         if returns && has_rest {
             let head = self.function.head.start..self.function.name.unwrap_or(0);
-            let is_void = syntax
-                .head_words(head)
-                .any(|at| syntax.is(at, "void") && !syntax.is(at + 1, "*"));
+            let is_void = self
+                .cx
+                .view
+                .function_qualifiers(syntax, self.function)
+                .any(Qualifiers::GLOBAL)
+                || syntax
+                    .head_words(head)
+                    .any(|at| syntax.is(at, "void") && !syntax.is(at + 1, "*"));
             let leave = format!(
                 "if (!{flag}) return{};",
                 if is_void || self.function.name.is_none() {

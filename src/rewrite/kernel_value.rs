@@ -1,0 +1,118 @@
+//! Kernels that are used as values.
+
+use std::ops::Range;
+
+use super::context::Context;
+use super::kernel::{Name, is_one_function, name_from};
+use crate::diagnostic::Code;
+use crate::edit::Part;
+use crate::index::language::is_std_name;
+use crate::syntax::Syntax;
+
+const AMBIGUOUS_HELP: &str = "Give all its template arguments, or cast it to the pointer type.";
+
+/// Wraps each kernel name that is used as a value, so that it can be launched through the pointer.
+pub fn rewrite(cx: &mut Context) {
+    let syntax = cx.syntax;
+    cx.each_open(|cx, first| {
+        let is_candidate = syntax.is_name(first)
+            && (syntax.is(first + 1, "::") || !cx.view.kernels(syntax.word(first)).is_empty());
+        let Some(name) = is_candidate
+            .then(|| name_from(syntax, first))
+            .flatten()
+            .filter(|it| is_value(cx, first, it))
+        else {
+            return;
+        };
+        let start = first - usize::from(syntax.is(first - 1, "::"));
+        let tokens =
+            start - usize::from(syntax.is(start - 1, "&") && !syntax.is_name(start - 2))..name.end;
+        if let Some(cast) = cast_to_function(syntax, tokens.clone()) {
+            cx.before(cast.start, "cuport::kernel<");
+            cx.after(cast.end - 1, ">()");
+            cx.close(name.last..name.last + 1);
+            return cx.need(first, "cuport/kernel_pointer.hpp");
+        }
+        let kernels = cx.view.kernels(syntax.word(name.last));
+        let count = kernels[0].0.syntax.parameters(kernels[0].1).len();
+        let (opening, closing) = if is_one_function(cx, &name, Some(count))
+            || (name.template.is_some()
+                && kernels.len() == 1
+                && assigned_variable(syntax, tokens.start).is_none())
+        {
+            ("cuport::kernel<".to_owned(), ">()")
+        } else if let Some(target) = assigned_variable(syntax, tokens.start) {
+            (
+                format!("cuport::kernel<static_cast<std::decay_t<decltype({target})>>("),
+                ")>()",
+            )
+        } else {
+            let message = format!(
+                "`{}` names more than one kernel here",
+                syntax.word(name.last)
+            );
+            return cx.report(Code::UnreadConstruct, tokens, message, AMBIGUOUS_HELP);
+        };
+        let is_shadowed = is_std_name(syntax.word(start))
+            && cx.uses_namespace(start, "std")
+            && kernels[0].0.namespace().is_none();
+        let opening = opening + if is_shadowed { "::" } else { "" };
+        cx.rebuild(
+            tokens,
+            vec![
+                Part::from(&opening),
+                cx.keep(start..name.end),
+                closing.into(),
+            ],
+        );
+        cx.close(name.last..name.last + 1);
+        cx.need(first, "cuport/kernel_pointer.hpp");
+    });
+}
+
+fn is_value(cx: &Context, first: usize, name: &Name) -> bool {
+    let syntax = cx.syntax;
+    let is_whole_operand = matches!(syntax.word(first - 1), "(" | "," | ")" | "=" | "{" | "&")
+        && matches!(syntax.word(name.end), ")" | "," | ";" | "}");
+    cx.is_open(name.last)
+        && !matches!(syntax.word(name.end), "(" | "." | "->" | "[" | "=" | "<<")
+        && !matches!(
+            syntax.word(first - 1),
+            "using" | "goto" | "namespace" | "struct" | "class"
+        )
+        && !cx.view.kernels(syntax.word(name.last)).is_empty()
+        && !syntax.is_member(first)
+        && !cx.is_qualified(first)
+        && !syntax.follows_type(first)
+        && !(first == name.last && cx.is_local(first))
+        && !syntax
+            .enclosing(first)
+            .is_some_and(|open| matches!(syntax.word(open - 1), "decltype" | "sizeof"))
+        && (syntax.define_of(first).is_none() || is_whole_operand)
+}
+
+/// The `(void (*)(...))k` or `static_cast<...>(k)` that picks one of a name's functions.
+fn cast_to_function(syntax: &Syntax, value: Range<usize>) -> Option<Range<usize>> {
+    let before = value.start - 1;
+    if let Some(open) = syntax
+        .opener(before)
+        .filter(|&open| syntax.is(open + 2, "(") && syntax.is(open + 3, "*"))
+    {
+        return Some(open..value.end);
+    }
+    let keyword = syntax
+        .angle_opener(before - 1)
+        .filter(|_| syntax.closer(before) == Some(value.end))?
+        - 1;
+    (syntax.is(keyword, "static_cast") && !syntax.is(before - 2, "*"))
+        .then_some(keyword..value.end + 1)
+}
+
+/// The `p` of `p = ` or `(*p)(...) = ` before a token.
+fn assigned_variable(syntax: &Syntax, value: usize) -> Option<&str> {
+    let mut name = syntax.is(value - 1, "=").then(|| value - 2)?;
+    if syntax.is(name, ")") {
+        name = syntax.opener(name)?.checked_sub(2)?;
+    }
+    (syntax.is_name(name) && !syntax.is_member(name)).then(|| syntax.word(name))
+}

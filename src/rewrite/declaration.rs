@@ -73,7 +73,7 @@ impl Base {
                     "[" => syntax.skip(at),
                     _ => at + 1,
                 };
-                let is_outer_const = syntax.is(at, "const")
+                let is_outer_const = matches!(syntax.word(at), "const" | "__const__")
                     && last_star.is_none_or(|star| star < at)
                     && at < declarator.name.start;
                 if is_attribute {

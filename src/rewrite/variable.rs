@@ -80,7 +80,7 @@ fn is_plain_constant(syntax: &Syntax, declaration: &VariableDeclaration) -> bool
                 || if is_pointer {
                     syntax.is(it.name.start - 1, "const")
                 } else {
-                    says("const")
+                    says("const") || says("__const__")
                 })
     };
     !says("extern") && declaration.declarators.iter().all(is_constant)

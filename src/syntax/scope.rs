@@ -87,6 +87,14 @@ impl Syntax {
                 }
                 ";" if !self.is_in_function(current) => {
                     let prototype = self.read_function(start..at, current);
+                    // Statements stand outside any function in a file that is included in one.
+                    let is_call = |name: usize| {
+                        self.scopes[current].kind != ScopeKind::Class
+                            && !self.is(name, "operator")
+                            && (name == start
+                                || matches!(self.word(name - 1), "return" | "else" | "." | "->"))
+                    };
+                    let prototype = prototype.filter(|it| !it.name.is_some_and(is_call));
                     self.functions.extend(prototype);
                     None
                 }
@@ -131,6 +139,10 @@ impl Syntax {
         };
         let words: Vec<usize> = self.head_words(head.clone()).collect();
         let last = |word: &[&str]| words.iter().rposition(|&at| word.contains(&self.word(at)));
+        let is_argument = words.last().is_some_and(|&at| self.skip(at) > open);
+        if is_argument && !self.is_in_function(parent) {
+            return scope(ScopeKind::Block, open, None);
+        }
         if let Some(key) = last(&["namespace"]) {
             let name = Some(words[words.len() - 1]).filter(|&name| name != words[key]);
             return scope(ScopeKind::Namespace, words[key], name);

@@ -78,6 +78,8 @@ pub struct Index {
     error_readers: Vec<usize>,
     /// Each name's symbols, as a file and an index in its `symbols`, sorted.
     symbols: FxHashMap<Key, Vec<(u32, u32)>>,
+    /// The macros among them, apart, since a name may have thousands of other symbols.
+    macros: FxHashMap<Key, Vec<(u32, u32)>>,
 }
 
 impl Index {
@@ -85,11 +87,11 @@ impl Index {
         let mut index = Index::default();
         for (file, facts) in inputs.facts.iter().enumerate() {
             for (at, symbol) in facts.symbols.iter().enumerate() {
-                index
-                    .symbols
-                    .entry(symbol.key)
-                    .or_default()
-                    .push((file as u32, at as u32));
+                let entry = (file as u32, at as u32);
+                index.symbols.entry(symbol.key).or_default().push(entry);
+                if matches!(symbol.kind, SymbolKind::Macro(_)) {
+                    index.macros.entry(symbol.key).or_default().push(entry);
+                }
             }
         }
         // Branches depend on what is included, and what is included on the branches.

@@ -187,7 +187,11 @@ impl<'a> View<'a> {
 
     /// A name's symbols in some sorted files, in any branch.
     pub(super) fn within(&self, name: &str, files: &[usize]) -> Vec<Found<'a>> {
-        let Some(all) = self.index.symbols.get(&key(name)) else {
+        self.those_within(self.index.symbols.get(&key(name)), files)
+    }
+
+    fn those_within(&self, all: Option<&Vec<(u32, u32)>>, files: &[usize]) -> Vec<Found<'a>> {
+        let Some(all) = all else {
             return Vec::new();
         };
         let to_found = |&entry: &(u32, u32)| found(self.inputs.facts, entry);
@@ -234,13 +238,13 @@ impl<'a> View<'a> {
     }
 
     pub(super) fn all_macros(&self, name: &str) -> impl Iterator<Item = Found<'a>> + use<'a> {
-        self.within(name, &self.visible)
+        self.those_within(self.index.macros.get(&key(name)), &self.visible)
             .into_iter()
-            .filter(|found| found.define().is_some())
     }
 
     pub fn macros(&self, name: &str) -> impl Iterator<Item = Found<'a>> + '_ {
-        self.symbols(name).filter(|found| found.define().is_some())
+        self.all_macros(name)
+            .filter(|found| self.truth_of(found).live)
     }
 
     pub fn functions(&self, name: &str) -> impl Iterator<Item = (Found<'a>, &'a Function)> + '_ {

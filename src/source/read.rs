@@ -56,7 +56,7 @@ pub fn read(full: &Path, kind: Kind) -> io::Result<Read> {
     // Compilers pass over a stray NUL, as in a comment.
     let is_narrow =
         !is_wide && text.find_iter(b"\0").count() * 100 <= text.len() && !text.starts_with(b"\0");
-    if is_narrow && !has_old_mac_lines(&text) {
+    if is_narrow && (kind == Kind::Build || !has_old_mac_lines(&text)) {
         return Ok(Read::Text(text));
     }
     let narrow = text.replace(b"\0", b"").to_ascii_lowercase();

@@ -105,6 +105,13 @@ struct launcher {
   }
 };
 
+// std::nullptr_t may not be part of a kernel's type.
+struct null_pointer {
+  null_pointer(std::nullptr_t = nullptr) {}
+  template <class T> operator T*() const { return nullptr; }
+};
+template <class T> using passed = std::conditional_t<std::is_null_pointer_v<T>, null_pointer, T>;
+
 template <class Call> launcher launcher_for(const void* kernel) {
   return {kernel, Call::max_threads, sizeof(Call), backend::submit<Call>};
 }
@@ -130,7 +137,7 @@ CUPORT_ALWAYS_INLINE void launch(const launch_config& config, T&&... arguments) 
 template <class Bounds = bounds<0>, auto File = backend::file_id, class Body, class... T>
   requires std::is_class_v<Body>
 void launch(Body, const launch_config& config, T... arguments) {
-  using call = detail::kernel_call<Body, Bounds::threads, File, T...>;
+  using call = detail::kernel_call<Body, Bounds::threads, File, detail::passed<T>...>;
   detail::launcher_for<call>(nullptr).launch(config, call::of(arguments...).data());
 }
 

@@ -137,6 +137,10 @@ impl Syntax {
             tokens: start..end,
             name,
         };
+        if self.scopes[parent].kind == ScopeKind::Block && matches!(self.word(open - 1), "," | "{")
+        {
+            return scope(ScopeKind::Block, open, None);
+        }
         let words: Vec<usize> = self.head_words(head.clone()).collect();
         let last = |word: &[&str]| words.iter().rposition(|&at| word.contains(&self.word(at)));
         let is_argument = words.last().is_some_and(|&at| self.skip(at) > open);

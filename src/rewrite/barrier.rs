@@ -64,16 +64,13 @@ pub fn rewrite(cx: &mut Context) {
         };
         cx.qualifiers[index].any(Qualifiers::GLOBAL) || body.clone().any(is_early)
     };
-    let mut candidates = indices
-        .clone()
-        .filter(may_leave)
-        .filter_map(|index| read(cx, &barriers, &sources, index));
-    if candidates.all(|it| it.exits.leaves.is_empty()) {
+    let (candidates, others): (Vec<usize>, Vec<usize>) = indices.partition(may_leave);
+    let waiting = |index: usize| Some((index, read(cx, &barriers, &sources, index)?));
+    let mut all: BTreeMap<usize, Waiting> = candidates.into_iter().filter_map(waiting).collect();
+    if all.values().all(|it| it.exits.leaves.is_empty()) {
         return;
     }
-    let all: BTreeMap<usize, Waiting> = indices
-        .filter_map(|index| Some((index, read(cx, &barriers, &sources, index)?)))
-        .collect();
+    all.extend(others.into_iter().filter_map(waiting));
     let mut helpers = Helpers::new();
     for function in all.values().filter(|it| !it.exits.leaves.is_empty()) {
         let plan = Plan::make(cx, function, None);

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::context::Context;
 use crate::index::{Qualifiers, View};
 use crate::rules::Trait;
-use crate::syntax::{DeclarationKind, Function, ScopeKind, Statement, Syntax};
+use crate::syntax::{DeclarationKind, Function, ScopeKind, Statement, StatementKind, Syntax};
 
 /// Follows calls and macros to find out whether a name leads to some kind of token.
 pub struct Tracer<'a> {
@@ -38,7 +38,7 @@ impl<'a> Tracer<'a> {
         let syntax = self.view.syntax;
         may_be_source(syntax, token)
             && ((self.is_source)(self.view, syntax, token)
-                || self.leads_there(syntax.word(token), is_called(syntax, token))
+                || self.leads_there(syntax.word(token), syntax.is_called(token))
                 || self.is_called_object(token))
     }
 
@@ -50,7 +50,12 @@ impl<'a> Tracer<'a> {
             .then(|| syntax.lookup(token).next())
             .flatten();
         object
-            .filter(|it| it.kind != DeclarationKind::Function && it.name != token)
+            .filter(|it| {
+                !matches!(
+                    it.kind,
+                    DeclarationKind::Function | DeclarationKind::TemplateParameter
+                ) && it.name != token
+            })
             .is_some_and(|it| {
                 let mut value = syntax.rest_of_expression(it.name);
                 self.is_in_class(it.specifier.clone())
@@ -97,7 +102,7 @@ impl<'a> Tracer<'a> {
                 for at in found.body().filter(|&at| may_be_source(found.syntax, at)) {
                     let word = found.syntax.word(at);
                     is_found |= (self.is_source)(self.view, found.syntax, at);
-                    if (is_called(found.syntax, at) || self.view.macros(word).next().is_some())
+                    if (found.syntax.is_called(at) || self.view.macros(word).next().is_some())
                         && seen.insert(word)
                     {
                         pending.push(word);
@@ -121,42 +126,53 @@ fn may_be_source(syntax: &Syntax, token: usize) -> bool {
     syntax.is_name(token) || syntax.is(token, "asm")
 }
 
-fn is_called(syntax: &Syntax, name: usize) -> bool {
-    syntax.is(
-        syntax
-            .angle_closer(name + 1)
-            .map_or(name + 1, |close| close + 1),
-        "(",
-    )
+/// The tokens that give a variable or an alias its type.
+fn type_of(syntax: &Syntax, name: usize) -> impl Iterator<Item = usize> + '_ {
+    let tokens = syntax.lookup(name).next().map(|it| {
+        let start = if it.specifier.is_empty() {
+            it.name
+        } else {
+            it.specifier.start
+        };
+        start..syntax.rest_of_expression(it.name).end
+    });
+    syntax.outermost(tokens.unwrap_or(0..0))
 }
 
 /// Whether the name at a token is itself a wait for the whole block.
 pub fn is_barrier(view: &View, syntax: &Syntax, at: usize) -> bool {
     let has = |at: usize, wanted: Trait| view.inputs.rules.has_trait(syntax.word(at), wanted);
-    // The tokens that give a variable or an alias its type.
-    let type_of = |name: usize| {
-        let declaration = syntax.lookup(name).next();
-        let tokens = declaration.map(|it| if it.specifier.is_empty() { it.name } else { it.specifier.start }..syntax.rest_of_expression(it.name).end);
-        syntax.outermost(tokens.unwrap_or(0..0))
-    };
     if has(at, Trait::GroupBarrier) && syntax.is(at + 1, "(") {
         let group = if syntax.is_member(at) {
             syntax.operand_start(at - 1).unwrap_or(at)..at
         } else {
             syntax.rest_of_expression(at + 2)
         };
-        return syntax
-            .outermost(group)
-            .any(|at| has(at, Trait::Block) || type_of(at).any(|at| has(at, Trait::Block)));
+        return syntax.outermost(group).any(|at| {
+            has(at, Trait::Block) || type_of(syntax, at).any(|at| has(at, Trait::Block))
+        });
     }
-    // A block-wide collective is a class, which programs call through an alias or an object.
-    let is_collective =
-        |name: usize| type_of(name).any(|at| has(at, Trait::Barrier) && syntax.is(at + 1, "<"));
-    let calls_method = |object: usize| syntax.is(object + 1, ".") && is_called(syntax, object + 2);
-    (has(at, Trait::Barrier) && (is_called(syntax, at) || !syntax.code.contains(&at)))
-        || (syntax.is(at + 1, "(") && calls_method(syntax.skip(at + 1) - 1) && is_collective(at))
-        || (calls_method(at) && type_of(at).any(is_collective))
+    (has(at, Trait::Barrier) && (syntax.is_called(at) || !syntax.code.contains(&at)))
+        || is_collective(view, syntax, at)
         || super::ptx::waits(syntax, at)
+}
+
+/// Whether a method of a block-wide collective is called on the class, alias or object at a token.
+pub fn is_collective(view: &View, syntax: &Syntax, at: usize) -> bool {
+    let is_class = |at: usize| {
+        syntax.is(at + 1, "<")
+            && view
+                .inputs
+                .rules
+                .has_trait(syntax.word(at), Trait::Collective)
+    };
+    let is_type = |name: usize| is_class(name) || type_of(syntax, name).any(is_class);
+    let calls_method = |dot: usize| syntax.is(dot, ".") && syntax.is_called(dot + 1);
+    match syntax.word(at + 1) {
+        "." => calls_method(at + 1) && type_of(syntax, at).any(is_type),
+        "(" => calls_method(syntax.skip(at + 1)) && is_type(at),
+        _ => is_class(at) && calls_method(syntax.skip(syntax.after_name(at))),
+    }
 }
 
 fn is_thread_value(view: &View, syntax: &Syntax, at: usize) -> bool {
@@ -168,7 +184,7 @@ fn is_thread_value(view: &View, syntax: &Syntax, at: usize) -> bool {
                 .iter()
                 .any(|it| syntax.word(at).contains(it))
         }),
-        word => view.inputs.rules.has_trait(word, Trait::PerThread) && is_called(syntax, at),
+        word => view.inputs.rules.has_trait(word, Trait::PerThread) && syntax.is_called(at),
     }
 }
 
@@ -199,7 +215,7 @@ impl<'a, 't> Divergence<'a, 't> {
         }
         loop {
             let known = divergence.variables.len();
-            divergence.spread(cx, body, false);
+            divergence.spread(cx, body, 0);
             if divergence.variables.len() == known {
                 return divergence;
             }
@@ -219,7 +235,7 @@ impl<'a, 't> Divergence<'a, 't> {
             .function_qualifiers(syntax, function)
             .any(Qualifiers::GLOBAL);
         if !is_kernel
-            && (cx.view.related_files().into_iter().any(is_elsewhere)
+            && (cx.view.related_files().iter().copied().any(is_elsewhere)
                 || cx.view.external_peer(function).is_some())
         {
             let declarators = syntax
@@ -249,7 +265,7 @@ impl<'a, 't> Divergence<'a, 't> {
         for (index, caller) in syntax.functions.iter().enumerate() {
             let mut calls = syntax
                 .body(caller)
-                .filter(|&at| syntax.is(at, name) && is_called(syntax, at))
+                .filter(|&at| syntax.is(at, name) && syntax.is_called(at))
                 .peekable();
             let is_caller =
                 cx.qualifiers[index].any(Qualifiers::ON_DEVICE) && calls.peek().is_some();
@@ -261,7 +277,7 @@ impl<'a, 't> Divergence<'a, 't> {
                 continue;
             };
             let outer = Divergence::of(cx, self.sources, caller, &body, callers - 1);
-            for open in calls.map(|at| syntax.angle_closer(at + 1).unwrap_or(at) + 1) {
+            for open in calls.map(|at| syntax.after_name(at)) {
                 for (argument, parameter) in syntax
                     .arguments(open)
                     .into_iter()
@@ -277,7 +293,18 @@ impl<'a, 't> Divergence<'a, 't> {
         }
     }
 
-    pub fn differs(&self, mut tokens: Range<usize>) -> bool {
+    pub fn differs(&self, tokens: Range<usize>) -> bool {
+        // A barrier's vote is the same for the whole block, whatever each thread puts in.
+        let is_vote = |at: usize| self.syntax.word(at).starts_with("__syncthreads_");
+        let next = |&at: &usize| {
+            Some(if is_vote(at) {
+                self.syntax.skip(at + 1)
+            } else {
+                at + 1
+            })
+        };
+        let mut tokens =
+            std::iter::successors(Some(tokens.start), next).take_while(|&at| at < tokens.end);
         tokens.any(|at| {
             self.sources.finds(at)
                 || self
@@ -293,10 +320,35 @@ impl<'a, 't> Divergence<'a, 't> {
             .flatten()
     }
 
-    /// `is_conditional`: only some threads run the statement.
-    fn spread(&mut self, cx: &Context, statement: &Statement, is_conditional: bool) {
-        let syntax = self.syntax;
-        let is_inner_conditional = is_conditional || self.differs(statement.condition.clone());
+    /// Whether only some threads take a `break` or `continue` that belongs to the loop around.
+    fn jumps(&self, statement: &Statement, jump: &str, is_conditional: bool) -> bool {
+        let is_conditional = is_conditional || self.differs(statement.condition.clone());
+        match statement.kind {
+            StatementKind::Simple => is_conditional && self.syntax.is(statement.tokens.start, jump),
+            StatementKind::Loop { .. } => false,
+            StatementKind::Switch if jump == "break" => false,
+            _ => (statement.children.iter()).any(|child| self.jumps(child, jump, is_conditional)),
+        }
+    }
+
+    /// As the variables declared before the token `partial` see it, only some threads run the
+    /// statement.
+    fn spread(&mut self, cx: &Context, statement: &Statement, mut partial: usize) {
+        let (syntax, first) = (self.syntax, statement.tokens.start);
+        let is_split = self.differs(statement.condition.clone());
+        let mut inner_partial = if is_split { usize::MAX } else { partial };
+        if matches!(statement.kind, StatementKind::Loop { .. }) {
+            let takes = |jump: &str| {
+                syntax.mentions(statement.tokens.clone(), &[jump])
+                    && (statement.children.iter()).any(|it| self.jumps(it, jump, false))
+            };
+            if is_split || takes("break") {
+                partial = partial.max(first);
+            }
+            if takes("break") || takes("continue") {
+                inner_partial = inner_partial.max(first);
+            }
+        }
         let own = statement.tokens.start
             ..statement
                 .children
@@ -307,7 +359,7 @@ impl<'a, 't> Divergence<'a, 't> {
                 continue;
             };
             let declaration = syntax.statement_start(variable)..variable;
-            let is_pointer = syntax.mentions(variable.saturating_sub(3)..variable, &["*"]);
+            let is_pointer = syntax.is(syntax.declarator_operator(variable), "*");
             let is_private = syntax.body_around(variable).is_some()
                 || syntax.functions_around(variable).next().is_some();
             if !is_private
@@ -329,7 +381,13 @@ impl<'a, 't> Divergence<'a, 't> {
                     false
                 }
                 Some(operator) => {
-                    (is_conditional && at != variable)
+                    let is_skipped = || {
+                        let before = syntax.statement_start(at)..at;
+                        syntax.mentions(before.clone(), &["&&", "||", "?"])
+                            && !syntax.is(before.start, "for")
+                            && self.differs(before)
+                    };
+                    (at != variable && (variable < partial || is_skipped()))
                         || self.differs(at + 1..syntax.rest_of_expression(operator).end)
                 }
                 None if at == variable => {
@@ -352,10 +410,13 @@ impl<'a, 't> Divergence<'a, 't> {
             };
             if differs {
                 self.variables.insert(variable);
+                if at != variable && syntax.is(variable - 1, "&") && syntax.is(variable + 1, "=") {
+                    self.variables.extend(self.variable(variable + 2));
+                }
             }
         }
         for child in &statement.children {
-            self.spread(cx, child, is_inner_conditional);
+            self.spread(cx, child, inner_partial);
         }
     }
 

@@ -161,6 +161,15 @@ impl Syntax {
         None
     }
 
+    /// The token after a name and its template arguments.
+    pub fn after_name(&self, name: usize) -> usize {
+        self.angle_closer(name + 1).unwrap_or(name) + 1
+    }
+
+    pub fn is_called(&self, name: usize) -> bool {
+        self.is(self.after_name(name), "(")
+    }
+
     /// The `<` that opens the template argument list closing at `close`.
     pub fn angle_opener(&self, close: usize) -> Option<usize> {
         let mut at = close;

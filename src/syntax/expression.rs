@@ -40,6 +40,17 @@ impl Syntax {
         tokens.any(|at| self.writes(at) || (self.is_name(at) && self.is(at + 1, "(")))
     }
 
+    /// The token before a declared name and its qualifiers: `*` for a pointer, `&` for a reference.
+    pub fn declarator_operator(&self, name: usize) -> usize {
+        let is_qualifier = |at: &usize| {
+            matches!(
+                self.word(*at),
+                "const" | "volatile" | "__restrict__" | "__restrict"
+            )
+        };
+        (0..name).rev().find(|at| !is_qualifier(at)).unwrap_or(0)
+    }
+
     /// Whether a token is an operator that changes its operand.
     pub fn writes(&self, token: usize) -> bool {
         match self.word(token) {

@@ -44,11 +44,7 @@ pub fn tokenize(text: &[u8]) -> Tokens {
         end: at as u32,
         kind: TokenKind::End,
     };
-    let mut at = if text.starts_with(b"\xEF\xBB\xBF") {
-        3
-    } else {
-        0
-    };
+    let mut at = crate::source::bom_length(text);
     let mut code = vec![end_at(at)];
     let mut in_directives: Vec<Token> = Vec::new();
     let mut directives = Vec::new();

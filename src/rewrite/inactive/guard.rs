@@ -6,7 +6,8 @@ use std::ops::Range;
 use super::{Call, Obstacle, Planner};
 use crate::index::{Qualifiers, SymbolKind};
 use crate::rewrite::barrier::hides_return;
-use crate::syntax::{Declaration, Statement, StatementKind, is_type_keyword};
+use crate::rewrite::divergence::is_collective;
+use crate::syntax::{Statement, StatementKind, is_type_keyword};
 
 impl Planner<'_, '_> {
     /// Passes the flag on in `f(...);` or `x = f(...);`, where `f` is a function of this file.
@@ -19,7 +20,12 @@ impl Planner<'_, '_> {
             .copied()
             .filter(|at| tokens.contains(at));
         let name = barriers.next().ok_or(tokens.start)?;
-        let open = syntax.angle_closer(name + 1).unwrap_or(name) + 1;
+        if is_collective(self.cx.view, syntax, name) {
+            return barriers
+                .next()
+                .map_or_else(|| self.collective(tokens.clone(), name), Err);
+        }
+        let open = syntax.after_name(name);
         let arguments = syntax.arguments(open).ok_or(name)?;
         let bodies = self.cx.view.bodies(syntax.word(name));
         let (found, function) = match (&bodies[..], self.cx.view.symbols(syntax.word(name)).count())
@@ -36,11 +42,12 @@ impl Planner<'_, '_> {
         let target = tokens.start..syntax.operand_start(name + 1).ok_or(name)?;
         let is_simple = barriers.next().is_none()
             && syntax.skip(open) + 1 == tokens.end
-            && !parameters.is_empty()
             && parameters.len() == arguments.len()
             && (target.is_empty() || syntax.writes(target.end - 1))
             && !syntax.mentions(target.clone(), &["[", "->", "*", "(", ","])
-            && target.clone().all(|at| !self.is_shared(at));
+            && target
+                .clone()
+                .all(|at| syntax.write_to(at).is_none() || self.is_private(at));
         if !is_simple {
             return Err(name);
         }
@@ -51,12 +58,13 @@ impl Planner<'_, '_> {
             }
             if syntax.mentions(parameters[position].clone(), &["&"]) {
                 self.stale.insert(syntax.word(argument.start));
+                self.subscripts(argument);
             } else {
                 self.initialiser(argument, None, false);
             }
         }
         self.note_writes(target);
-        self.before(syntax.skip(open) - 1, format!(", {}", self.flag));
+        self.append(open, self.flag);
         self.plan.calls.push(Call {
             token: name,
             function: index,
@@ -65,10 +73,10 @@ impl Planner<'_, '_> {
         Ok(())
     }
 
-    /// Whether other threads may see the variable at a token.
-    fn is_shared(&self, token: usize) -> bool {
+    /// Whether no other thread can see the variable at a token.
+    pub(super) fn is_private(&self, token: usize) -> bool {
         let syntax = self.syntax;
-        let is_private = |it: &Declaration| {
+        self.cx.declaration(token).is_some_and(|it| {
             let specifiers = syntax.statement_start(it.name)..it.name;
             self.cx.is_local(token)
                 && !syntax.is(it.name - 1, "&")
@@ -77,8 +85,7 @@ impl Planner<'_, '_> {
                     .view
                     .qualifiers(syntax, specifiers)
                     .any(Qualifiers::STORAGE)
-        };
-        syntax.write_to(token).is_some() && !self.cx.declaration(token).is_some_and(is_private)
+        })
     }
 
     /// Keeps inactive threads out of a statement that has no barrier.
@@ -222,17 +229,35 @@ impl Planner<'_, '_> {
                 syntax.word(tokens.start),
                 "register" | "struct" | "typename" | "union"
             );
+        // `float (&row)[4] = ...`
+        let is_bracketed = starts_with_type
+            && syntax.is(name + 1, "(")
+            && matches!(syntax.word(name + 2), "*" | "&")
+            && syntax.closer(name + 1) == Some(name + 4)
+            && syntax.is(name + 5, "[");
+        if is_bracketed
+            && let Some(equals) = syntax
+                .outermost(tokens.clone())
+                .find(|&at| syntax.is(at, "="))
+        {
+            self.stale.insert(syntax.word(name + 3));
+            match syntax.word(name + 2) {
+                "&" => self.subscripts(equals + 1..tokens.end),
+                _ => self.initialiser(equals + 1..tokens.end, Some("nullptr"), false),
+            }
+        }
         if is_static
+            || is_bracketed
             || !starts_with_type
             || name <= tokens.start
             || !syntax.is_name(name)
             || syntax.is(name - 1, "::")
         {
-            return is_static;
+            return is_static || is_bracketed;
         }
         let is_arithmetic = (tokens.start..name)
             .filter(|&at| syntax.is_word(at))
-            .all(|at| is_type_keyword(syntax.word(at)) && !syntax.is(at, "auto"));
+            .all(|at| is_number_type(syntax.word(at)));
         for piece in syntax.declarations_in(tokens) {
             let name = stop(piece.clone()) - 1;
             let Some(start) = syntax
@@ -246,7 +271,10 @@ impl Planner<'_, '_> {
                 self.stale.insert(syntax.word(name));
             }
             let zero = match syntax.word(name - 1) {
-                "&" => continue,
+                "&" => {
+                    self.subscripts(value);
+                    continue;
+                }
                 _ if syntax.mentions(piece.start..name, &["*"])
                     && !syntax.mentions(piece.start..name, &["auto", "<"]) =>
                 {
@@ -257,6 +285,14 @@ impl Planner<'_, '_> {
             self.initialiser(value, zero, !syntax.is(start, "="));
         }
         true
+    }
+
+    /// Binding a reference reads nothing but its subscripts.
+    fn subscripts(&mut self, value: Range<usize>) {
+        let syntax = self.syntax;
+        for open in syntax.outermost(value).filter(|&at| syntax.is(at, "[")) {
+            self.initialiser(open + 1..syntax.skip(open) - 1, Some("0"), false);
+        }
     }
 
     fn initialiser(&mut self, value: Range<usize>, zero: Option<&str>, is_list: bool) {
@@ -285,4 +321,14 @@ impl Planner<'_, '_> {
             }
         }
     }
+}
+
+fn is_number_type(word: &str) -> bool {
+    let sized = word
+        .trim_start_matches('u')
+        .strip_prefix("int")
+        .and_then(|it| it.strip_suffix("_t"));
+    (is_type_keyword(word) && word != "auto")
+        || word == "size_t"
+        || matches!(sized, Some("8" | "16" | "32" | "64"))
 }

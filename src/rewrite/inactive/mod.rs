@@ -1,6 +1,8 @@
 //! Plans the edits that keep inactive threads from working, yet bring them to every barrier.
 
+mod collective;
 mod guard;
+mod harmless;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -13,7 +15,7 @@ use super::divergence::is_barrier;
 use crate::edit::Edit;
 use crate::index::Qualifiers;
 
-use crate::syntax::{Function, Statement, StatementKind, Syntax, TokenKind};
+use crate::syntax::{Function, Statement, StatementKind, Syntax};
 
 /// The token of a construct that inactive threads cannot be brought through.
 type Obstacle = usize;
@@ -122,6 +124,16 @@ impl<'a> Planner<'_, 'a> {
         self.after(tokens.end - 1, closing.to_owned());
     }
 
+    /// Adds to the end of the parameters or arguments at `open`.
+    fn append(&mut self, open: usize, text: &str) {
+        let close = self.syntax.skip(open) - 1;
+        match self.syntax.spelling(open + 1..close).as_str() {
+            "" => self.before(close, text.to_owned()),
+            "void" => (self.plan.edits).push((self.syntax.span(open + 1..close), text.to_owned())),
+            _ => self.before(close, format!(", {text}")),
+        }
+    }
+
     /// Puts a line before a statement, and before the `#pragma` that belongs to it.
     fn line_before(&mut self, token: usize, text: &str) {
         let syntax = self.syntax;
@@ -203,7 +215,7 @@ impl<'a> Planner<'_, 'a> {
         match earlier.rfind(|&at| syntax.branch_covers(at, body.tokens.start)) {
             _ if self.has_begun => {
                 let open = self.function.parameters.ok_or(region.start)?;
-                self.before(syntax.skip(open) - 1, format!(", bool {flag} = true"));
+                self.append(open, &format!("bool {flag} = true"));
             }
             Some(at) => self.line_before(at, &declaration),
             None => self.after(body.tokens.start, format!(" {declaration}")),
@@ -318,7 +330,13 @@ impl<'a> Planner<'_, 'a> {
                     && syntax.skip(at + 1) - at <= 8
                     && !syntax.is(syntax.skip(at + 1), ".")
             };
+            let is_idle = |at: &usize| {
+                let word = syntax.word(*at);
+                matches!(word, "this_thread_block" | "this_grid" | "__syncwarp")
+                    || word.starts_with("__threadfence")
+            };
             calls.iter().any(is_wait)
+                && calls.iter().all(|at| is_wait(at) || is_idle(at))
                 && !tokens
                     .into_iter()
                     .any(|at| syntax.writes(at) || matches!(syntax.word(at), "[" | "if" | "return"))
@@ -342,27 +360,8 @@ impl<'a> Planner<'_, 'a> {
                 .any(|at| self.stale.contains(self.syntax.word(at)))
     }
 
-    /// Whether an expression touches no memory and calls nothing, whatever values it is given.
     fn is_harmless(&self, tokens: Range<usize>) -> bool {
-        let syntax = self.syntax;
-        tokens.into_iter().all(|at| match syntax.word(at) {
-            "[" | "->" => false,
-            "*" => {
-                syntax.kind(at - 1) != TokenKind::Punct
-                    || (syntax.is(at - 1, ")") && !syntax.is(at - 2, "*"))
-            }
-            "/" | "%" | "/=" | "%=" => {
-                syntax.kind(at + 1) == TokenKind::Number || syntax.is_macro_name(at + 1)
-            }
-            "(" => {
-                !(syntax.is_name(at - 1) || syntax.is(at - 1, ">"))
-                    || matches!(
-                        syntax.word(at - 1),
-                        "min" | "max" | "size" | "thread_rank" | "this_thread_block"
-                    )
-            }
-            _ => true,
-        })
+        harmless::is_harmless(self.cx.view, self.syntax, tokens)
     }
 
     /// Makes all threads take the way that the active ones take.

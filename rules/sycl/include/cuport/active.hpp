@@ -19,4 +19,10 @@ template <class Compute> auto if_active(bool active, Compute compute) {
   return active ? compute() : decltype(compute()){};
 }
 
+// For a value that every work-item helps to compute.
+template <class T, class Value> void assign_if(bool active, T& target, const Value& value) {
+  if (active)
+    target = value;
+}
+
 } // namespace cuport

@@ -219,10 +219,13 @@ pub fn read_flags(tree: &Tree, dir: &str, words: &[String]) -> Flags {
                 .for_each(|folder| flags.include(&tree.resolve(dir, folder)));
         } else {
             let name = |define: &str| define.split('=').next().map(str::to_owned);
-            flags.defines.retain(|old| name(old) != name(value));
-            flags
-                .defines
-                .extend((*kind == 'D' && !value.is_empty()).then(|| value.to_owned()));
+            let is_list = !super::options::list_commas(value).is_empty();
+            for value in value.split(|c| is_list && c == ',') {
+                flags.defines.retain(|old| name(old) != name(value));
+                flags
+                    .defines
+                    .extend((*kind == 'D' && !value.is_empty()).then(|| value.to_owned()));
+            }
         }
     }
     flags

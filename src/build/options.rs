@@ -46,8 +46,12 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
     table
 });
 
+/// A folder of the toolkit, under one of its usual homes or a variable that is named for it.
 static TOOLKIT_DIR: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?i)(cuda|nvcc|nvhpc).*/(include|inc|lib|lib64|lib/x64|stubs|cccl)/*$";
+    let pattern = r"(?ix)
+        ( \$ [^/]* (cuda|nvcc|nvhpc) [^/]* | (^|/) (cuda(-?toolkit)?(-?[\d.]+)? | hpc_sdk/.*) )
+        (/ (v?[\d.]+ | bin | targets/[^/]+ | extras/CUPTI) )*
+        / (include|inc|lib|lib64) (/ (x64|stubs|cccl) )* /* $";
     Regex::new(pattern).expect("the pattern is valid")
 });
 
@@ -135,6 +139,20 @@ impl Translator<'_> {
         let text = &self.text[word.clone()];
         if let Some(count) = self.toolkit_file(text, next.map(|at| &self.text[at.clone()])) {
             return (count, count);
+        }
+        if reach == Reach::Nvcc
+            && ["-D", "-I", "-L", "-l"]
+                .iter()
+                .any(|it| text.starts_with(it))
+        {
+            let list = next.filter(|_| text.len() == 2).unwrap_or(word);
+            for at in list_commas(&self.text[list.clone()]) {
+                let at = list.start + at;
+                notes.replace(
+                    at..at + 1,
+                    format!("{}{}", (self.separator)(at), &text[..2]),
+                );
+            }
         }
         let Some(bare) = text.strip_prefix("--").or(text.strip_prefix('-')) else {
             return (1, 0);
@@ -298,7 +316,7 @@ impl Translator<'_> {
             let expanded = (self.expand)(unquote(raw));
             let foreign = !(self.is_own)(&expanded) || (expanded.is_empty() && raw.contains('$'));
             let named = TOOLKIT_DIR.is_match(&expanded) || TOOLKIT_DIR.is_match(unquote(raw));
-            foreign && !expanded.contains(' ') && named && !expanded.contains("/common/")
+            foreign && !expanded.contains(' ') && named
         };
         if matches!(word, "-I" | "-L" | "-isystem") {
             return is_toolkit_dir(next?).then_some(2);
@@ -311,8 +329,19 @@ impl Translator<'_> {
             .rsplit_once("/lib")
             .filter(|_| word.starts_with(['$', '/']));
         let file = file.and_then(|(_, name)| name.strip_suffix(".a").or(name.strip_suffix(".so")));
-        is_toolkit_library(word.strip_prefix("-l").or(file)?).then_some(1)
+        let mut names = word.strip_prefix("-l").or(file)?.split(',');
+        names.all(is_toolkit_library).then_some(1)
     }
+}
+
+/// The commas at which nvcc cuts an option's value into several.
+pub fn list_commas(value: &str) -> Vec<usize> {
+    let is_plain = !value
+        .replace("$(", "")
+        .contains(['"', '\'', '\\', '(', '<'])
+        && !value.contains(",-");
+    let commas = value.match_indices(',').filter(|_| is_plain);
+    commas.map(|(at, _)| at).collect()
 }
 
 /// Whether the C++ of a year such as `17` or `1z` is older than `standard`.

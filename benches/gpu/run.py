@@ -19,7 +19,8 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 SYCL_FLAGS = (
     "-fsycl -std=c++20 -O3 -fp-model=precise -foffload-fp32-prec-div -foffload-fp32-prec-sqrt"
-    " -fno-sycl-id-queries-fit-in-int -fno-strict-aliasing"
+    " -fno-sycl-id-queries-fit-in-int -fno-strict-aliasing -Xarch_nvptx64 -mllvm=-unroll-threshold=2000"
+    " -Xarch_nvptx64 -mllvm=-unroll-partial-threshold=200 -Xarch_nvptx64 -mllvm=-disable-machine-sink"
 ).split()
 REPORTED_APART = "empty-launch"
 RUNS = 2

@@ -57,7 +57,7 @@ endmacro()
 # Sets `flags` to what both the compile and the link need.
 function(cuport_device_flags)
   string(REPLACE "," ";" targets "${CUPORT_TARGETS}")
-  set(paths)
+  set(per_target)
   set(triples)
   set(amd)
   foreach(target IN LISTS targets)
@@ -65,14 +65,18 @@ function(cuport_device_flags)
       list(APPEND triples spir64)
     elseif(target STREQUAL "nvidia")
       list(PREPEND triples nvidia_gpu_${CUPORT_NVIDIA_ARCH})
+      # Loops are unrolled about as far as nvcc does, and loads stay ahead of branches.
+      foreach(option -unroll-threshold=2000 -unroll-partial-threshold=200 -disable-machine-sink)
+        list(APPEND per_target "SHELL:-Xarch_nvptx64 -mllvm=${option}")
+      endforeach()
       # The compiler looks for CUDA's and ROCm's files in their usual places, but not beside itself.
       if(EXISTS "${CUPORT_PREFIX}/nvvm/libdevice")
-        list(APPEND paths "--cuda-path=${CUPORT_PREFIX}")
+        list(APPEND per_target "--cuda-path=${CUPORT_PREFIX}")
       endif()
     elseif(target STREQUAL "amd")
       set(amd amd_gpu_${CUPORT_AMD_ARCH})
       if(EXISTS "${CUPORT_PREFIX}/lib/amdgcn/bitcode")
-        list(APPEND paths "--rocm-device-lib-path=${CUPORT_PREFIX}/lib/amdgcn/bitcode")
+        list(APPEND per_target "--rocm-device-lib-path=${CUPORT_PREFIX}/lib/amdgcn/bitcode")
       endif()
     else()
       message(FATAL_ERROR "CUPORT_TARGETS takes cpu, intel, nvidia and amd, not ${target}")
@@ -86,7 +90,7 @@ function(cuport_device_flags)
   list(REMOVE_DUPLICATES triples)
   list(JOIN triples "," triples)
   # As under nvcc, division and square root are rounded correctly, and a grid may have 2^32 threads.
-  set(flags -fsycl -fsycl-targets=${triples} ${paths} -ffp-model=precise -foffload-fp32-prec-div
+  set(flags -fsycl -fsycl-targets=${triples} ${per_target} -ffp-model=precise -foffload-fp32-prec-div
       -foffload-fp32-prec-sqrt -fno-sycl-id-queries-fit-in-int -Wno-unused-command-line-argument
       PARENT_SCOPE)
 endfunction()

@@ -41,8 +41,12 @@ cuport_triples = $(strip \
 # The compiler looks for CUDA's and ROCm's files in their usual places, but not beside itself.
 cuport_cuda = $(if $(wildcard $(CUPORT_PREFIX)/nvvm/libdevice),--cuda-path=$(CUPORT_PREFIX))
 cuport_rocm = $(addprefix --rocm-device-lib-path=,$(wildcard $(CUPORT_PREFIX)/lib/amdgcn/bitcode))
+# For NVIDIA, loops are unrolled about as far as nvcc does, and loads stay ahead of branches.
+cuport_tuning = $(foreach option,-unroll-threshold=2000 -unroll-partial-threshold=200 \
+  -disable-machine-sink,-Xarch_nvptx64 -mllvm=$(option))
 cuport_devices = -fsycl-targets=$(subst $(cuport_space),$(cuport_comma),$(or $(cuport_triples),spir64)) \
-  $(if $(call cuport_has,nvidia),$(cuport_cuda)) $(if $(call cuport_has,amd),$(cuport_rocm))
+  $(if $(call cuport_has,nvidia),$(cuport_cuda) $(cuport_tuning)) \
+  $(if $(call cuport_has,amd),$(cuport_rocm))
 
 # A Makefile lists the libraries that it needs in SYCL_LIBRARIES.
 # @libraries@

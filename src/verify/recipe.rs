@@ -16,6 +16,13 @@ use crate::source::{Kind, Target as Language};
 /// The folder, inside the copy, for what CMake or a plain compile writes.
 const OUTPUT: &str = "cuport-build";
 
+/// As in `sycl.mk` and `sycl.cmake`.
+const NVIDIA_TUNING: [&str; 3] = [
+    "-unroll-threshold=2000",
+    "-unroll-partial-threshold=200",
+    "-disable-machine-sink",
+];
+
 /// Commands in stages. All of a stage's run, and the next stage only if they succeed.
 pub struct Recipe {
     pub stages: Vec<Vec<Command>>,
@@ -222,7 +229,12 @@ impl Cook<'_> {
             "-Wno-c++11-narrowing",
             &format!("-fsycl-targets={}", triples.join(",")),
         ];
-        flags.map(String::from).into()
+        let tuning = NVIDIA_TUNING
+            .iter()
+            .filter(|_| targets.contains(&Target::Nvidia));
+        let tuning =
+            tuning.flat_map(|option| ["-Xarch_nvptx64".into(), format!("-mllvm={option}")]);
+        flags.map(String::from).into_iter().chain(tuning).collect()
     }
 
     /// Compiles each source by itself, which is all that a compiler cache can store, then links.

@@ -9,6 +9,7 @@ use super::meaning::{Meaning, What};
 use crate::diagnostic::Code;
 use crate::index::language::is_index_builtin;
 use crate::index::{Found, Qualifiers};
+use crate::rules::Trait;
 use crate::syntax::{DeclarationKind, Function, ScopeKind, Syntax};
 
 type Finding = (Code, String, &'static str);
@@ -119,6 +120,7 @@ fn is_host_call(cx: &Context, at: usize) -> bool {
     key.starts_with("cuda")
         && !key.contains("::")
         && entry.rule.to.is_some()
+        && !entry.rule.traits.contains(&Trait::DeviceCode)
         && !cx.rules.families[entry.family].builtin
         && !cx.is_local(at)
         && cx

@@ -35,7 +35,7 @@ pub fn rewrite(cx: &mut Context) {
 fn applies(cx: &Context, meaning: &Meaning, entry: &Entry<Rule>) -> bool {
     let (syntax, Range { start: at, end }) = (cx.syntax, meaning.tokens.clone());
     let has = |wanted: Trait| entry.rule.traits.contains(&wanted);
-    let is_called = || syntax.is(syntax.angle_closer(end).map_or(end, |close| close + 1), "(");
+    let is_called = || syntax.is_called(end - 1);
     let is_alias = || {
         syntax
             .define_of(at)
@@ -65,7 +65,10 @@ fn name<'a>(cx: &mut Context<'a>, meaning: &Meaning, entry: &'a Entry<Rule>) {
         }
         _ => Owner::Cuda,
     };
-    let headers = cx.rules.includes(&rule.include, entry.family);
+    let is_label = syntax.is(at - 1, "case") && rule.traits.contains(&Trait::PlainAsLabel);
+    let headers = cx
+        .rules
+        .includes(if is_label { &None } else { &rule.include }, entry.family);
     match (owner, &rule.to) {
         (Owner::Program, _) | (Owner::Both, None) => return,
         (Owner::Both, Some(to)) => {
@@ -87,6 +90,7 @@ fn name<'a>(cx: &mut Context<'a>, meaning: &Meaning, entry: &'a Entry<Rule>) {
             rule.help.as_deref().unwrap_or(code.summary()),
         );
     }
+    report_refused(cx, meaning, rule);
     let whole = at - usize::from(syntax.is(at - 1, "::") && cx.is_open(at - 1))..end;
     if is_active && cx.view.truth(at).in_c && cx.rules.support_file(C_HEADER).is_some() {
         return in_c_code(cx, whole, rule);
@@ -124,6 +128,22 @@ fn name<'a>(cx: &mut Context<'a>, meaning: &Meaning, entry: &'a Entry<Rule>) {
         None => {}
     }
     cx.need_all(at, headers);
+}
+
+fn report_refused(cx: &mut Context, meaning: &Meaning, rule: &Rule) {
+    let (syntax, open) = (cx.syntax, meaning.tokens.end);
+    let is_refused = |&at: &usize| rule.refuses.iter().any(|word| syntax.is(at, word));
+    if !rule.refuses.is_empty()
+        && let Some(at) = (open..syntax.skip(open)).find(is_refused)
+    {
+        let message = format!(
+            "`{}` cannot be migrated with `{}`",
+            meaning.key,
+            syntax.word(at)
+        );
+        let help = rule.help.as_deref().unwrap_or(Code::NoEquivalent.summary());
+        cx.report(Code::NoEquivalent, at..at + 1, message, help);
+    }
 }
 
 /// A type's name with the `struct` or `enum` before it, which cannot stand before an alias.

@@ -45,7 +45,7 @@ impl Statement {
         Some(Statement {
             tokens: at..close + 1,
             operands: lists
-                .flat_map(|list| syntax.expressions(list.clone()))
+                .flat_map(|list| operands(syntax, list.clone()))
                 .collect(),
             template: sections.swap_remove(0),
         })
@@ -73,6 +73,21 @@ impl Statement {
         };
         self.operands.iter().map(plain).collect()
     }
+}
+
+/// Cuts a list of operands. nvcc does not insist on the commas.
+fn operands(syntax: &Syntax, list: Range<usize>) -> Vec<Range<usize>> {
+    let cut = |piece: Range<usize>| {
+        let is_start = |&at: &usize| syntax.is(at - 1, ")") && syntax.word(at).starts_with('"');
+        let starts = syntax.outermost(piece.clone()).skip(1).filter(is_start);
+        let bounds: Vec<usize> = [piece.start]
+            .into_iter()
+            .chain(starts)
+            .chain([piece.end])
+            .collect();
+        Vec::from_iter(bounds.windows(2).map(|pair| pair[0]..pair[1]))
+    };
+    syntax.expressions(list).into_iter().flat_map(cut).collect()
 }
 
 fn unquote(syntax: &Syntax, token: usize) -> Option<String> {

@@ -102,6 +102,12 @@ impl Rules {
         }
         sentences.extend(rule.c.iter().map(|c| format!("In C it becomes `{c}`.")));
         sentences.extend(rule.forms.iter().map(describe_form));
+        if !rule.refuses.is_empty() {
+            sentences.push(format!(
+                "A call with `{}` is an error.",
+                rule.refuses.join("`, `")
+            ));
+        }
         if rule.traits.contains(&Trait::DeviceCode) {
             sentences.push("This holds in device code only.".to_owned());
         }

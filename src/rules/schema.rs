@@ -50,6 +50,8 @@ pub struct Rule {
     pub forms: Vec<Form>,
     /// A diagnostic for each use.
     pub code: Option<Code>,
+    /// A call with one of these names among its arguments is a `no-equivalent` error.
+    pub refuses: Vec<String>,
     /// What the user should know or do.
     pub help: Option<String>,
     pub traits: Vec<Trait>,
@@ -91,6 +93,8 @@ pub enum Trait {
     Barrier,
     /// A call waits for every thread of the group in its first argument.
     GroupBarrier,
+    /// Each method of this class template waits for every thread of the block.
+    Collective,
     /// The type, or the function's result, is the whole block or grid as a group.
     Block,
     /// The result differs between the threads of a block.
@@ -99,6 +103,8 @@ pub enum Trait {
     LastError,
     /// It takes a device variable itself, not its value.
     TakesSymbol,
+    /// After `case`, it needs only the headers of its rule file.
+    PlainAsLabel,
 }
 
 /// A replacement for a whole call.

@@ -2,15 +2,22 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use bstr::ByteSlice;
 
 use super::{Embedded, Rules};
+use crate::source::slashed;
 
 impl Rules {
     /// The text of a file under the target's `include` folder, such as `cuport/memory.hpp`.
     pub fn support_file(&self, name: &str) -> Option<Cow<'static, [u8]>> {
         Embedded::get(&format!("{}/include/{name}", self.target.name())).map(|file| file.data)
+    }
+
+    /// Whether a project's file is a support header that an earlier migration put there.
+    pub fn is_support_file(&self, path: &Path) -> bool {
+        path.starts_with("cuport") && self.support_file(&slashed(path).to_str_lossy()).is_some()
     }
 
     /// `header` and every header that it includes, directly or through other support headers.

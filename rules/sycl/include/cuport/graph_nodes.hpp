@@ -194,4 +194,18 @@ inline status trim_graph_memory(int device) {
   return detail::attempt([&] { detail::device_at(device).wait(); });
 }
 
+CUPORT_ENUM(graph_memory, used_bytes, most_used_bytes, reserved_bytes, most_reserved_bytes);
+
+// Graphs allocate from the device's default pool, so that pool's other blocks count too.
+inline status get_graph_memory(int device, graph_memory which, void* value) {
+  constexpr pool_attribute of_pool[] = {pool_attribute::used_bytes, pool_attribute::most_used_bytes,
+                                        pool_attribute::reserved_bytes,
+                                        pool_attribute::most_reserved_bytes};
+  return detail::attempt([&] {
+    detail::require(size_t(which) < std::size(of_pool));
+    memory_pool pool = detail::pooled().defaults[detail::device_at(device).index];
+    return cuport::get_pool_attribute(pool, of_pool[which], value);
+  });
+}
+
 } // namespace cuport

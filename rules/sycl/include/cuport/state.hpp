@@ -52,6 +52,9 @@ struct pool_observer {
 };
 CUPORT_PROCESS_WIDE inline std::atomic<pool_observer*> pools = nullptr;
 
+// Set by assertion.hpp.
+CUPORT_PROCESS_WIDE inline std::atomic<void (*)(device_state&)> after_device_wait = nullptr;
+
 } // namespace detail
 
 struct types::stream_state {
@@ -120,6 +123,8 @@ struct device_state {
     default_stream.queue.wait_and_throw();
     if (pool_observer* observer = pools)
       observer->device_is_idle(*this);
+    if (auto check = after_device_wait.load())
+      check(*this);
   }
 };
 

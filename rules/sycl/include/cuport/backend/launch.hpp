@@ -12,6 +12,12 @@
 
 namespace cuport::backend {
 
+#ifdef __SYCL_DEVICE_ONLY__
+inline constexpr bool is_device_pass = true;
+#else
+inline constexpr bool is_device_pass = false;
+#endif
+
 template <class Program> struct dynamic_local_memory;
 
 struct no_local_memory {
@@ -24,6 +30,8 @@ template <class Call, class Memory> struct entry_point {
   [[no_unique_address]] Memory memory;
 
   void operator()(sycl::nd_item<3>) const {
+    if (!is_device_pass) // spares the host's optimiser a copy of every kernel
+      return;
     memory.enter();
     call();
   }

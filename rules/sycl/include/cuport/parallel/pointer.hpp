@@ -88,6 +88,7 @@ public:
   constexpr T* get() const { return this->position; }
   constexpr T* operator->() const { return get(); }
   constexpr explicit operator bool() const { return get(); }
+  friend constexpr void swap(device_ptr& a, device_ptr& b) { a = std::exchange(b, a); }
 
   template <bool Direct> constexpr decltype(auto) element(std::ptrdiff_t i) const {
     if constexpr (Direct || Shared)
@@ -97,6 +98,12 @@ public:
   }
 };
 template <class T> device_ptr(T*) -> device_ptr<T>;
+
+template <class T> void swap(device_reference<T> a, device_reference<T> b) {
+  T first = a;
+  a = b;
+  b = first;
+}
 
 } // namespace iterators
 
@@ -129,11 +136,7 @@ template <class T = void> device_ptr<T> device_malloc(size_t count) {
 inline void device_free(device_ptr<void> pointer) { cuport::free(pointer.get()); }
 
 template <class T> void swap(T& a, T& b) { a = std::exchange(b, std::move(a)); }
-template <class T> void swap(device_reference<T> a, device_reference<T> b) {
-  T first = a;
-  a = b;
-  b = first;
-}
+using iterators::swap;
 
 namespace detail {
 

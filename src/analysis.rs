@@ -3,20 +3,19 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 
 use crate::build::{Build, Flags, SourcePlan};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::edit::{self, Edit};
 use crate::index::{Facts, Index, Inputs, View};
-use crate::migration::{FileMigration, Migration, NewFile};
+use crate::migration::{FileMigration, Migration};
 use crate::rewrite::{self, Rewritten, header, todo};
 use crate::rules::Rules;
 use crate::source::includes::Resolver;
-use crate::source::{BuildSystem, Kind, Project, SourceFile, Target};
+use crate::source::{BuildSystem, Kind, NewFile, Project, SourceFile, new_paths};
 
 /// A parsed and indexed project.
 pub struct Analysis {
@@ -243,11 +242,8 @@ impl Analysis {
 
     fn finish(&self, file: usize, rewritten: Rewritten, settled: header::Settled) -> FileMigration {
         let SourceFile { path, text, kind } = &self.project.files[file];
-        let Rewritten {
-            mut edits,
-            mut diagnostics,
-            ..
-        } = rewritten;
+        let mut edits = rewritten.edits;
+        let mut diagnostics = self.shown(file, rewritten.diagnostics);
         rewrite::comment::keep(text, &self.facts[file].syntax, &mut edits);
         let comments = match kind {
             Kind::Build
@@ -284,7 +280,7 @@ impl Analysis {
                     .ok()
                     .filter(|composed| composed.text != *text)
             });
-        let diagnostics = self.shown(file, diagnostics);
+        diagnostics.sort_by_key(|diagnostic| diagnostic.range.start);
         FileMigration {
             from: path.clone(),
             to: self.renamed[file].clone(),
@@ -304,7 +300,7 @@ fn read(file: &SourceFile, project: &Project, rules: &Rules) -> (Facts, Option<D
             )
     };
     if file.kind == Kind::Build
-        || file.path.starts_with("cuport")
+        || rules.is_support_file(&file.path)
         || project.problems.iter().any(is_unreadable)
     {
         return (Facts::default(), None);
@@ -334,37 +330,4 @@ fn internal(range: Range<usize>, cause: &str) -> Diagnostic {
         format!("cuport failed on this file: {cause}"),
         help,
     )
-}
-
-/// `x.cu` becomes `x.cpp`, or `x.cu.cpp` where that name is taken on any file system.
-fn new_paths(project: &Project) -> Vec<PathBuf> {
-    let folded = |path: &Path| path.as_os_str().to_ascii_lowercase();
-    let paths = project.files.iter().map(|file| &file.path);
-    let mut taken: FxHashSet<_> = paths
-        .clone()
-        .chain(&project.assets)
-        .chain(&project.empty_folders)
-        .chain(&project.skipped)
-        .flat_map(|path| path.ancestors())
-        .map(folded)
-        .collect();
-    let rename = |path: &PathBuf| {
-        let extension = match (
-            path.extension().map(|it| it.to_ascii_lowercase()),
-            project.settings.target,
-        ) {
-            (Some(old), Target::Sycl) if old == "cu" => "cpp",
-            (Some(old), Target::Hip) if old == "cu" => "hip",
-            (Some(old), _) if old == "cuh" => "hpp",
-            _ => return path.clone(),
-        };
-        let longer = std::iter::successors(Some(path.with_added_extension(extension)), |it| {
-            Some(it.with_added_extension(extension))
-        });
-        let mut candidates = std::iter::once(path.with_extension(extension)).chain(longer);
-        candidates
-            .find(|it| taken.insert(folded(it)))
-            .unwrap_or_default()
-    };
-    paths.map(rename).collect()
 }

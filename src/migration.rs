@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::edit::Composed;
+use crate::source::NewFile;
 
 /// What becomes of one source or build file.
 #[derive(Clone, Debug)]
@@ -23,13 +24,6 @@ impl FileMigration {
     pub fn is_changed(&self) -> bool {
         self.output.is_some() || self.from != self.to
     }
-}
-
-/// A file that cuport adds, such as a support header.
-#[derive(Clone, Debug)]
-pub struct NewFile {
-    pub path: PathBuf,
-    pub text: Vec<u8>,
 }
 
 /// A migrated project.

@@ -4,9 +4,9 @@ use serde::Deserialize;
 
 use super::Compiles;
 use super::invocation::{Invocation, is_launcher, read_flags};
-use super::sink::text_start;
 use super::tree::{self, Script, Tree};
 use crate::source::BuildSystem;
+use crate::source::bom_length;
 
 #[derive(Deserialize)]
 pub struct Entry {
@@ -19,7 +19,7 @@ pub struct Entry {
 }
 
 pub fn parse(script: &Script) -> serde_json::Result<Vec<Entry>> {
-    serde_json::from_str(&script.text[text_start(&script.text)..])
+    serde_json::from_str(&script.text[bom_length(script.text.as_bytes())..])
 }
 
 pub fn compiles(tree: &Tree) -> Compiles {

@@ -20,8 +20,8 @@ pub use toolchain::build_command;
 
 use crate::diagnostic::Diagnostic;
 use crate::edit::Edit;
-use crate::migration::NewFile;
 use crate::rules::Rules;
+use crate::source::NewFile;
 use crate::source::{BuildSystem, Project};
 use plan::Plan;
 use toolchain::Toolchain;

@@ -111,8 +111,3 @@ pub fn line_at(text: &str, at: usize) -> Range<usize> {
     let length = memchr::memchr2(b'\r', b'\n', &bytes[at..]).unwrap_or(bytes.len() - at);
     start..at + length
 }
-
-/// Where the text starts after a byte order mark.
-pub fn text_start(text: &str) -> usize {
-    text.len() - text.trim_start_matches('\u{feff}').len()
-}

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::tree;
-use crate::migration::NewFile;
 use crate::rules::Rules;
+use crate::source::NewFile;
 use crate::source::{Kind, Target};
 
 #[derive(Clone, Copy)]

@@ -163,8 +163,7 @@ pub fn way_up(path: &str) -> String {
 }
 
 pub fn slashed(path: &Path) -> String {
-    path.to_string_lossy()
-        .replace(std::path::MAIN_SEPARATOR, "/")
+    String::from_utf8_lossy(&crate::source::slashed(path)).into_owned()
 }
 
 pub fn same_length_text(bytes: &[u8]) -> String {

@@ -4,16 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::{ArgGroup, ValueHint};
-use path_clean::PathClean;
 
 use super::options::{self, Input};
 use super::{Status, print, progress, summary};
-use crate::diagnostic::{Code, Diagnostic};
-use crate::migration::Migration;
 use crate::output::git::{self, Risk};
 use crate::output::tree::Tree;
 use crate::output::{findings, folder, terminal};
-use crate::source::{Project, walk};
+use crate::source::walk;
 
 /// Write the migrated project: sources, build files, support headers and all other files
 #[derive(clap::Args)]
@@ -58,6 +55,7 @@ pub fn run(args: Args) -> Result<Status> {
             let out = folder::locate(out)?;
             folder::check(&out, &root, &request.paths)?;
             request.skip.push(out.clone());
+            request.output = Some(out.clone());
             out
         }
         None => match folder::resume(&root)? {
@@ -68,8 +66,7 @@ pub fn run(args: Args) -> Result<Status> {
 
     let analysis = options::analyse(&request, rules)?;
     let project = analysis.project();
-    let mut migration = progress::migrate(&analysis);
-    report_unreachable(project, &out, &mut migration);
+    let migration = progress::migrate(&analysis);
     let findings = findings::collect(project, &migration);
     let tree = Tree::new(project, &migration)?;
     if args.in_place && !args.allow_no_vcs {
@@ -121,30 +118,5 @@ impl Args {
             );
         }
         Ok(())
-    }
-}
-
-/// A relative path out of the root may lead nowhere from the output folder.
-fn report_unreachable(project: &Project, out: &Path, migration: &mut Migration) {
-    for header in &project.outside {
-        let file = migration
-            .files
-            .iter_mut()
-            .find(|file| file.from == header.from);
-        let Some(file) = file.filter(|_| !out.join(&header.path).clean().is_file()) else {
-            continue;
-        };
-        let both = [
-            project.root.clone(),
-            project.root.join(&header.path).clean(),
-        ];
-        let root = walk::common_folder(&both).unwrap_or_default();
-        let path = header.path.display();
-        file.diagnostics.push(Diagnostic::new(
-            Code::OutsideRoot,
-            header.range.clone(),
-            format!("{path} is outside the root, and is not found from the output folder"),
-            format!("Pass `--root {}` to bring it along.", root.display()),
-        ));
     }
 }

@@ -90,6 +90,7 @@ impl ProjectOptions {
             paths: paths.to_vec(),
             root: self.root.clone().or(config.root),
             skip: Vec::new(),
+            output: None,
             settings: Settings {
                 target: rules.target,
                 include_dirs: [self.include_dirs.clone(), config.include_dirs].concat(),

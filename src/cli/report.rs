@@ -43,7 +43,7 @@ pub fn run(args: Args) -> Result<Status> {
     let migration = progress::migrate(&analysis);
     let findings = findings::with_ignored(project, &migration);
     let mut page = Vec::new();
-    html::write(&mut page, &analysis, &migration, &findings)?;
+    html::write(&mut page, project, analysis.rules(), &migration, &findings)?;
     fs::write(&args.output, page).with_context(|| format!("cannot write {name}"))?;
     anstream::eprintln!("Wrote {name}: {}.", terminal::tally(&findings));
     Ok(Status::of(&findings))

@@ -2,9 +2,7 @@
 
 use std::path::Path;
 
-use rustc_hash::FxHashSet;
-
-use super::{Found, Key, Qualifiers, SymbolKind, Unit, View, key};
+use super::{Found, Qualifiers, SymbolKind, Unit, View, key};
 use crate::syntax::{Function, ScopeKind, Syntax};
 
 impl<'a> View<'a> {
@@ -80,54 +78,6 @@ impl<'a> View<'a> {
         })
     }
 
-    /// Whether device code in a unit with this file mentions a name, directly or through calls.
-    pub fn is_reached(&self, name: &str) -> bool {
-        self.units().any(|unit| {
-            unit.reached
-                .get_or_init(|| self.reach(unit))
-                .contains(&key(name))
-        })
-    }
-
-    fn reach(&self, unit: &Unit) -> FxHashSet<Key> {
-        let view = View::new(self.inputs, self.index, unit.file);
-        let mut reached = FxHashSet::default();
-        let mut pending = Vec::new();
-        for &file in &unit.closure {
-            let syntax = &self.inputs.facts[file].syntax;
-            for function in syntax
-                .functions
-                .iter()
-                .filter(|function| function.body.is_some())
-            {
-                let qualifiers = view.function_qualifiers(syntax, function);
-                let has_unseen_calls = function.name.is_none_or(|name| syntax.is(name, "operator"));
-                if qualifiers.is_device_only()
-                    || (qualifiers.any(Qualifiers::DEVICE) && has_unseen_calls)
-                {
-                    pending.push((syntax, syntax.body(function)));
-                }
-            }
-        }
-        while let Some((syntax, body)) = pending.pop() {
-            for at in body.filter(|&at| syntax.is_name(at)) {
-                if !reached.insert(key(syntax.word(at))) {
-                    continue;
-                }
-                for found in view.within(syntax.word(at), &unit.closure) {
-                    let is_for_both = |it: &Function| {
-                        view.function_qualifiers(found.syntax, it)
-                            .any(Qualifiers::HOST)
-                    };
-                    if found.function().is_none_or(is_for_both) {
-                        pending.push((found.syntax, found.body()));
-                    }
-                }
-            }
-        }
-        reached
-    }
-
     /// If a device function is called in one source and defined in another, a file on the far side.
     pub fn external_peer(&self, function: &Function) -> Option<usize> {
         let name = self.syntax.word(function.name?);
@@ -176,10 +126,7 @@ impl<'a> View<'a> {
                 _ if nearest.iter().any(|&file| is_here(file)) => caller.file,
                 _ => return None,
             };
-            let on_device = || {
-                let reached = caller.reached.get_or_init(|| self.reach(caller));
-                reached.contains(&key(name)) || name == "operator"
-            };
+            let on_device = || name == "operator" || self.is_reached_in(&caller.closure, name);
             (!is_for_both || on_device()).then_some(peer)
         })
     }
@@ -202,7 +149,7 @@ impl<'a> View<'a> {
     }
 
     /// The files of those `candidates` whose paths have most in common with a file's.
-    fn nearest(&self, file: usize, candidates: &[Found]) -> Vec<usize> {
+    pub(super) fn nearest(&self, file: usize, candidates: &[Found]) -> Vec<usize> {
         let path = |file: usize| -> &Path { &self.inputs.project.files[file].path };
         let shared = |other: usize| {
             let folder = path(other).parent().unwrap_or(Path::new(""));

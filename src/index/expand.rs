@@ -42,7 +42,7 @@ impl<'a> View<'a> {
         let files = if names.is_empty() {
             Vec::new()
         } else {
-            self.related_files()
+            self.related_files().to_vec()
         };
         let mut wanted: FxHashSet<Key> = names.iter().map(|name| key(name)).collect();
         let mentions_any = |file: usize, wanted: &FxHashSet<Key>| {

@@ -1,6 +1,7 @@
 //! What one file says by itself. It is computed once, and holds until the file changes.
 
 use std::hash::BuildHasher;
+use std::sync::OnceLock;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -40,6 +41,9 @@ pub struct Symbol {
     pub kind: SymbolKind,
 }
 
+/// Each name in the body of a function or macro, beside that function or macro, sorted by name.
+type Users = (Vec<Key>, Vec<SymbolKind>);
+
 #[derive(Debug, Default)]
 pub struct Facts {
     pub syntax: Syntax,
@@ -47,6 +51,7 @@ pub struct Facts {
     pub symbols: Vec<Symbol>,
     /// How often each word occurs.
     words: FxHashMap<Key, u32>,
+    users: OnceLock<Users>,
     /// It holds a name that can only be CUDA's.
     pub names_cuda: bool,
     /// It holds code, outside any `#if`, that only nvcc compiles.
@@ -93,6 +98,29 @@ impl Facts {
 
     pub fn mentions(&self, name: &str) -> bool {
         self.count(key(name)) > 0
+    }
+
+    /// The functions and macros whose bodies mention a name.
+    pub(super) fn users_of(&self, name: Key) -> &[SymbolKind] {
+        if self.count(name) == 0 {
+            return &[];
+        }
+        let (names, users) = self.users.get_or_init(|| {
+            let syntax = &self.syntax;
+            let functions = syntax.functions.iter().enumerate();
+            let functions = functions.map(|(at, it)| (syntax.body(it), SymbolKind::Function(at)));
+            let macros = syntax.defines.iter().enumerate();
+            let macros = macros.map(|(at, it)| (it.body.clone(), SymbolKind::Macro(at)));
+            let mut all = Vec::new();
+            for (body, user) in functions.chain(macros) {
+                let names = body.filter(|&at| syntax.is_name(at));
+                all.extend(names.map(|at| (key(syntax.word(at)), user)));
+            }
+            all.sort_by_key(|it| it.0);
+            all.dedup();
+            all.into_iter().unzip()
+        });
+        &users[names.partition_point(|&it| it < name)..names.partition_point(|&it| it <= name)]
     }
 
     /// Returns, for each token, whether its meaning depends on what is declared around it.

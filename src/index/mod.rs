@@ -8,6 +8,7 @@ mod device;
 mod expand;
 mod facts;
 pub mod language;
+mod reach;
 mod view;
 
 use std::sync::OnceLock;
@@ -43,8 +44,6 @@ pub struct Unit {
     /// Sorted, with `file`.
     pub closure: Vec<usize>,
     pub uses_cuda: bool,
-    /// The names that its device code mentions.
-    reached: OnceLock<FxHashSet<Key>>,
 }
 
 /// What linking found out about one file.
@@ -56,6 +55,8 @@ pub struct Link {
     pub truths: Vec<Truth>,
     /// Only another vendor's code includes it.
     pub foreign: bool,
+    /// For each of its functions.
+    qualifiers: OnceLock<Vec<Qualifiers>>,
 }
 
 /// What the index is made from; each slice has an element for each of the project's files.
@@ -170,7 +171,6 @@ impl Index {
                 language,
                 closure,
                 uses_cuda,
-                reached: OnceLock::new(),
             }
         };
 

@@ -1,10 +1,12 @@
 //! The index as one file sees it.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::language;
-use super::{Facts, Index, Inputs, Link, Qualifiers, SymbolKind, Truth, Unit, Using, key};
+use super::{Facts, Index, Inputs, Key, Link, Qualifiers, SymbolKind, Truth, Unit, Using, key};
 use crate::source::Kind;
 use crate::syntax::{Declaration, DeclarationKind, Define, Function, ScopeKind, Syntax};
 
@@ -73,7 +75,10 @@ pub struct View<'a> {
     pub syntax: &'a Syntax,
     /// The files that every unit with this file holds, sorted.
     visible: Vec<usize>,
+    related: OnceCell<Vec<usize>>,
     reads_last_error: OnceCell<bool>,
+    /// The answers of `is_reached`.
+    pub(super) reached: RefCell<FxHashMap<Key, bool>>,
 }
 
 impl<'a> View<'a> {
@@ -85,7 +90,11 @@ impl<'a> View<'a> {
             .filter(|unit| !is_included || unit.file != file);
         let mut visible = units.next().map_or(vec![file], |unit| unit.closure.clone());
         for unit in units {
-            visible.retain(|file| unit.closure.binary_search(file).is_ok());
+            let mut others = unit.closure.iter().peekable();
+            visible.retain(|file| {
+                while others.next_if(|other| *other < file).is_some() {}
+                others.peek() == Some(&file)
+            });
         }
         let facts = &inputs.facts[file];
         View {
@@ -95,7 +104,9 @@ impl<'a> View<'a> {
             facts,
             syntax: &facts.syntax,
             visible,
+            related: OnceCell::new(),
             reads_last_error: OnceCell::new(),
+            reached: RefCell::default(),
         }
     }
 
@@ -144,7 +155,7 @@ impl<'a> View<'a> {
     }
 
     /// Whether the last error may be read after a call in this file: by a unit that holds the
-    /// file, or by a source in the same folder.
+    /// file, by a source in the same folder, or by one that calls it or that it calls.
     pub fn reads_last_error(&self) -> bool {
         *self.reads_last_error.get_or_init(|| {
             let folder = |unit: &Unit| self.inputs.project.files[unit.file].path.parent();
@@ -154,19 +165,52 @@ impl<'a> View<'a> {
                 .iter()
                 .map(|&unit| &self.index.units[unit]);
             readers.any(|reader| self.units().any(|unit| folder(unit) == folder(reader)))
+                || self
+                    .partners()
+                    .any(|unit| self.index.error_readers.binary_search(&unit).is_ok())
         })
     }
 
+    /// The units that define a function which this file only declares or sees declared, and those
+    /// that declare one which it defines.
+    fn partners(&self) -> impl Iterator<Item = usize> + '_ {
+        let has_body = |found: &Found| found.function().is_some_and(|it| it.body.is_some());
+        let is_prototype = |found: &Found| found.function().is_some_and(|it| it.body.is_none());
+        let functions = self.visible_facts().flat_map(|facts| {
+            let names = facts
+                .syntax
+                .functions
+                .iter()
+                .filter(|it| it.body.is_none() || std::ptr::eq(facts, self.facts));
+            names.filter_map(|it| Some(facts.syntax.word(it.name?)))
+        });
+        let files = functions
+            .filter(|name| self.facts.mentions(name))
+            .flat_map(move |name| {
+                let definitions: Vec<Found> = self.anywhere(name).filter(has_body).collect();
+                if !definitions.iter().any(|it| it.file == self.file) {
+                    return self.nearest(self.file, &definitions);
+                }
+                let files = self.anywhere(name).filter(is_prototype).map(|it| it.file);
+                files
+                    .filter(|&file| self.nearest(file, &definitions).contains(&self.file))
+                    .collect()
+            });
+        files.flat_map(|file| self.index.links[file].units.iter().copied())
+    }
+
     /// The files that share a unit with this one, sorted.
-    pub fn related_files(&self) -> Vec<usize> {
-        let mut files: Vec<usize> = self
-            .units()
-            .flat_map(|unit| &unit.closure)
-            .copied()
-            .collect();
-        files.sort_unstable();
-        files.dedup();
-        files
+    pub fn related_files(&self) -> &[usize] {
+        self.related.get_or_init(|| {
+            let files: FxHashSet<usize> = self
+                .units()
+                .flat_map(|unit| &unit.closure)
+                .copied()
+                .collect();
+            let mut files = Vec::from_iter(files);
+            files.sort_unstable();
+            files
+        })
     }
 
     pub fn truth(&self, token: usize) -> Truth {
@@ -337,8 +381,8 @@ impl<'a> View<'a> {
         };
         let files = self
             .related_files()
-            .into_iter()
-            .map(|file| &self.inputs.facts[file]);
+            .iter()
+            .map(|&file| &self.inputs.facts[file]);
         files
             .flat_map(|facts| &facts.syntax.includes)
             .any(|include| matches(&include.path))

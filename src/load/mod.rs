@@ -24,6 +24,8 @@ pub struct Request {
     pub root: Option<PathBuf>,
     /// The real paths of folders that are no input, such as the output folder.
     pub skip: Vec<PathBuf>,
+    /// The output folder, from which relative includes must still lead somewhere.
+    pub output: Option<PathBuf>,
     pub settings: Settings,
 }
 
@@ -47,6 +49,7 @@ pub fn project(request: &Request, rules: &Rules) -> Result<Project> {
         },
         rules,
         skip: &request.skip,
+        output: request.output.as_deref(),
         is_whole,
         assets: BTreeSet::new(),
         read: FxHashSet::default(),
@@ -76,6 +79,7 @@ struct Loader<'a> {
     project: Project,
     rules: &'a Rules,
     skip: &'a [PathBuf],
+    output: Option<&'a Path>,
     /// The whole root has been listed.
     is_whole: bool,
     assets: BTreeSet<PathBuf>,
@@ -102,7 +106,7 @@ impl Loader<'_> {
             if let Ok(target) = fs::read_link(self.project.root.join(&path)) {
                 self.project.links.insert(path.clone(), target);
             }
-            match kind.filter(|_| !self.is_support_file(&path)) {
+            match kind.filter(|_| !self.rules.is_support_file(&path)) {
                 Some(kind) => {
                     self.assets.remove(&path);
                     self.read.insert(path.clone());
@@ -129,12 +133,6 @@ impl Loader<'_> {
             }
         }
         Ok(())
-    }
-
-    /// An earlier migration's support headers are cuport's own, not the project's.
-    fn is_support_file(&self, path: &Path) -> bool {
-        let name = || path.to_string_lossy().replace('\\', "/");
-        path.starts_with("cuport") && self.rules.support_file(&name()).is_some()
     }
 
     /// Where the file is that `path`, relative to the root, names.

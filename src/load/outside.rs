@@ -13,7 +13,7 @@ use super::Loader;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::rules::{Rules, Trait};
 use crate::source::read::{self, Read};
-use crate::source::{Kind, OutsideHeader, includes, walk};
+use crate::source::{Kind, includes, walk};
 
 /// What is known about the outside files met so far, by their real path.
 #[derive(Default)]
@@ -64,12 +64,19 @@ impl Outside {
             project.problems.push((from.to_owned(), problem));
         } else if path.starts_with("..")
             && !given.any(|folder| folder.starts_with("..") && path.starts_with(folder))
+            && loader
+                .output
+                .is_some_and(|out| !out.join(path).clean().is_file())
         {
-            project.outside.push(OutsideHeader {
-                from: from.to_owned(),
-                range,
-                path: path.to_owned(),
-            });
+            let both = [project.root.clone(), project.root.join(path).clean()];
+            let root = walk::common_folder(&both).unwrap_or_default();
+            let message = format!(
+                "{} is outside the root, and is not found from the output folder",
+                path.display()
+            );
+            let help = format!("Pass `--root {}` to bring it along.", root.display());
+            let problem = Diagnostic::new(Code::OutsideRoot, range, message, help);
+            project.problems.push((from.to_owned(), problem));
         }
     }
 }

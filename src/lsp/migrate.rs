@@ -20,12 +20,12 @@ use super::workspace::View;
 use crate::build::Build;
 use crate::diagnostic::Code;
 use crate::edit::{self, Edit};
-use crate::migration::{Migration, NewFile};
-use crate::output::findings::without_bom;
+use crate::migration::Migration;
 use crate::output::patch;
 use crate::output::tree::Tree;
 use crate::source::includes::{self, Include, Resolver};
 use crate::source::{Kind, Project, SourceFile};
+use crate::source::{NewFile, without_bom};
 
 pub struct Plan<'a> {
     view: &'a View<'a>,

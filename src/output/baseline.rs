@@ -8,11 +8,12 @@ use anyhow::{Context, Result, ensure};
 use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
-use super::findings::{Finding, without_bom};
+use super::findings::Finding;
 use super::identity::without_spaces;
 use super::tree::relative;
 use crate::diagnostic::Code;
 use crate::source::slashed;
+use crate::source::without_bom;
 
 const VERSION: u32 = 1;
 

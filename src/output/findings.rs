@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 
 use crate::diagnostic::{Diagnostic, Severity, ignore};
 use crate::migration::Migration;
-use crate::source::Project;
+use crate::source::{Project, bom_length};
 
 /// A diagnostic, placed in its original file.
 #[derive(Clone, Debug)]
@@ -43,7 +43,7 @@ pub fn with_ignored<'a>(project: &'a Project, migration: &'a Migration) -> Vec<F
         let path = file.from.as_path();
         file.diagnostics.iter().map(move |found| (path, found))
     });
-    let loaded = project.problems.iter();
+    let loaded = (project.problems.iter()).filter(|(path, _)| project.file(path).is_none());
     let mut all: Vec<_> = migrated
         .chain(loaded.map(|(path, found)| (path.as_path(), found)))
         .collect();
@@ -98,7 +98,7 @@ impl<'a> Cursor<'a> {
     pub fn new(text: &'a [u8]) -> Self {
         Cursor {
             text,
-            offset: text.len() - without_bom(text).len(),
+            offset: bom_length(text),
             line: 1,
             column: 1,
         }
@@ -116,10 +116,6 @@ impl<'a> Cursor<'a> {
         self.offset = offset;
         (self.line, self.column)
     }
-}
-
-pub fn without_bom(text: &[u8]) -> &[u8] {
-    text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text)
 }
 
 #[cfg(test)]

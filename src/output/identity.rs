@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use bstr::ByteSlice;
 
-use super::findings::{Cursor, Finding, without_bom};
+use super::findings::{Cursor, Finding};
 use super::git;
+use crate::source::without_bom;
 use crate::source::{Project, slashed};
 
 /// The most bytes on either side of a finding that take part.

@@ -10,6 +10,7 @@ use codespan_reporting::term::{self, termcolor::Ansi};
 
 use super::findings::{self, Finding};
 use crate::diagnostic::Severity;
+use crate::source::without_bom;
 
 /// The most bytes of a line that are shown on either side of a finding's start.
 const REACH: usize = 160;
@@ -111,13 +112,13 @@ impl Excerpt {
     fn of(finding: &Finding) -> Excerpt {
         let range = &finding.diagnostic.range;
         let (before, after) = finding.text.split_at(range.start.min(finding.text.len()));
-        let before = findings::without_bom(&before[before.len().saturating_sub(REACH)..]);
+        let before = without_bom(&before[before.len().saturating_sub(REACH)..]);
         let before = before.rsplit_str("\n").next().unwrap_or_default();
         let after = after[..after.len().min(REACH)].lines().next();
         let after = after.unwrap_or_default();
         let (marked, rest) = after.split_at(range.len().min(after.len()));
         let rest = if range.start == 0 {
-            findings::without_bom(rest)
+            without_bom(rest)
         } else {
             rest
         };

@@ -8,7 +8,7 @@ use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::edit::{Edit, Part};
 use crate::index::{Qualifiers, Using, View};
 use crate::rules::Rules;
-use crate::syntax::Syntax;
+use crate::syntax::{Define, Syntax};
 
 /// A header that the output needs for the sake of a token.
 #[derive(Clone, Debug)]
@@ -40,7 +40,7 @@ pub struct Context<'a> {
     pub usings: Vec<(usize, &'a Using)>,
     pub routes: Vec<Route<'a>>,
     /// For each of the file's functions.
-    pub qualifiers: Vec<Qualifiers>,
+    pub qualifiers: &'a [Qualifiers],
     /// Local variables that have become objects with a `get()`, by their name token.
     pub wrapped: BTreeSet<usize>,
     /// Tokens in a macro's argument that is pasted, where a new name must be one word.
@@ -53,6 +53,7 @@ pub struct Context<'a> {
     /// The name of the work-item, by the index of the function that declares it.
     items: BTreeMap<usize, &'static str>,
     reported: BTreeSet<(usize, Code)>,
+    hoisted: BTreeSet<String>,
 }
 
 impl<'a> Context<'a> {
@@ -75,17 +76,14 @@ impl<'a> Context<'a> {
             done[at] = view.truth(at).foreign || view.link().foreign;
         }
         let usings = view.usings();
-        let qualifiers = syntax
-            .functions
-            .iter()
-            .map(|it| view.function_qualifiers(syntax, it));
+
         Context {
             view,
             syntax,
             rules: view.inputs.rules,
             routes: routes(&usings, view.inputs.rules),
             usings,
-            qualifiers: qualifiers.collect(),
+            qualifiers: view.qualifiers_in(view.file),
             wrapped: BTreeSet::new(),
             pasted: BTreeSet::new(),
             quoted: Vec::new(),
@@ -93,6 +91,7 @@ impl<'a> Context<'a> {
             done,
             items: BTreeMap::new(),
             reported: BTreeSet::new(),
+            hoisted: BTreeSet::new(),
         }
     }
 
@@ -300,13 +299,36 @@ impl<'a> Context<'a> {
     /// The first of `names` that neither some tokens nor a macro use.
     pub fn unused_name(&self, tokens: Range<usize>, names: &[&'static str]) -> &'static str {
         let is_free = |name: &&&str| {
+            let is_in_macro = |syntax: &Syntax| {
+                let uses = |define: &Define| {
+                    let is_free = |at: usize| {
+                        syntax.is(at, name) && syntax.parameter_of(define, at).is_none()
+                    };
+                    define.body.clone().any(is_free)
+                        && self
+                            .syntax
+                            .mentions(tokens.clone(), &[syntax.word(define.name)])
+                };
+                syntax.defines.iter().any(uses)
+            };
             !self.syntax.mentions(tokens.clone(), &[name])
                 && self.view.macros(name).next().is_none()
+                && !self.view.syntaxes_with(name).any(is_in_macro)
         };
         names
             .iter()
             .find(is_free)
             .unwrap_or(&names[names.len() - 1])
+    }
+
+    /// `wanted`, or that with a number, as the name of a variable that leaves its function.
+    pub fn hoisted_name(&mut self, wanted: String) -> String {
+        let numbered = (2..).map(|number: usize| format!("{wanted}_{number}"));
+        let mut names = std::iter::once(wanted.clone()).chain(numbered);
+        let is_free = |name: &String| {
+            self.view.syntaxes_with(name).next().is_none() && self.hoisted.insert(name.clone())
+        };
+        names.find(is_free).unwrap_or_default()
     }
 
     /// An expression for the work-item at a token. A device function gets a variable for it.

@@ -40,9 +40,7 @@ fn lacks_template_keyword(cx: &Context, at: usize) -> bool {
     let is_call = syntax.is(at + 1, "<")
         && matches!(syntax.word(at - 1), "::" | "." | "->")
         && syntax.is_name(at)
-        && syntax
-            .angle_closer(at + 1)
-            .is_some_and(|close| syntax.is(close + 1, "("));
+        && syntax.is_called(at);
     let is_template = |(found, function): (Found, &Function)| {
         found.syntax.template_parameters(function).is_some()
     };

@@ -254,6 +254,21 @@ pub fn bounds(cx: &Context, callee: Range<usize>) -> Option<String> {
         })
 }
 
+/// Whether an expression is `0` or `NULL`, be it in parentheses or behind a macro.
+fn is_null(view: &View, syntax: &Syntax, tokens: Range<usize>) -> bool {
+    let sole = |syntax: &Syntax, tokens: Range<usize>| {
+        let mut words = tokens.filter(|&at| !matches!(syntax.word(at), "(" | ")"));
+        words.next().filter(|_| words.next().is_none())
+    };
+    let is_zero = |syntax: &Syntax, at: usize| matches!(syntax.word(at), "0" | "NULL");
+    sole(syntax, tokens).is_some_and(|at| {
+        let mut macros = view.macros(syntax.word(at)).peekable();
+        let stands_for_zero =
+            |it: Found| sole(it.syntax, it.body()).is_some_and(|at| is_zero(it.syntax, at));
+        is_zero(syntax, at) || (macros.peek().is_some() && macros.all(stands_for_zero))
+    })
+}
+
 /// Spells out the conversions of arguments that a forwarding call could not make, and those that
 /// would otherwise happen on the device.
 pub fn type_arguments(
@@ -300,9 +315,8 @@ pub fn type_arguments(
         });
         let word = syntax.word(argument.start);
         if form == Callee::Deduced
-            && argument.len() == 1
-            && ((word == "NULL" && types.is_empty())
-                || (matches!(word, "NULL" | "0") && is_pointer))
+            && ((word == "NULL" && argument.len() == 1 && types.is_empty())
+                || (is_pointer && is_null(cx.view, syntax, argument.clone())))
         {
             cx.replace(argument.clone(), "nullptr");
         }
@@ -326,6 +340,9 @@ pub fn type_arguments(
             })
         };
         match wanted {
+            Some(wanted) if word == "{" && wanted.contains([' ', '*']) => {
+                cx.before(argument.start, &format!("std::type_identity_t<{wanted}>"));
+            }
             Some(wanted) if word == "{" => cx.before(argument.start, wanted),
             None if word == "{" => {
                 let message = "this braced argument has no type that cuport can name";

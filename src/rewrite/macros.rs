@@ -201,9 +201,7 @@ fn role(view: &View, found: &Found, parameter: usize, depth: usize) -> Role {
         .clone()
         .filter(|&at| syntax.parameter_of(define, at) == Some(parameter.min(last)))
     {
-        let mut after = syntax
-            .angle_closer(at + 1)
-            .map_or(at + 1, |close| close + 1);
+        let mut after = syntax.after_name(at);
         after +=
             usize::from(syntax.is(at - 1, "(") && syntax.is(after, ")") && !syntax.is_name(at - 2));
         if syntax.is(at - 1, "#") {
@@ -357,7 +355,8 @@ fn is_given_cuda_text(cx: &Context, define: &Define) -> bool {
     let mut files = cx
         .view
         .related_files()
-        .into_iter()
+        .iter()
+        .copied()
         .filter(|&file| cx.view.inputs.facts[file].mentions(name));
     files.any(|file| {
         let view = View::new(cx.view.inputs, cx.view.index, file);

@@ -16,6 +16,7 @@ mod divergence;
 mod forbidden;
 pub mod header;
 mod hip;
+mod hover;
 mod inactive;
 mod kernel;
 mod kernel_value;
@@ -32,11 +33,11 @@ mod texture;
 pub mod todo;
 mod variable;
 
-use std::ops::Range;
 use std::path::PathBuf;
 
 use context::Context;
 pub use context::Rewritten;
+pub use hover::name_at;
 
 use crate::diagnostic::{Code, Diagnostic};
 use crate::index::View;
@@ -94,43 +95,4 @@ fn to_sycl(cx: &mut Context) {
     name::rewrite(cx);
     manual::keep_errors_to_calls(cx);
     audit::check(cx);
-}
-
-/// The CUDA name, header or macro at a byte offset, as the rules spell it, and its bytes.
-pub fn name_at(view: &View, offset: usize) -> Option<(String, Range<usize>)> {
-    let (cx, syntax) = (Context::new(view), view.syntax);
-    let token = (0..syntax.token_count())
-        .find(|&at| (syntax.start(at)..syntax.end(at)).contains(&offset))?;
-    let (word, bytes) = (syntax.word(token), syntax.span(token..token + 1));
-    if let Some(include) = syntax
-        .includes
-        .iter()
-        .find(|include| include.token == token)
-    {
-        return cx
-            .rules
-            .header(&include.path)
-            .map(|_| (include.path.clone(), bytes));
-    }
-    let mut launch = token.saturating_sub(1)..=token;
-    if let Some(at) = launch.find(|&at| crate::index::language::opens_launch(syntax, at)) {
-        return Some(("<<<".to_owned(), syntax.span(at..at + 2)));
-    }
-    let first = (1..=token)
-        .rev()
-        .step_by(2)
-        .find(|&at| !cx.is_qualified(at))?;
-    let is_own = first == token
-        && (syntax.is_member(token) || cx.owner(token, None) == owner::Owner::Program);
-    match cx
-        .meaning(first)
-        .filter(|meaning| meaning.tokens.contains(&token))
-    {
-        _ if is_own => None,
-        Some(meaning) => Some((meaning.key, syntax.span(meaning.tokens))),
-        None => {
-            let is_cuda = cx.rules.describe(word).is_some();
-            is_cuda.then(|| (word.to_owned(), bytes))
-        }
-    }
 }

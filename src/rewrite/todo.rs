@@ -39,14 +39,10 @@ pub fn in_source(syntax: &Syntax, diagnostics: &[Diagnostic], edits: &[Edit]) ->
 pub fn in_build_file(text: &[u8], diagnostics: &[Diagnostic], edits: &[Edit]) -> Vec<Edit> {
     let line_of = |offset: usize| {
         let is_start = |&end: &usize| !text[..end].trim_end_with(|it| it == '\r').ends_with(b"\\");
-        let first_line = if text.starts_with(b"\xEF\xBB\xBF") {
-            3
-        } else {
-            0
-        };
+
         memchr::memrchr_iter(b'\n', &text[..offset])
             .find(is_start)
-            .map_or(first_line, |end| end + 1)
+            .map_or(crate::source::bom_length(text), |end| end + 1)
     };
     comments(text, "#", diagnostics, edits, &line_of)
 }

@@ -157,7 +157,7 @@ fn rewrite_device(cx: &mut Context, declaration: &VariableDeclaration, storage: 
     for declarator in &declaration.declarators {
         let own_name = syntax.word(declarator.name.end - 1);
         let name = match function.and_then(|index| syntax.functions[index].name) {
-            Some(function) => format!("{}_{own_name}", syntax.word(function)),
+            Some(function) => cx.hoisted_name(format!("{}_{own_name}", syntax.word(function))),
             None => syntax.spelling(declarator.name.clone()),
         };
         // Without `extern`, nvcc gives each source its own copy of a variable.
@@ -307,11 +307,13 @@ pub fn rewrite_uses(cx: &mut Context) {
             && cx
                 .declaration(at)
                 .is_some_and(|it| cx.wrapped.contains(&it.name));
-        let mut variables = cx
-            .view
-            .symbols_at(at)
-            .into_iter()
-            .filter(|it| cx.view.storage(it).any(Qualifiers::STORAGE));
+        let mut variables = cx.view.symbols_at(at).into_iter().filter(|it| {
+            let storage = cx.view.storage(it);
+            // A macro's `__shared__` variable is a local reference wherever the macro is used.
+            let is_local =
+                storage.any(Qualifiers::SHARED) && it.syntax.define_of(it.token).is_some();
+            storage.any(Qualifiers::STORAGE) && !is_local
+        });
         let global = variables.find(|found| is_meant(cx, found, at));
         let is_typed =
             syntax.is(at - 1, "(") && syntax.is(at - 2, "decltype") && syntax.is(at + 1, ")");

@@ -5,6 +5,7 @@ pub mod config;
 pub mod includes;
 mod project;
 pub mod read;
+mod rename;
 pub mod toml_file;
 pub mod walk;
 
@@ -13,7 +14,8 @@ use std::path::Path;
 use bstr::{ByteSlice, ByteVec};
 
 pub use build_names::{BuildSystem, is_build_file};
-pub use project::{Kind, OutsideHeader, Project, Settings, SourceFile, Target};
+pub use project::{Kind, NewFile, Project, Settings, SourceFile, Target};
+pub use rename::new_paths;
 
 /// The folder in which a migration keeps its state.
 pub const STATE_FOLDER: &str = ".cuport";
@@ -24,4 +26,13 @@ pub const OUTPUT_MARK: &str = "output";
 /// The bytes of a path, with slashes on every system.
 pub fn slashed(path: &Path) -> Vec<u8> {
     Vec::from_path_lossy(path).replace(std::path::MAIN_SEPARATOR_STR, "/")
+}
+
+/// The length of the byte order mark that starts a text, or 0.
+pub fn bom_length(text: &[u8]) -> usize {
+    text.len() - without_bom(text).len()
+}
+
+pub fn without_bom(text: &[u8]) -> &[u8] {
+    text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text)
 }

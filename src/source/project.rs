@@ -1,7 +1,6 @@
 //! A project as plain data. Every path in it is relative to the root.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
@@ -89,18 +88,13 @@ pub struct Project {
     pub empty_folders: Vec<PathBuf>,
     /// Folders that were left out: ignored ones, and those that a build or cuport made.
     pub skipped: Vec<PathBuf>,
-    /// Includes that reach a header without CUDA by a relative path out of the root.
-    pub outside: Vec<OutsideHeader>,
 }
 
-/// A header that the output finds only if it stands where the root does, or beside it.
+/// A file that cuport adds, such as a support header.
 #[derive(Clone, Debug)]
-pub struct OutsideHeader {
-    /// The including file, and the name in it.
-    pub from: PathBuf,
-    pub range: Range<usize>,
-    /// Starts with `..`.
+pub struct NewFile {
     pub path: PathBuf,
+    pub text: Vec<u8>,
 }
 
 impl Project {

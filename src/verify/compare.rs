@@ -63,7 +63,7 @@ impl Comparison {
     }
 
     fn lines<'a>(&self, text: &'a [u8]) -> impl Iterator<Item = (usize, &'a [u8])> {
-        let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+        let text = crate::source::without_bom(text);
         text.lines().enumerate().filter(|(_, line)| {
             let is_padding = self.tolerance.is_some() && line.trim().is_empty();
             !is_padding && !self.ignore.iter().any(|pattern| pattern.is_match(line))

@@ -163,3 +163,25 @@ fn settings_are_found_above_the_path_and_the_command_line_wins() {
     sandbox.cuport("migrate in/x -o out --to sycl").exits(0);
     assert!(sandbox.holds("out/x/a.cpp", "cuport::launch"));
 }
+
+#[test]
+fn a_folder_called_cuport_is_migrated_like_any_other() {
+    let sandbox = Sandbox::new(&[("in/cuport/k.cu", KERNEL)]);
+    sandbox.cuport("migrate in -o out").exits(0);
+    assert!(!sandbox.holds("out/cuport/k.cpp", "__global__"));
+}
+
+#[test]
+fn a_status_is_kept_for_a_reader_in_another_folder() {
+    let caller =
+        "int ok();\nint f(int n) { float* p; cudaMalloc(&p, n * sizeof(float)); return ok(); }\n";
+    for (body, form) in [
+        ("cudaGetLastError()", "cuport::malloc("),
+        ("1", "sycl::malloc_device"),
+    ] {
+        let reader = format!("int ok() {{ return {body}; }}\n");
+        let sandbox = Sandbox::new(&[("in/a.cu", caller), ("in/lib/b.cu", &reader)]);
+        sandbox.cuport("migrate in -o out").exits(0);
+        assert!(sandbox.holds("out/a.cpp", form), "{body}");
+    }
+}

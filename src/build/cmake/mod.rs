@@ -18,8 +18,8 @@ use super::invocation::read_flags;
 use super::plan::Plan;
 use super::sink::Sink;
 use super::tree::{self, Script, Tree};
-use crate::migration::NewFile;
 use crate::source::BuildSystem;
+use crate::source::NewFile;
 use model::{Model, Site};
 
 struct File {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use tree_sitter::{Node, Parser};
 
-use crate::build::sink::text_start;
+use crate::source::bom_length;
 
 pub type Span = Range<usize>;
 
@@ -32,7 +32,7 @@ pub fn parse(text: &str) -> Parsed {
     parser
         .set_language(&tree_sitter_cmake::LANGUAGE.into())
         .expect("the grammar matches the library");
-    let start = text_start(text);
+    let start = bom_length(text.as_bytes());
     let source = format!("{}{}\n", " ".repeat(start), &text[start..]);
     let Some(tree) = parser.parse(&source, None) else {
         return Parsed::default();

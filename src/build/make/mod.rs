@@ -19,10 +19,11 @@ use regex::Regex;
 
 use super::Compiles;
 use super::plan::Plan;
-use super::sink::{Notes, Sink, line_at, line_end, text_start};
+use super::sink::{Notes, Sink, line_at, line_end};
 use super::tree::{self, Script, Tree};
 use crate::diagnostic::{Code, Severity};
-use crate::migration::NewFile;
+use crate::source::NewFile;
+use crate::source::bom_length;
 use commands::Products;
 use unit::Unit;
 
@@ -204,7 +205,7 @@ fn add_include(
 
 /// The start of the file, or the end of the comments that open it, such as its licence.
 fn after_heading(text: &str) -> usize {
-    let mut at = text_start(text);
+    let mut at = bom_length(text.as_bytes());
     let mut heading_end = at;
     for line in text[at..].split_inclusive('\n') {
         at += line.len();

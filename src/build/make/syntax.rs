@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::build::sink::text_start;
+use crate::source::bom_length;
 
 pub type Span = Range<usize>;
 
@@ -104,7 +104,7 @@ pub fn parse(text: &str) -> Vec<Statement> {
 
 fn logical_lines(text: &str) -> Vec<Span> {
     let mut lines = Vec::new();
-    let mut start = text_start(text);
+    let mut start = bom_length(text.as_bytes());
     let mut at = start;
     for line in text[start..].split_inclusive('\n') {
         let content = line.trim_end_matches(['\n', '\r']);

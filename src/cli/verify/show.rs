@@ -1,13 +1,13 @@
 //! Prints what `verify` found for people: the details of each project, then one table.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 use bstr::ByteSlice;
 use indicatif::{ProgressBar, ProgressStyle};
 
+use crate::output::{findings, terminal};
 use crate::verify::{CompileError, Place, Report, Status, Target, TargetReport, Verdict, list};
 
 const RED: Style = AnsiColor::Red.on_default().bold();
@@ -145,7 +145,7 @@ fn compile_error(out: &mut impl Write, error: &CompileError) -> io::Result<()> {
         let column = column
             .map(|column| format!(":{column}"))
             .unwrap_or_default();
-        let shown = clean(&relative(file).to_string_lossy());
+        let shown = clean(&findings::shown(file));
         writeln!(out, "  {label:>4} {shown}:{line}{column}")?;
         let text = std::fs::read(file).unwrap_or_default();
         if let Some(text) = text.lines().nth(line.saturating_sub(1)) {
@@ -155,15 +155,9 @@ fn compile_error(out: &mut impl Write, error: &CompileError) -> io::Result<()> {
     Ok(())
 }
 
-fn relative(path: &Path) -> PathBuf {
-    let here = std::env::current_dir().unwrap_or_default();
-    path.strip_prefix(here).unwrap_or(path).to_owned()
-}
-
 /// A project's text must not move the terminal's cursor.
 fn clean(text: &str) -> String {
-    let text = anstream::adapter::strip_str(text).to_string();
-    text.replace(|letter: char| letter.is_control() && letter != '\t', " ")
+    terminal::printable(&anstream::adapter::strip_str(text).to_string())
 }
 
 fn table(out: &mut impl Write, reports: &[Report]) -> io::Result<()> {

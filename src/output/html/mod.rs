@@ -14,17 +14,18 @@ use serde_json::{Value, json};
 
 use self::rows::Row;
 use super::findings::Finding;
-use crate::analysis::Analysis;
 use crate::diagnostic::{Code, Severity};
 use crate::migration::{FileMigration, Migration};
+use crate::rules::Rules;
+use crate::source::Project;
 
 pub fn write(
     out: &mut dyn Write,
-    analysis: &Analysis,
+    project: &Project,
+    rules: &Rules,
     migration: &Migration,
     findings: &[Finding],
 ) -> io::Result<()> {
-    let (project, rules) = (analysis.project(), analysis.rules());
     let mut shown: BTreeMap<&Path, (Option<&FileMigration>, Vec<&Finding>)> = BTreeMap::new();
     for file in migration.files.iter().filter(|file| file.is_changed()) {
         shown.entry(&file.from).or_default().0 = Some(file);

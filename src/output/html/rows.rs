@@ -7,8 +7,8 @@ use bstr::ByteSlice;
 use serde::Serialize;
 
 use crate::edit::Composed;
-use crate::output::findings::without_bom;
 use crate::output::words;
+use crate::source::without_bom;
 
 type Line<'a> = Cow<'a, str>;
 

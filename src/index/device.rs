@@ -38,6 +38,31 @@ impl<'a> View<'a> {
         self.functions(name).filter(is_kernel).collect()
     }
 
+    /// The kernels that macros declare, such as `k` in `KERNEL(k) { ... }`, each beside its macro.
+    pub fn kernels_from_macros(&self) -> Vec<(&'a str, &'a str)> {
+        let mut kernels = Vec::new();
+        for syntax in self.syntaxes_with("__global__") {
+            for define in &syntax.defines {
+                let head = define.body.clone();
+                let head = head.take_while(|&at| !matches!(syntax.word(at), "{" | ";"));
+                let position = head
+                    .skip_while(|&at| !syntax.is(at, "__global__"))
+                    .filter(|&at| syntax.is(at + 1, "(") || at + 1 == define.body.end)
+                    .filter(|&at| syntax.is_word(at - 1) || syntax.is(at - 1, ")"))
+                    .find_map(|at| syntax.parameter_of(define, at));
+                let Some(position) = position else { continue };
+                let name = syntax.word(define.name);
+                for user in self.syntaxes_with(name) {
+                    let uses = user.code.clone().filter(|&at| user.is(at, name));
+                    let given =
+                        uses.filter_map(|at| user.arguments(at + 1)?.get(position).cloned());
+                    kernels.extend(given.map(|it| (user.word(it.start), name)));
+                }
+            }
+        }
+        kernels
+    }
+
     /// The macros and device functions that a name may stand for, also those in another source.
     pub fn bodies(&self, name: &str) -> Vec<Found<'a>> {
         let is_device = |found: &Found| {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use super::context::Context;
-use super::divergence::{Divergence, Tracer};
+use super::divergence::{Divergence, Tracer, is_plain_barrier};
 use super::inactive::Plan;
 use crate::diagnostic::Code;
 use crate::index::Qualifiers;
@@ -19,6 +19,9 @@ pub struct Exits {
     pub leaves: Vec<usize>,
     /// The first token of each `break` and `continue` that only some threads take.
     pub divergent_jumps: Vec<usize>,
+    /// The barriers that only some threads reach, and that a `return` follows at once. The others
+    /// meet them at a later barrier, which inactive threads come to anyway.
+    pub parting: Vec<Range<usize>>,
 }
 
 impl Exits {
@@ -78,6 +81,9 @@ pub fn rewrite(cx: &mut Context) {
             Ok((more, plan)) => {
                 helpers = more;
                 plan.apply(cx);
+                for barrier in &function.exits.parting {
+                    cx.remove(barrier.clone());
+                }
             }
             Err(obstacle) => report(cx, &function.exits, obstacle),
         }
@@ -136,7 +142,9 @@ fn read<'a>(
         barriers,
         leaves: Vec::new(),
         divergent_jumps: Vec::new(),
+        parting: Vec::new(),
     };
+    find_parting(cx, &divergence, &mut exits, &body);
     let place = Place {
         is_conditional: false,
         loop_start: None,
@@ -170,6 +178,28 @@ fn with_helpers(
         }
     }
     Ok(helpers)
+}
+
+/// Takes the barriers of `if (some threads) { ...; barrier; return; }` out of those that wait.
+fn find_parting(cx: &Context, divergence: &Divergence, exits: &mut Exits, body: &Statement) {
+    let syntax = cx.syntax;
+    let is_barrier = |it: &Statement| {
+        it.kind == StatementKind::Simple && is_plain_barrier(cx, it.tokens.clone())
+    };
+    let last = body.children.iter().rposition(is_barrier).unwrap_or(0);
+    for branch in &body.children[..last] {
+        if let (StatementKind::If, [arm]) = (&branch.kind, &branch.children[..])
+            && arm.kind == StatementKind::Block
+            && let Some((leave, work)) = arm.children.split_last()
+            && syntax.is(leave.tokens.start, "return")
+            && divergence.differs(branch.condition.clone())
+        {
+            for barrier in work.iter().rev().take_while(|it| is_barrier(it)) {
+                exits.barriers.retain(|at| !barrier.tokens.contains(at));
+                exits.parting.push(barrier.tokens.clone());
+            }
+        }
+    }
 }
 
 fn find_leaves(

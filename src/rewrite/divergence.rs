@@ -444,3 +444,37 @@ impl<'a, 't> Divergence<'a, 't> {
                 && self.differs(open - 1..syntax.skip(open)))
     }
 }
+
+/// Whether a statement does nothing but wait, so that inactive threads can run it.
+pub fn is_plain_barrier(cx: &Context, tokens: Range<usize>) -> bool {
+    let is_plain = |syntax: &Syntax, tokens: Range<usize>| {
+        let calls: Vec<usize> = tokens
+            .clone()
+            .filter(|&at| syntax.is(at + 1, "(") && syntax.is_name(at))
+            .collect();
+        let is_wait = |&at: &usize| {
+            is_barrier(cx.view, syntax, at)
+                && syntax.skip(at + 1) - at <= 8
+                && !syntax.is(syntax.skip(at + 1), ".")
+        };
+        let is_idle = |at: &usize| {
+            let word = syntax.word(*at);
+            matches!(word, "this_thread_block" | "this_grid" | "__syncwarp")
+                || word.starts_with("__threadfence")
+        };
+        calls.iter().any(is_wait)
+            && calls.iter().all(|at| is_wait(at) || is_idle(at))
+            && !tokens
+                .into_iter()
+                .any(|at| syntax.writes(at) || matches!(syntax.word(at), "[" | "if" | "return"))
+    };
+    let mut bodies = cx
+        .view
+        .bodies(cx.syntax.word(tokens.start))
+        .into_iter()
+        .peekable();
+    is_plain(cx.syntax, tokens.clone())
+        || (tokens.len() <= 4
+            && bodies.peek().is_some()
+            && bodies.all(|it| is_plain(it.syntax, it.body())))
+}

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use super::context::Context;
 use super::kernel::{Name, is_one_function, name_from};
 use crate::diagnostic::Code;
@@ -14,13 +16,24 @@ const AMBIGUOUS_HELP: &str = "Give all its template arguments, or cast it to the
 /// Wraps each kernel name that is used as a value, so that it can be launched through the pointer.
 pub fn rewrite(cx: &mut Context) {
     let syntax = cx.syntax;
+    let (from_macros, declaring): (FxHashSet<&str>, FxHashSet<&str>) =
+        cx.view.kernels_from_macros().into_iter().unzip();
+    let view = cx.view;
+    let is_kernel = |at: usize| {
+        let is_declaration = || {
+            let open = syntax.enclosing(at);
+            open.is_some_and(|open| declaring.contains(syntax.word(open - 1)))
+        };
+        !view.kernels(syntax.word(at)).is_empty()
+            || (from_macros.contains(syntax.word(at)) && !is_declaration())
+    };
     cx.each_open(|cx, first| {
-        let is_candidate = syntax.is_name(first)
-            && (syntax.is(first + 1, "::") || !cx.view.kernels(syntax.word(first)).is_empty());
+        let is_candidate =
+            syntax.is_name(first) && (syntax.is(first + 1, "::") || is_kernel(first));
         let Some(name) = is_candidate
             .then(|| name_from(syntax, first))
             .flatten()
-            .filter(|it| is_value(cx, first, it))
+            .filter(|it| is_kernel(it.last) && is_value(cx, first, it))
         else {
             return;
         };
@@ -34,8 +47,9 @@ pub fn rewrite(cx: &mut Context) {
             return cx.need(first, "cuport/kernel_pointer.hpp");
         }
         let kernels = cx.view.kernels(syntax.word(name.last));
-        let count = kernels[0].0.syntax.parameters(kernels[0].1).len();
-        let (opening, closing) = if is_one_function(cx, &name, Some(count))
+        let count = (kernels.first()).map(|(found, it)| found.syntax.parameters(it).len());
+        let (opening, closing) = if kernels.is_empty()
+            || is_one_function(cx, &name, count)
             || (name.template.is_some()
                 && kernels.len() == 1
                 && assigned_variable(syntax, tokens.start).is_none())
@@ -55,7 +69,9 @@ pub fn rewrite(cx: &mut Context) {
         };
         let is_shadowed = is_std_name(syntax.word(start))
             && cx.uses_namespace(start, "std")
-            && kernels[0].0.namespace().is_none();
+            && kernels
+                .first()
+                .is_none_or(|(it, _)| it.namespace().is_none());
         let opening = opening + if is_shadowed { "::" } else { "" };
         cx.rebuild(
             tokens,
@@ -80,7 +96,6 @@ fn is_value(cx: &Context, first: usize, name: &Name) -> bool {
             syntax.word(first - 1),
             "using" | "goto" | "namespace" | "struct" | "class"
         )
-        && !cx.view.kernels(syntax.word(name.last)).is_empty()
         && !syntax.is_member(first)
         && !cx.is_qualified(first)
         && !syntax.follows_type(first)

@@ -42,14 +42,17 @@ pub fn rewrite(cx: &mut Context, declaration: &VariableDeclaration) {
     declaration::replace(cx, declaration, lines);
 }
 
-/// Threads that talk through `volatile` memory count on their warp running in step, which other
-/// devices do only in programs that include the header for warps.
+/// Threads that talk through `volatile` memory, or across a block's fence, count on their warp
+/// running in step, which other devices do only in programs that include the header for warps.
 pub fn keep_warps_in_step(cx: &mut Context) {
     let syntax = cx.syntax;
     let tokens = 0..syntax.token_count();
     let mut qualifiers = tokens
         .clone()
-        .filter(|&at| syntax.is(at, "volatile") && !matches!(syntax.word(at + 1), "(" | "goto"))
+        .filter(|&at| match syntax.word(at) {
+            "volatile" => !matches!(syntax.word(at + 1), "(" | "goto"),
+            word => word == "__threadfence_block",
+        })
         .peekable();
     let has_shared = qualifiers.peek().is_some() && syntax.mentions(tokens, &["__shared__"]);
     for at in qualifiers {

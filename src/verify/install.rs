@@ -55,7 +55,7 @@ pub fn install(folder: &Path, extras: Extras, say: &dyn Fn(String)) -> Result<()
     let lacks_pocl = || extras.pocl && !missing_from_conda(POCL, &pocl).is_empty();
     let lacks_libraries = || extras.libraries && !missing_libraries(folder).is_empty();
     if missing_from_conda(COMPILERS, folder).is_empty() && !lacks_libraries() && !lacks_pocl() {
-        return Ok(());
+        return expose_openmp(folder);
     }
     ensure!(
         cfg!(all(target_os = "linux", target_arch = "x86_64")),
@@ -96,6 +96,16 @@ pub fn install(folder: &Path, extras: Extras, say: &dyn Fn(String)) -> Result<()
             .arg(folder)
             .args(specs(&missing, "=="));
         finish(&mut pip, "pip")?;
+    }
+    expose_openmp(folder)
+}
+
+/// icpx does not search the folder in which conda puts OpenMP's header.
+fn expose_openmp(folder: &Path) -> Result<()> {
+    let searched = folder.join("opt/compiler/include/omp.h");
+    if !searched.exists() {
+        fs::copy(folder.join("include/omp.h"), &searched)
+            .with_context(|| format!("cannot write {}", searched.display()))?;
     }
     Ok(())
 }

@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 
 use super::barrier::{Exits, Waiting};
 use super::context::Context;
-use super::divergence::is_barrier;
+use super::divergence::is_plain_barrier;
 use crate::edit::Edit;
 use crate::index::Qualifiers;
 
@@ -268,7 +268,7 @@ impl<'a> Planner<'_, 'a> {
         }
         match &statement.kind {
             StatementKind::Simple
-                if jump.is_some() || self.is_plain_barrier(statement.tokens.clone()) => {}
+                if jump.is_some() || is_plain_barrier(self.cx, statement.tokens.clone()) => {}
             StatementKind::Simple => self.call(statement.tokens.clone())?,
             StatementKind::Switch => return Err(first),
             StatementKind::Block => {}
@@ -316,41 +316,6 @@ impl<'a> Planner<'_, 'a> {
             _ => {}
         }
         inner
-    }
-
-    /// Whether a statement does nothing but wait, so that inactive threads can run it.
-    fn is_plain_barrier(&self, tokens: Range<usize>) -> bool {
-        let is_plain = |syntax: &Syntax, tokens: Range<usize>| {
-            let calls: Vec<usize> = tokens
-                .clone()
-                .filter(|&at| syntax.is(at + 1, "(") && syntax.is_name(at))
-                .collect();
-            let is_wait = |&at: &usize| {
-                is_barrier(self.cx.view, syntax, at)
-                    && syntax.skip(at + 1) - at <= 8
-                    && !syntax.is(syntax.skip(at + 1), ".")
-            };
-            let is_idle = |at: &usize| {
-                let word = syntax.word(*at);
-                matches!(word, "this_thread_block" | "this_grid" | "__syncwarp")
-                    || word.starts_with("__threadfence")
-            };
-            calls.iter().any(is_wait)
-                && calls.iter().all(|at| is_wait(at) || is_idle(at))
-                && !tokens
-                    .into_iter()
-                    .any(|at| syntax.writes(at) || matches!(syntax.word(at), "[" | "if" | "return"))
-        };
-        let mut bodies = self
-            .cx
-            .view
-            .bodies(self.syntax.word(tokens.start))
-            .into_iter()
-            .peekable();
-        is_plain(self.syntax, tokens.clone())
-            || (tokens.len() <= 4
-                && bodies.peek().is_some()
-                && bodies.all(|it| is_plain(it.syntax, it.body())))
     }
 
     fn is_known_to_all(&self, tokens: Range<usize>) -> bool {

@@ -20,8 +20,10 @@ struct [[maybe_unused]] work_item {
   }
 
   template <class Program = void> static unsigned get_local_range(int dimension) {
-    return backend::flattened<Program>() ? backend::true_local_range(dimension)
-                                         : backend::nd_item().get_local_range(dimension);
+    // Testing `range` itself keeps the optimiser from choosing between the addresses of two SPIR-V
+    // built-ins, which crashes the device's compiler.
+    unsigned range = backend::uses_warps<Program> ? backend::true_local_range(dimension) : 0;
+    return range ? range : backend::nd_item().get_local_range(dimension);
   }
 
   static unsigned get_local_linear_id() {

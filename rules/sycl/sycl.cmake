@@ -116,7 +116,8 @@ function(cuport_finish)
     get_directory_property(for_config DIRECTORY "${folder}" DEFINITION SYCL_FLAGS_${config})
     string(REGEX REPLACE ";|SHELL:" " " own "${own} ${for_config} ${CUPORT_FLAGS}")
     # nvcc optimises device code in a build without a type, where CMake passes no -O.
-    set(compile ${flags} $<$<CONFIG:>:-O2> -fno-strict-aliasing -Wno-c++11-narrowing "SHELL:${own}")
+    set(compile ${flags} $<$<CONFIG:>:-O2> -fno-strict-aliasing -Wno-c++11-narrowing
+        "SHELL:-Xarch_host -fwrapv" "SHELL:${own}")
     set(link ${flags} "SHELL:${CUPORT_FLAGS}" "-Wl,-rpath,${CUPORT_PREFIX}/lib")
     set(link_libraries)
     get_property(libraries TARGET ${target} PROPERTY CUPORT_LIBRARIES)

@@ -127,7 +127,8 @@ impl<'a> Toolchain<'a> {
     pub fn compiler(self, libraries: &BTreeSet<String>) -> String {
         let base = self.pick(
             "icpx -fsycl -std=c++20 -O2 -ffp-model=precise -foffload-fp32-prec-div \
-             -foffload-fp32-prec-sqrt -fno-sycl-id-queries-fit-in-int -fno-strict-aliasing -I.",
+             -foffload-fp32-prec-sqrt -fno-sycl-id-queries-fit-in-int -fno-strict-aliasing \
+             -Xarch_host -fwrapv -I.",
             "hipcc -std=c++17 -O2 -I.",
         );
         let mut words = vec![base];

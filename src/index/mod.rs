@@ -304,6 +304,11 @@ fn known(view: &View, token: usize, pass: Pass, earlier: &[Vec<Truth>]) -> Known
     if let Some(value) = view.build_define(name) {
         return Known::Defined(condition::number(value));
     }
+    // A header that C shares with CUDA often has a section that its CUDA includers switch on.
+    if pass == Pass::C && view.is_defined_in(Kind::Cuda, name) && !view.is_defined_in(Kind::C, name)
+    {
+        return Known::Undefined;
+    }
     let truth = |found: &Found| {
         earlier
             .get(found.file)

@@ -281,6 +281,13 @@ impl<'a> View<'a> {
             || self.build_define(name).is_some()
     }
 
+    /// Whether a unit of one language, that holds this file, has a macro of this name.
+    pub(super) fn is_defined_in(&self, language: Kind, name: &str) -> bool {
+        let all = self.index.macros.get(&key(name));
+        let mut units = self.units().filter(|unit| unit.language == language);
+        all.is_some() && units.any(|unit| !self.those_within(all, &unit.closure).is_empty())
+    }
+
     pub(super) fn all_macros(&self, name: &str) -> impl Iterator<Item = Found<'a>> + use<'a> {
         self.those_within(self.index.macros.get(&key(name)), &self.visible)
             .into_iter()

@@ -1,16 +1,12 @@
 //! Device code that SYCL does not allow. Some of it compiles and then crashes.
 
-use std::ops::Range;
-
-use rustc_hash::FxHashSet;
-
 use super::context::Context;
 use super::meaning::{Meaning, What};
+use super::recursion::{calls_own_instance, is_recursive_call};
 use crate::diagnostic::Code;
-use crate::index::language::is_index_builtin;
 use crate::index::{Found, Qualifiers};
 use crate::rules::Trait;
-use crate::syntax::{DeclarationKind, Function, ScopeKind, Syntax};
+use crate::syntax::{Function, ScopeKind};
 
 type Finding = (Code, String, &'static str);
 
@@ -67,6 +63,11 @@ fn in_body(cx: &Context, at: usize) -> Option<Finding> {
             help,
         ))
     };
+    let recursion = || {
+        let message = format!("`{word}` is called recursively, which SYCL kernels cannot do");
+        let help = "Use a loop with a stack of your own, or make the depth a template parameter.";
+        Some((Code::Recursion, message, help))
+    };
     match word {
         _ if syntax.is(at - 1, "operator") => None,
         "new" if !syntax.is(at + 1, "(") => allocation(),
@@ -76,6 +77,7 @@ fn in_body(cx: &Context, at: usize) -> Option<Finding> {
             "SPIR-V has no 128-bit integers".into(),
             "Use two 64-bit halves, with `sycl::mul_hi` for products.",
         )),
+        _ if calls_own_instance(cx, at) => recursion(),
         _ if !syntax.is_name(at) || !syntax.is(at + 1, "(") => None,
         "malloc" | "free" | "calloc" | "alloca"
             if !syntax.is_member(at) && cx.view.functions(word).next().is_none() =>
@@ -90,15 +92,7 @@ fn in_body(cx: &Context, at: usize) -> Option<Finding> {
                 help,
             ))
         }
-        _ if is_recursive_call(cx, at) => {
-            let help =
-                "Use a loop with a stack of your own, or make the depth a template parameter.";
-            Some((
-                Code::Recursion,
-                format!("`{word}` is called recursively, which SYCL kernels cannot do"),
-                help,
-            ))
-        }
+        _ if is_recursive_call(cx, at) => recursion(),
         _ if is_host_call(cx, at) => Some((
             Code::DeviceLaunch,
             format!("`{word}` cannot be called from a SYCL kernel"),
@@ -148,112 +142,6 @@ fn is_virtual_call(cx: &Context, at: usize) -> bool {
     !syntax.is(at - 1, "::")
         && cx.view.functions(syntax.word(at)).any(is_virtual)
         && !is_on_object()
-}
-
-/// The one definition that the call at a token can mean, whatever the types of its arguments.
-fn callee<'a>(cx: &Context<'a>, syntax: &Syntax, at: usize) -> Option<(Found<'a>, &'a Function)> {
-    let word = syntax.word(at);
-    let mut definitions = cx
-        .view
-        .functions(word)
-        .filter(|(_, function)| function.body.is_some())
-        .peekable();
-    let count = definitions
-        .peek()
-        .and_then(|_| syntax.arguments(at + 1))?
-        .len();
-    let mut candidates = definitions.filter(|(found, function)| {
-        let parameters = found.syntax.parameters(function);
-        let required = parameters
-            .iter()
-            .filter(|it| !found.syntax.mentions((*it).clone(), &["=", "..."]))
-            .count();
-        (required..=parameters.len()).contains(&count)
-    });
-    let (found, function) = candidates.next().filter(|_| candidates.next().is_none())?;
-    let home = found.syntax;
-    let is_member =
-        home.scopes[function.parent].kind == ScopeKind::Class || home.is(found.token - 1, "::");
-    let may_change_type = home
-        .scopes_from(function.parent)
-        .any(|it| home.is(home.scopes[it].tokens.start, "template"))
-        || (home.template_parameters(function).is_some()
-            && home.mentions(function.head.start..found.body().end, &["constexpr", "..."]));
-    let is_other = syntax.is(at - 1, "::")
-        || (syntax.is_member(at) && !is_member)
-        || (syntax.is(at - 1, ".")
-            && !syntax.lookup(at - 2).any(|it| {
-                syntax.mentions(it.specifier.clone(), &[home.owner(function).unwrap_or("")])
-            }))
-        || syntax.follows_type(at)
-        || syntax
-            .lookup(at)
-            .next()
-            .is_some_and(|it| it.kind != DeclarationKind::Function)
-        || cx.rules.names.contains_key(word)
-        || home.owner(function) == Some(word);
-    (!may_change_type && !is_other).then_some((found, function))
-}
-
-fn is_recursive_call(cx: &Context, at: usize) -> bool {
-    let syntax = cx.syntax;
-    let Some(index) = syntax
-        .functions_around(at)
-        .last()
-        .filter(|&it| !cx.qualifiers[it].any(Qualifiers::GLOBAL))
-    else {
-        return false;
-    };
-    if is_only_folded(cx, &syntax.functions[index]) {
-        return false;
-    }
-    let mut seen = FxHashSet::default();
-    let mut pending: Vec<(&Syntax, Range<usize>)> = vec![(syntax, at..at + 1)];
-    while let Some((from, tokens)) = pending.pop() {
-        for (found, function) in tokens
-            .filter(|&at| from.is(at + 1, "(") && from.is_name(at))
-            .filter_map(|at| callee(cx, from, at))
-        {
-            if std::ptr::eq(function, &syntax.functions[index]) {
-                return true;
-            } else if seen.insert((found.file, found.token)) {
-                pending.push((found.syntax, found.body()));
-            }
-        }
-    }
-    false
-}
-
-/// Whether a function is `constexpr`, and no other device function gives it a run-time value.
-fn is_only_folded(cx: &Context, function: &Function) -> bool {
-    let syntax = cx.syntax;
-    let Some(name) = function
-        .name
-        .filter(|_| syntax.mentions(function.head.clone(), &["constexpr"]))
-    else {
-        return false;
-    };
-    let varies = |at: usize| {
-        is_index_builtin(syntax.word(at))
-            || syntax.lookup(at).next().is_some_and(|it| match it.kind {
-                DeclarationKind::Variable => {
-                    !syntax.mentions(syntax.statement_start(it.name)..it.name, &["constexpr"])
-                        && cx.is_local(at)
-                }
-                kind => kind == DeclarationKind::Parameter,
-            })
-    };
-    let is_call = |&at: &usize| {
-        syntax.word(at) == syntax.word(name)
-            && at != name
-            && !syntax.body(function).contains(&at)
-            && cx.in_device_function(at)
-    };
-    !syntax
-        .code
-        .clone()
-        .filter(is_call)
-        .any(|at| (at + 1..syntax.skip(at + 1)).any(varies))
 }
 
 /// A device function that is named without being called, other than as a template argument.

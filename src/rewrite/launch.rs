@@ -88,10 +88,13 @@ fn brackets_to_braces(cx: &mut Context, configuration: Range<usize>) {
     if opens_launch(syntax, start) {
         let open = syntax.start(start)..padded_end(syntax, start + 1);
         let close = padded_start(syntax, end - 3).max(open.end)..syntax.end(end - 1);
-        cx.out
-            .edits
-            .extend([Edit::replace(open, "{"), Edit::replace(close, "}")]);
+        cx.out.edits.push(Edit::replace(open, "{"));
+        // Launches that start in two branches of an `#if` may share their end.
+        if cx.is_open(end - 1) {
+            cx.out.edits.push(Edit::replace(close, "}"));
+        }
         cx.close(start..start + 2);
+        cx.close(end - 3..end);
     }
 }
 

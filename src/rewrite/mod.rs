@@ -28,6 +28,7 @@ mod name;
 mod owner;
 mod ptx;
 mod qualifier;
+mod recursion;
 mod shared;
 mod texture;
 pub mod todo;

@@ -279,6 +279,7 @@ fn hoist(
         && syntax.template_parameters(function).is_none()
         && !cx.qualifiers[index].any(Qualifiers::HOST)
         && syntax.branch_of(function.head.start) == syntax.branch_of(tokens.start)
+        && !cx.loses_directive(tokens.clone(), &lines.concat())
         && !tokens.clone().any(is_local);
     if !can_move {
         return unread(

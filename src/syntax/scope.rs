@@ -112,6 +112,12 @@ impl Syntax {
                         .all(|it| it.kind == ScopeKind::Block);
                     if only_blocks && inner > current {
                         self.scopes.truncate(inner);
+                        let latest = self.functions.iter_mut().rev();
+                        for function in latest.take_while(|it| it.head.start >= start) {
+                            if function.parent >= inner {
+                                function.parent = current;
+                            }
+                        }
                     } else {
                         scope.tokens.start = last.tokens.start + 1;
                     }

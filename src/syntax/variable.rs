@@ -49,6 +49,13 @@ impl Syntax {
         let mut specifiers = start..start;
         for piece in self.declarations_in(start..end) {
             let mut declarator = self.declarator(piece.clone())?;
+            let initialiser = declarator.initialiser.clone().unwrap_or_default();
+            // Nothing follows the brackets of an initialiser without `=`.
+            if initialiser.start == declarator.tokens.end
+                && self.skip(initialiser.start) < piece.end
+            {
+                return None;
+            }
             if declarators.is_empty() {
                 let is_operator = |&at: &usize| {
                     matches!(self.word(at), "*" | "&") || (self.is(at, "(") && self.is(at + 1, "*"))
@@ -135,6 +142,7 @@ impl Syntax {
                 "(" if self.is_macro_name(at - 1) && self.is_word(self.skip(at)) => name = None,
                 "(" if !self.holds_values(at) => return None,
                 "(" | "{" => (end, initialiser) = (at, Some(at..piece.end)),
+                "." => return None,
                 "[" => is_named |= name.is_some(),
                 _ if self.is_name(at) && !is_named && !self.is_attribute(at) => name = Some(at),
                 _ => {}

@@ -226,6 +226,8 @@ impl Cook<'_> {
             "-foffload-fp32-prec-sqrt",
             "-fno-sycl-id-queries-fit-in-int",
             "-fno-strict-aliasing",
+            "-Xarch_host",
+            "-fwrapv",
             "-Wno-c++11-narrowing",
             &format!("-fsycl-targets={}", triples.join(",")),
         ];

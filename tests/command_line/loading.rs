@@ -185,3 +185,16 @@ fn a_status_is_kept_for_a_reader_in_another_folder() {
         assert!(sandbox.holds("out/a.cpp", form), "{body}");
     }
 }
+
+#[test]
+fn a_section_that_only_cuda_sources_switch_on_is_not_taken_for_c() {
+    let header = "#ifdef ON_GPU\n#include <cuda_fp16.h>\ntypedef half real;\n#else\ntypedef short real;\n#endif\n";
+    let sandbox = Sandbox::new(&[
+        ("in/real.h", header),
+        ("in/a.cu", "#define ON_GPU\n#include \"real.h\"\n"),
+        ("in/b.c", "#include \"real.h\"\n"),
+    ]);
+    sandbox.migrate().exits(0);
+    assert!(sandbox.holds("out/real.h", "typedef cuport::half real;"));
+    assert!(!sandbox.holds("out/b.c", "cuport"));
+}

@@ -3,6 +3,7 @@
 mod bad_input;
 mod commands;
 mod files_as_they_are;
+mod fuzz_findings;
 mod hand_edits;
 mod in_place;
 #[cfg(unix)]

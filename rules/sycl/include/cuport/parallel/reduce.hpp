@@ -103,3 +103,6 @@ std::pair<In, In> minmax_element(policy auto where, In first, In last, Less less
 CUPORT_CHOOSE_POLICY(minmax_element)
 
 } // namespace cuport::parallel
+
+template <class T>
+struct sycl::is_device_copyable<cuport::parallel::detail::located<T>> : sycl::is_device_copyable<T> {};

@@ -179,3 +179,6 @@ std::pair<KeysOut, Out> reduce_by_key(policy auto where, Keys keys, Keys last, I
 CUPORT_CHOOSE_POLICY(reduce_by_key)
 
 } // namespace cuport::parallel
+
+template <class T>
+struct sycl::is_device_copyable<cuport::parallel::detail::run_sum<T>> : sycl::is_device_copyable<T> {};

@@ -5,8 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use super::context::Context;
-use super::divergence::{Divergence, Tracer, is_plain_barrier};
+use super::divergence::Divergence;
 use super::inactive::Plan;
+use super::tracer::Tracer;
+use super::waits::is_plain_barrier;
 use crate::diagnostic::Code;
 use crate::index::Qualifiers;
 use crate::syntax::{Statement, StatementKind};

@@ -32,7 +32,9 @@ mod recursion;
 mod shared;
 mod texture;
 pub mod todo;
+mod tracer;
 mod variable;
+mod waits;
 
 use std::path::PathBuf;
 

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::{Call, Obstacle, Planner};
 use crate::index::{Qualifiers, SymbolKind};
 use crate::rewrite::barrier::hides_return;
-use crate::rewrite::divergence::is_collective;
+use crate::rewrite::waits::is_collective;
 use crate::syntax::{Statement, StatementKind, is_type_keyword};
 
 impl Planner<'_, '_> {

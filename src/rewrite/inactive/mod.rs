@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 
 use super::barrier::{Exits, Waiting};
 use super::context::Context;
-use super::divergence::is_plain_barrier;
+use super::waits::is_plain_barrier;
 use crate::edit::Edit;
 use crate::index::Qualifiers;
 

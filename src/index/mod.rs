@@ -286,8 +286,8 @@ fn known(view: &View, token: usize, pass: Pass, earlier: &[Vec<Truth>]) -> Known
                     .and_then(condition::number);
                 Known::Defined(Some(set.unwrap_or(DEFAULT_CAPABILITY)))
             }
-            // A header's guard may be tested before the header is included.
-            Some(value) if rule.nvcc || rule.guard.is_empty() || value > 1 => {
+            // A header's guard, whose value is 1, may be tested before the header is included.
+            Some(value) if rule.nvcc || rule.guard.is_empty() || value != 1 => {
                 Known::Defined(Some(value))
             }
             Some(_) => Known::Unknown,

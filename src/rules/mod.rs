@@ -97,14 +97,12 @@ impl Rules {
             include: file.include,
             builtin: file.builtin,
         });
-        let last_parts = file
-            .names
-            .keys()
-            .filter_map(|name| Some(name.rsplit_once("::")?.1));
+        let inner_parts = file.names.keys().flat_map(|name| name.split("::").skip(1));
         let namespaces = file.namespaces.keys().flat_map(|name| name.split("::"));
         self.scoped.extend(
-            last_parts
-                .chain(namespaces.filter(|&it| it != "std"))
+            inner_parts
+                .chain(namespaces)
+                .filter(|&it| it != "std")
                 .map(str::to_owned),
         );
         for (name, rule) in file

@@ -42,7 +42,7 @@ pub fn name_from(syntax: &Syntax, first: usize) -> Option<Name> {
 }
 
 /// The name that a callee is, apart from its parentheses.
-fn callee_name(syntax: &Syntax, mut callee: Range<usize>) -> Option<Name> {
+pub fn callee_name(syntax: &Syntax, mut callee: Range<usize>) -> Option<Name> {
     while syntax.is(callee.start, "(") && syntax.skip(callee.start) == callee.end {
         callee = callee.start + 1..callee.end - 1;
     }
@@ -195,7 +195,7 @@ fn signature<'s>(syntax: &'s Syntax, function: &Function) -> (usize, Vec<Vec<&'s
 }
 
 /// A parameter without its name and default.
-fn parameter_type(syntax: &Syntax, parameter: Range<usize>) -> Range<usize> {
+pub fn parameter_type(syntax: &Syntax, parameter: Range<usize>) -> Range<usize> {
     let end = syntax
         .outermost(parameter.clone())
         .find(|&at| syntax.is(at, "="))

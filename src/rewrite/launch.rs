@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::context::Context;
+use super::host_copy;
 use super::kernel::{self, Callee};
 use crate::diagnostic::Code;
 use crate::edit::Edit;
@@ -146,9 +147,15 @@ fn rewrite_launch(cx: &mut Context, launch: &Launch, expansions: &Expansions) {
                 .define_of(*open)
                 .map_or(callee.clone(), |it| it.name..it.body.end);
             let pack = cx.unused_name(around, &["args", "params", "cuport_args"]);
+            let is_moved = kernel::callee_name(syntax, callee.clone())
+                .is_some_and(|name| host_copy::is_taken_by(cx.view, syntax.word(name.last)));
+            let (each, passed) = match is_moved {
+                true => ("auto&", format!("std::move({pack})")),
+                false => ("auto", pack.to_owned()),
+            };
             (
-                format!("cuport::launch([](auto... {pack}) {{ "),
-                format!("({pack}...); }}, "),
+                format!("cuport::launch([]({each}... {pack}) {{ "),
+                format!("({passed}...); }}, "),
             )
         }
     };

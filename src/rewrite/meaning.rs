@@ -40,6 +40,13 @@ pub struct Route<'a> {
     target: String,
 }
 
+impl Route<'_> {
+    /// The library namespace that it opens, if it is a `using namespace`.
+    pub fn directive(&self) -> Option<&str> {
+        (self.using.name.is_none() && self.target != "std").then_some(&self.target)
+    }
+}
+
 pub fn routes<'a>(usings: &[(usize, &'a Using)], rules: &Rules) -> Vec<Route<'a>> {
     let mut routes: Vec<Route> = Vec::new();
     let is_known =

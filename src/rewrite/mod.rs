@@ -16,6 +16,7 @@ mod divergence;
 mod forbidden;
 pub mod header;
 mod hip;
+mod host_copy;
 mod hover;
 mod inactive;
 mod kernel;
@@ -89,6 +90,7 @@ fn to_sycl(cx: &mut Context) {
     ptx::rewrite(cx);
     launch::rewrite(cx, &expansions);
     kernel_value::rewrite(cx);
+    host_copy::rewrite(cx);
     shared::keep_warps_in_step(cx);
     variable::rewrite_declarations(cx);
     variable::rewrite_uses(cx);

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::call;
 use super::context::Context;
 use super::header::C_HEADER;
-use super::meaning::{Meaning, What};
+use super::meaning::{Meaning, Route, What};
 use super::owner::Owner;
 use crate::diagnostic::{Code, Severity};
 use crate::edit::Part;
@@ -270,7 +270,9 @@ fn namespace<'a>(cx: &mut Context<'a>, meaning: &Meaning, entry: &'a Entry<Names
 
 fn unknown(cx: &mut Context, at: usize) {
     let (syntax, word) = (cx.syntax, cx.syntax.word(at));
-    let report = cx.rules.prefix(word);
+    let directives = || cx.routes.iter().filter_map(Route::directive);
+    let in_namespace = |namespace: &str| cx.rules.prefix(&format!("{namespace}::{word}"));
+    let report = (cx.rules.prefix(word)).or_else(|| directives().find_map(in_namespace));
     // nvcc's intrinsics are the functions that start with `__` and that nothing declares.
     let is_intrinsic = || {
         word.starts_with("__")

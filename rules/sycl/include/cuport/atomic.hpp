@@ -33,6 +33,16 @@ CUPORT_ATOMIC(atomic_xor, atomic_integer, fetch_xor)
 
 #undef CUPORT_ATOMIC
 
+// Of a vector of floats, each element is atomic by itself.
+template <sycl::memory_scope Scope = sycl::memory_scope::device, class V>
+  requires std::same_as<decltype(V::y), float> && (sizeof(V) == 8 || sizeof(V) == 16)
+V atomic_add(V* address, detail::operand<V> value) {
+  V old;
+  for (size_t i = 0; i < sizeof(V) / sizeof(float); ++i)
+    (&old.x)[i] = cuport::atomic_add<Scope>(&address->x + i, (&value.x)[i]);
+  return old;
+}
+
 template <sycl::memory_scope Scope = sycl::memory_scope::device, detail::atomic_integer T>
 T atomic_compare_exchange(T* address, detail::operand<T> expected, detail::operand<T> value) {
   return backend::compare_exchange<Scope>(address, expected, value);

@@ -36,8 +36,20 @@ template <class T> struct argument<T&> {
   T& get() const { return *address; }
 };
 
+// A kernel takes by rvalue reference what only the host can copy.
+template <class T> struct argument<T&&> {
+  argument<std::remove_const_t<T>> copy;
+
+  static argument of(const T& value) { return {decltype(copy)::of(value)}; }
+  T&& get() const { return const_cast<T&&>(copy.get()); }
+};
+
+// What the host holds for a parameter until the launch is submitted.
+template <class T>
+using host_value = std::conditional_t<std::is_rvalue_reference_v<T>, std::remove_cvref_t<T>, T>;
+
 // Converts as a call does. An integer given for a pointer was 0 or NULL.
-template <class Parameter, class T> Parameter convert(T&& value) {
+template <class Parameter, class T> host_value<Parameter> convert(T&& value) {
   if constexpr (std::is_pointer_v<Parameter> && std::is_integral_v<std::remove_reference_t<T>>)
     return nullptr;
   else
@@ -55,7 +67,7 @@ struct packed_call<Body, Threads, File, std::index_sequence<Index...>, T...>
     : numbered<Index, T>... {
   static constexpr unsigned max_threads = Threads;
 
-  static packed_call of(const T&... values) { return {{argument<T>::of(values)}...}; }
+  static packed_call of(const host_value<T>&... values) { return {{argument<T>::of(values)}...}; }
 
   static void pack([[maybe_unused]] void** addresses, void* into) {
     new (into) packed_call(of(*static_cast<std::remove_cvref_t<T>*>(addresses[Index])...));
@@ -70,8 +82,8 @@ template <class Body, unsigned Threads, auto File, class... T>
 using kernel_call = packed_call<Body, Threads, File, std::index_sequence_for<T...>, T...>;
 
 template <auto Kernel> struct call_of {
-  template <class... T> void operator()(T&... arguments) const {
-    CUPORT_INLINE_CALL Kernel(arguments...);
+  template <class... T> void operator()(T&&... arguments) const {
+    CUPORT_INLINE_CALL Kernel(static_cast<T&&>(arguments)...);
   }
 };
 

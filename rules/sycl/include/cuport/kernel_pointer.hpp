@@ -80,7 +80,7 @@ namespace detail {
 template <class... Parameters, class... T>
 status launch_pointer(void (*kernel)(Parameters...), const launch_config& config,
                       T&&... arguments) {
-  return [&](const Parameters&... converted) {
+  return [&](const host_value<Parameters>&... converted) {
     void* addresses[] = {(void*)std::addressof(converted)..., nullptr};
     return cuport::launch_kernel(kernel, config.grid, config.block, addresses, config.local_bytes,
                                  config.stream);

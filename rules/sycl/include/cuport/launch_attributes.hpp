@@ -51,7 +51,7 @@ inline status launch_described_kernel(const launch_description* how, detail::ker
 template <class... Parameters, class... T>
 status launch_described(const launch_description* how, void (*kernel)(Parameters...),
                         T&&... arguments) {
-  return [&](const Parameters&... converted) {
+  return [&](const detail::host_value<Parameters>&... converted) {
     void* addresses[] = {(void*)std::addressof(converted)..., nullptr};
     return cuport::launch_described_kernel(how, kernel, addresses);
   }(detail::convert<Parameters>(std::forward<T>(arguments))...);

@@ -49,7 +49,8 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
 /// A folder of the toolkit, under one of its usual homes or a variable that is named for it.
 static TOOLKIT_DIR: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?ix)
-        ( \$ [^/]* (cuda|nvcc|nvhpc) [^/]* | (^|/) (cuda(-?toolkit)?(-?[\d.]+)? | hpc_sdk/.*) )
+        ( \$ [^/]* (cuda|nvcc|nvhpc) [^/]* | (^|/) (cuda(-?toolkit)?(-?[\d.]+)? |
+          hpc_sdk (/[^/]+){2} (/ (compilers|math_libs) )? ) )
         (/ (v?[\d.]+ | bin | targets/[^/]+ | extras/CUPTI) )*
         / (include|inc|lib|lib64) (/ (x64|stubs|cccl) )* /* $";
     Regex::new(pattern).expect("the pattern is valid")

@@ -31,6 +31,7 @@ mod ptx;
 mod qualifier;
 mod recursion;
 mod shared;
+mod shift;
 mod texture;
 pub mod todo;
 mod tracer;
@@ -92,6 +93,7 @@ fn to_sycl(cx: &mut Context) {
     kernel_value::rewrite(cx);
     host_copy::rewrite(cx);
     shared::keep_warps_in_step(cx);
+    shift::rewrite(cx);
     variable::rewrite_declarations(cx);
     variable::rewrite_uses(cx);
     texture::rewrite_types(cx);

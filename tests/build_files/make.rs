@@ -318,8 +318,10 @@ fn hip_gets_hipcc_and_links_relocatable_code() {
 #[test]
 fn lists_are_cut_at_commas_and_only_the_toolkits_folders_go() {
     let makefile = "app: k.cu\n\tnvcc -DA=1,B=2 -I x,y -I/opt/mycudalib/include -L/home/cuda-work/lib \
+        -I/opt/hpc_sdk/Linux/24.5/comm_libs/mpi/include -I/opt/hpc_sdk/Linux/24.5/math_libs/12.4/include \
                     -I/usr/local/cuda-12.4/include -lcublas,cufft k.cu -o app\n";
     migrate_clean(&[("Makefile", makefile), ("k.cu", "cuda")])
         .make(&[])
-        .check("-DA=1 -DB=2 -I x -Iy", "-I/opt/mycudalib/include -L/home/cuda-work/lib !-I/usr/local/cuda-12.4/include !-lcublas,cufft");
+        .check("-DA=1 -DB=2 -I x -Iy", "-I/opt/mycudalib/include -L/home/cuda-work/lib !-I/usr/local/cuda-12.4/include !-lcublas,cufft \
+        -I/opt/hpc_sdk/Linux/24.5/comm_libs/mpi/include !-I/opt/hpc_sdk/Linux/24.5/math_libs/12.4/include");
 }

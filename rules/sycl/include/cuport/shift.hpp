@@ -1,0 +1,10 @@
+// The count of a left shift, where it grows with the work-item's id.
+#pragma once
+
+#include <cuport/backend/shift.hpp>
+
+namespace cuport {
+
+using backend::shift_count;
+
+} // namespace cuport

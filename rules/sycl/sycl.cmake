@@ -75,6 +75,8 @@ function(cuport_device_flags)
       endif()
     elseif(target STREQUAL "amd")
       set(amd amd_gpu_${CUPORT_AMD_ARCH})
+      # icpx would turn pairs of math calls into calls of a vector library that AMD's GPUs lack.
+      list(APPEND per_target -fveclib=none)
       if(EXISTS "${CUPORT_PREFIX}/lib/amdgcn/bitcode")
         list(APPEND per_target "--rocm-device-lib-path=${CUPORT_PREFIX}/lib/amdgcn/bitcode")
       endif()

@@ -44,9 +44,11 @@ cuport_rocm = $(addprefix --rocm-device-lib-path=,$(wildcard $(CUPORT_PREFIX)/li
 # For NVIDIA, loops are unrolled about as far as nvcc does, and loads stay ahead of branches.
 cuport_tuning = $(foreach option,-unroll-threshold=2000 -unroll-partial-threshold=200 \
   -disable-machine-sink,-Xarch_nvptx64 -mllvm=$(option))
+# icpx would turn pairs of math calls into calls of a vector library that AMD's GPUs lack.
+cuport_amd = $(cuport_rocm) -fveclib=none
 cuport_devices = -fsycl-targets=$(subst $(cuport_space),$(cuport_comma),$(or $(cuport_triples),spir64)) \
   $(if $(call cuport_has,nvidia),$(cuport_cuda) $(cuport_tuning)) \
-  $(if $(call cuport_has,amd),$(cuport_rocm))
+  $(if $(call cuport_has,amd),$(cuport_amd))
 
 # A Makefile lists the libraries that it needs in SYCL_LIBRARIES.
 # @libraries@

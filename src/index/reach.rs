@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Qualifiers, SymbolKind, View, key};
+use super::{Found, Qualifiers, SymbolKind, View, key};
 
 impl<'a> View<'a> {
     /// Whether device code in a unit with this file mentions a name, directly or through calls.
@@ -15,9 +15,9 @@ impl<'a> View<'a> {
     }
 
     pub(super) fn is_reached_in(&self, files: &[usize], name: &str) -> bool {
-        let mut pending = vec![key(name)];
-        let mut seen = FxHashSet::from_iter([key(name)]);
-        while let Some(name) = pending.pop() {
+        let mut pending = vec![(key(name), files)];
+        let mut seen = FxHashSet::from_iter([(key(name), files.as_ptr())]);
+        while let Some((name, files)) = pending.pop() {
             for &file in files {
                 let facts = &self.inputs.facts[file];
                 let syntax = &facts.syntax;
@@ -37,12 +37,35 @@ impl<'a> View<'a> {
                         }
                         _ => None,
                     };
-                    let user = user.map(|at| key(syntax.word(at)));
-                    pending.extend(user.filter(|&it| seen.insert(it)));
+                    let Some(user) = user.map(|at| syntax.word(at)) else {
+                        continue;
+                    };
+                    for files in self.other_callers(file, user).into_iter().chain([files]) {
+                        if seen.insert((key(user), files.as_ptr())) {
+                            pending.push((key(user), files));
+                        }
+                    }
                 }
             }
         }
         false
+    }
+
+    /// The files of each other unit that declares a function which the source `file` defines.
+    fn other_callers(&self, file: usize, name: &str) -> Vec<&'a [usize]> {
+        if !self.index.units_of(file).any(|unit| unit.file == file) {
+            return Vec::new();
+        }
+        let functions = self.anywhere(name).filter(|it| it.function().is_some());
+        let (prototypes, definitions): (Vec<Found>, Vec<Found>) =
+            functions.partition(|it| it.function().is_some_and(|it| it.body.is_none()));
+        let units = prototypes
+            .iter()
+            .flat_map(|it| self.index.units_of(it.file));
+        units
+            .filter(|it| it.file != file && self.nearest(it.file, &definitions).contains(&file))
+            .map(|it| &it.closure[..])
+            .collect()
     }
 
     /// The qualifiers of each of a file's functions.

@@ -27,10 +27,27 @@ pub fn rewrite(cx: &mut Context) {
                 .edits
                 .push(Edit::delete(syntax.start(at)..syntax.start(at) + 2));
         }
+        "long" if syntax.is(at + 1, "double") && is_device_only(cx, at) => cx.remove(at..at + 1),
+        word if is_long_double_literal(word) && is_device_only(cx, at) => {
+            cx.replace(at..at + 1, &word[..word.len() - 1]);
+        }
         _ if lacks_template_keyword(cx, at) => cx.before(at, "template "),
         word if is_std_name(word) && !syntax.is_member(at) => clash_with_std(cx, at),
         _ => {}
     });
+}
+
+/// There nvcc takes `long double` for `double`, and SYCL refuses it.
+fn is_device_only(cx: &Context, at: usize) -> bool {
+    (cx.syntax.body_around(at)).is_some_and(|function| cx.qualifiers[function].is_device_only())
+}
+
+fn is_long_double_literal(word: &str) -> bool {
+    (word.strip_suffix(['l', 'L'])).is_some_and(|digits| {
+        digits.contains(['.', 'e', 'E'])
+            && digits.starts_with(|first: char| first == '.' || first.is_ascii_digit())
+            && digits.parse::<f64>().is_ok()
+    })
 }
 
 /// Whether a token calls a member template of a dependent type, as only nvcc allows without the

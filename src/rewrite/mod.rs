@@ -93,6 +93,7 @@ fn to_sycl(cx: &mut Context) {
     kernel_value::rewrite(cx);
     host_copy::rewrite(cx);
     shared::keep_warps_in_step(cx);
+    shared::keep_reordering_in_step(cx);
     shift::rewrite(cx);
     variable::rewrite_declarations(cx);
     variable::rewrite_uses(cx);

@@ -3,7 +3,7 @@
 use super::context::Context;
 use super::declaration::{self, Base};
 use crate::edit::Part;
-use crate::syntax::{Declarator, VariableDeclaration};
+use crate::syntax::{Declaration, Declarator, VariableDeclaration};
 
 pub fn rewrite(cx: &mut Context, declaration: &VariableDeclaration) {
     let (syntax, first) = (cx.syntax, declaration.tokens.start);
@@ -60,6 +60,33 @@ pub fn keep_warps_in_step(cx: &mut Context) {
             cx.need(at, "cuport/warp.hpp");
         }
     }
+}
+
+/// `s[to[i]] = s[i]` reorders a shared array in place, if the whole warp reads before it writes.
+pub fn keep_reordering_in_step(cx: &mut Context) {
+    cx.each_open(|cx, target| {
+        let syntax = cx.syntax;
+        if !syntax.is(target + 1, "[") || !syntax.is_name(target) || syntax.is_member(target) {
+            return;
+        }
+        let source = syntax.skip(target + 1) + 1;
+        let is_copy = syntax.is(source - 1, "=")
+            && syntax.is(source, syntax.word(target))
+            && syntax.is(source + 1, "[")
+            && syntax.is(syntax.skip(source + 1), ";");
+        let is_indirect = |name: usize| syntax.mentions(name + 2..syntax.skip(name + 1), &["["]);
+        let is_shared = |it: &Declaration| {
+            syntax.mentions(syntax.statement_start(it.name)..it.name, &["__shared__"])
+        };
+        if is_copy
+            && (is_indirect(target) || is_indirect(source))
+            && syntax.lookup(target).next().is_some_and(is_shared)
+        {
+            cx.before(source, "cuport::read_in_step(");
+            cx.after(syntax.skip(source + 1) - 1, ")");
+            cx.need(source, "cuport/warp.hpp");
+        }
+    });
 }
 
 /// `__shared__` is static storage, which a reference cannot stand for outside a function, where a

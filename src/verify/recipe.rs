@@ -236,7 +236,10 @@ impl Cook<'_> {
             .filter(|_| targets.contains(&Target::Nvidia));
         let tuning =
             tuning.flat_map(|option| ["-Xarch_nvptx64".into(), format!("-mllvm={option}")]);
-        flags.map(String::from).into_iter().chain(tuning).collect()
+        // icpx would turn pairs of math calls into calls of a vector library that AMD's GPUs lack.
+        let amd = targets.contains(&Target::Amd).then_some("-fveclib=none");
+        let flags = flags.into_iter().chain(amd).map(String::from);
+        flags.chain(tuning).collect()
     }
 
     /// Compiles each source by itself, which is all that a compiler cache can store, then links.

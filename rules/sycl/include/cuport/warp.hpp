@@ -39,6 +39,13 @@ inline unsigned lane_id() { return backend::lane(); }
 inline unsigned active_mask() { return backend::active_mask(); }
 inline void sync_warp(unsigned mask = ~0u) { backend::sync_warp(mask); }
 
+// A copy that all lanes which run this together have made before any of them goes on.
+template <class T> std::remove_cv_t<T> read_in_step(T& place) {
+  std::remove_cv_t<T> value = place;
+  backend::sync_warp(backend::active_mask());
+  return value;
+}
+
 inline unsigned ballot(unsigned mask, int vote) { return backend::ballot(mask, vote); }
 inline int vote_any(unsigned mask, int vote) { return backend::any(mask, vote); }
 inline int vote_all(unsigned mask, int vote) { return backend::all(mask, vote); }

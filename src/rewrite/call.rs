@@ -98,7 +98,23 @@ fn fits(cx: &Context, call: &Call, form: &Form) -> bool {
         && !cx.macro_takes(&form.to)
         && form.to.contains("$T") == call.template.is_some()
         && (!form.unchecked
-            || (cx.syntax.is_statement(call.tokens.clone()) && !cx.view.reads_last_error()))
+            || (cx.syntax.is_statement(call.tokens.clone())
+                && !cx.view.reads_last_error()
+                && !call.arguments.iter().any(|it| may_be_null(cx, it.clone()))))
+}
+
+/// Whether an argument is the storage of another object's container, which may be empty. CUDA
+/// refuses such a call and goes on, where SYCL throws.
+fn may_be_null(cx: &Context, argument: Range<usize>) -> bool {
+    let syntax = cx.syntax;
+    let local = (cx.declaration(argument.start))
+        .filter(|it| argument.len() == 1 && syntax.is(it.name + 1, "="));
+    let value = local.map_or(argument, |it| syntax.rest_of_expression(it.name + 2));
+    let words: Vec<&str> = value.map(|at| syntax.word(at)).collect();
+    matches!(
+        words[..],
+        ["&", _, "->" | ".", _, "[", "0", "]"] | [_, "->" | ".", _, ".", "data", "(", ")"]
+    )
 }
 
 fn fill<'f>(cx: &Context, call: &Call, template: &'f str) -> Option<Vec<Piece<'f>>> {

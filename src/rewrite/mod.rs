@@ -30,6 +30,7 @@ mod owner;
 mod ptx;
 mod qualifier;
 mod recursion;
+mod reuse;
 mod shared;
 mod shift;
 mod texture;
@@ -87,6 +88,7 @@ fn to_sycl(cx: &mut Context) {
     let expansions = macros::expansions(cx);
     macros::rewrite(cx, &expansions);
     forbidden::check(cx);
+    reuse::rewrite(cx);
     barrier::rewrite(cx);
     ptx::rewrite(cx);
     launch::rewrite(cx, &expansions);

@@ -120,7 +120,8 @@ function(cuport_finish)
     # nvcc optimises device code in a build without a type, where CMake passes no -O.
     set(compile ${flags} $<$<CONFIG:>:-O2> -fno-strict-aliasing -Wno-c++11-narrowing
         "SHELL:-Xarch_host -fwrapv" "SHELL:${own}")
-    set(link ${flags} "SHELL:${CUPORT_FLAGS}" "-Wl,-rpath,${CUPORT_PREFIX}/lib")
+    # As under GCC, the system's math library comes first.
+    set(link ${flags} "SHELL:${CUPORT_FLAGS}" "-Wl,-lm" "-Wl,-rpath,${CUPORT_PREFIX}/lib")
     set(link_libraries)
     get_property(libraries TARGET ${target} PROPERTY CUPORT_LIBRARIES)
     foreach(name IN LISTS libraries)

@@ -57,11 +57,11 @@ cuport_libraries = $(if $(SYCL_LIBRARIES),-idirafter $(CUPORT_PREFIX)/include -L
 
 # As under nvcc, device code is optimised without -O, division and square root are rounded
 # correctly, a grid may have 2^32 threads, types may be punned, and narrowing in braces is no error.
-# Signed overflow wraps on the host, as it mostly does under GCC.
+# As under GCC, signed overflow wraps on the host, and the system's math library comes first.
 SYCL_FLAGS = $(strip -fsycl -std=c++20 -O2 -ffp-model=precise -foffload-fp32-prec-div \
   -foffload-fp32-prec-sqrt -fno-sycl-id-queries-fit-in-int -fno-strict-aliasing -Wno-c++11-narrowing \
   -Xarch_host -fwrapv -Wno-unused-command-line-argument $(cuport_devices) $(cuport_libraries) \
-  -Wl,-rpath,$(CUPORT_PREFIX)/lib) $(SYCL_INCLUDE) $(CUPORT_FLAGS)
+  -Wl,-lm -Wl,-rpath,$(CUPORT_PREFIX)/lib) $(SYCL_INCLUDE) $(CUPORT_FLAGS)
 
 # What --use_fast_math did: device code alone is affected, and sums keep their order.
 SYCL_FAST_MATH = -DCUPORT_FAST_MATH -fno-offload-fp32-prec-div -fno-offload-fp32-prec-sqrt \

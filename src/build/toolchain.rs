@@ -128,7 +128,7 @@ impl<'a> Toolchain<'a> {
         let base = self.pick(
             "icpx -fsycl -std=c++20 -O2 -ffp-model=precise -foffload-fp32-prec-div \
              -foffload-fp32-prec-sqrt -fno-sycl-id-queries-fit-in-int -fno-strict-aliasing \
-             -Xarch_host -fwrapv -I.",
+             -Xarch_host -fwrapv -Wl,-lm -I.",
             "hipcc -std=c++17 -O2 -I.",
         );
         let mut words = vec![base];

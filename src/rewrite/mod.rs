@@ -14,6 +14,7 @@ mod dialect;
 mod directive;
 mod divergence;
 mod forbidden;
+mod hardware;
 pub mod header;
 mod hip;
 mod host_copy;
@@ -94,8 +95,7 @@ fn to_sycl(cx: &mut Context) {
     launch::rewrite(cx, &expansions);
     kernel_value::rewrite(cx);
     host_copy::rewrite(cx);
-    shared::keep_warps_in_step(cx);
-    shared::keep_reordering_in_step(cx);
+    hardware::rewrite(cx);
     shift::rewrite(cx);
     variable::rewrite_declarations(cx);
     variable::rewrite_uses(cx);

@@ -3,7 +3,7 @@
 use super::context::Context;
 use super::declaration::{self, Base};
 use crate::edit::Part;
-use crate::syntax::{Declaration, Declarator, VariableDeclaration};
+use crate::syntax::{Declarator, VariableDeclaration};
 
 pub fn rewrite(cx: &mut Context, declaration: &VariableDeclaration) {
     let (syntax, first) = (cx.syntax, declaration.tokens.start);
@@ -40,53 +40,6 @@ pub fn rewrite(cx: &mut Context, declaration: &VariableDeclaration) {
         cx.need(first, &format!("cuport/{function}.hpp"));
     }
     declaration::replace(cx, declaration, lines);
-}
-
-/// Threads that talk through `volatile` memory, or across a block's fence, count on their warp
-/// running in step, which other devices do only in programs that include the header for warps.
-pub fn keep_warps_in_step(cx: &mut Context) {
-    let syntax = cx.syntax;
-    let tokens = 0..syntax.token_count();
-    let mut qualifiers = tokens
-        .clone()
-        .filter(|&at| match syntax.word(at) {
-            "volatile" => !matches!(syntax.word(at + 1), "(" | "goto"),
-            word => word == "__threadfence_block",
-        })
-        .peekable();
-    let has_shared = qualifiers.peek().is_some() && syntax.mentions(tokens, &["__shared__"]);
-    for at in qualifiers {
-        if cx.runs_on_device(at) || (has_shared && syntax.body_around(at).is_none()) {
-            cx.need(at, "cuport/warp.hpp");
-        }
-    }
-}
-
-/// `s[to[i]] = s[i]` reorders a shared array in place, if the whole warp reads before it writes.
-pub fn keep_reordering_in_step(cx: &mut Context) {
-    cx.each_open(|cx, target| {
-        let syntax = cx.syntax;
-        if !syntax.is(target + 1, "[") || !syntax.is_name(target) || syntax.is_member(target) {
-            return;
-        }
-        let source = syntax.skip(target + 1) + 1;
-        let is_copy = syntax.is(source - 1, "=")
-            && syntax.is(source, syntax.word(target))
-            && syntax.is(source + 1, "[")
-            && syntax.is(syntax.skip(source + 1), ";");
-        let is_indirect = |name: usize| syntax.mentions(name + 2..syntax.skip(name + 1), &["["]);
-        let is_shared = |it: &Declaration| {
-            syntax.mentions(syntax.statement_start(it.name)..it.name, &["__shared__"])
-        };
-        if is_copy
-            && (is_indirect(target) || is_indirect(source))
-            && syntax.lookup(target).next().is_some_and(is_shared)
-        {
-            cx.before(source, "cuport::read_in_step(");
-            cx.after(syntax.skip(source + 1) - 1, ")");
-            cx.need(source, "cuport/warp.hpp");
-        }
-    });
 }
 
 /// `__shared__` is static storage, which a reference cannot stand for outside a function, where a

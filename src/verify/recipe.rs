@@ -87,6 +87,8 @@ impl Cook<'_> {
                 let mut link = vec![
                     format!("-L{prefix}/lib"),
                     format!("-Wl,-rpath,{prefix}/lib"),
+                    // As under GCC, the system's math library comes first.
+                    "-Wl,-lm".into(),
                 ];
                 link.extend(libraries.iter().flat_map(|used| &used.link).map(placed));
                 self.sources(&toolchain.compiler, &common, &link)?

@@ -152,6 +152,12 @@ impl<'a> Context<'a> {
     pub fn remove(&mut self, tokens: Range<usize>) {
         let text = &self.syntax.text;
         let Range { mut start, end } = self.syntax.span(tokens.clone());
+        let drops_next = |edit: &Edit| {
+            edit.range.contains(&end) && !kept(&edit.parts).any(|it| it.contains(&end))
+        };
+        if !self.is_open(tokens.end) && self.out.edits.iter().any(drops_next) {
+            return self.replace(tokens, "");
+        }
         let blanks_before = start - text[..start].trim_end_matches([' ', '\t']).len();
         let rest = text[end..].trim_start_matches([' ', '\t']);
         let starts_line = self.syntax.line_start(start) == start - blanks_before;

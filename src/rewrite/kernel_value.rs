@@ -91,6 +91,7 @@ fn is_value(cx: &Context, first: usize, name: &Name) -> bool {
     let is_whole_operand = matches!(syntax.word(first - 1), "(" | "," | ")" | "=" | "{" | "&")
         && matches!(syntax.word(name.end), ")" | "," | ";" | "}");
     cx.is_open(name.last)
+        && cx.is_open(name.end - 1)
         && !matches!(syntax.word(name.end), "(" | "." | "->" | "[" | "=" | "<<")
         && !matches!(
             syntax.word(first - 1),

@@ -88,7 +88,7 @@ fn mark_external(cx: &mut Context, function: &Function) {
     };
     let qualifiers: Vec<usize> = syntax
         .head_words(function.head.clone())
-        .filter(is_qualifier)
+        .filter(|at| cx.is_open(*at) && is_qualifier(at))
         .collect();
     for at in qualifiers {
         match Qualifiers::of(syntax.word(at)).is_empty() {

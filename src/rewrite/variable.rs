@@ -277,6 +277,7 @@ fn hoist(
             .name
             .is_some_and(|name| !syntax.is(name, "operator"))
         && syntax.template_parameters(function).is_none()
+        && (syntax.enclosing(tokens.start)).is_some_and(|open| syntax.is(open, "{"))
         && !cx.qualifiers[index].any(Qualifiers::HOST)
         && syntax.branch_of(function.head.start) == syntax.branch_of(tokens.start)
         && !cx.loses_directive(tokens.clone(), &lines.concat())

@@ -206,7 +206,7 @@ impl Syntax {
     /// The tokens of a declaration's head, outside its brackets and template argument lists.
     pub fn head_words(&self, head: Range<usize>) -> impl Iterator<Item = usize> + '_ {
         let next = |&at: &usize| {
-            let is_list = self.is_word(at - 1) && !self.is(at - 1, "operator");
+            let is_list = at > 0 && self.is_word(at - 1) && !self.is(at - 1, "operator");
             let close = if is_list { self.angle_closer(at) } else { None };
             Some(close.map_or(self.skip(at), |close| close + 1))
         };

@@ -45,6 +45,9 @@ impl Syntax {
                 _ => {}
             }
         }
+        if end == limit && self.define_of(anchor).is_none() {
+            return None;
+        }
         let mut declarators = Vec::new();
         let mut specifiers = start..start;
         for piece in self.declarations_in(start..end) {
@@ -95,8 +98,8 @@ impl Syntax {
                 },
                 ">" => match self.angle_opener(before) {
                     Some(open) if self.is(open - 1, "template") => return (start, true),
-                    Some(open) => open,
-                    None => break,
+                    Some(open) if self.enclosing(open) == self.enclosing(before) => open,
+                    _ => break,
                 },
                 "else" | "do" => break,
                 "::" | "*" | "&" => before,

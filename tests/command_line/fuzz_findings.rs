@@ -38,3 +38,35 @@ fn two_launches_with_one_end() {
 fn a_prototype_in_a_block_of_a_function_head() {
     is_survived("hostOnly({}{+bits(;}){");
 }
+
+#[test]
+fn a_kernel_parameter_whose_class_has_a_member_without_a_type() {
+    is_survived(" (\"x struct Inputs { float odd; __global__  (Inputs , );");
+    is_survived(" (\"x\nstruct Inputs { odd; }; __global__ void k(Inputs, );");
+}
+
+#[test]
+fn a_variable_in_an_unclosed_prototype() {
+    is_survived("void affine(__device__ int offset;affine");
+}
+
+#[test]
+fn a_variable_that_ends_inside_inline_assembly() {
+    is_survived(".each(/< __global__{ \n  asm(\"/.>__device__ int sumThroug0; 2)\n");
+}
+
+#[test]
+fn a_static_variable_without_an_end() {
+    is_survived("__global__({static CUDART_CB repor");
+}
+
+#[test]
+fn a_removed_word_beside_blanks_that_another_edit_takes() {
+    is_survived("__global__({static CUDART_CB repor;");
+    is_survived("idle<<<__global__      >>>()");
+}
+
+#[test]
+fn a_launch_in_the_template_arguments_of_a_kernel() {
+    is_survived("__global__ shuffle({{shuffle<hale<<<>>>()}");
+}

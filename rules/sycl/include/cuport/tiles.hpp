@@ -29,10 +29,18 @@ template <unsigned Size> struct tile_of : partition_place {
   static unsigned lanes() { return ~0u >> (warp_size - Size) << first_lane(); }
   static void sync() { sync_warp(lanes()); }
 
-  template <class T> static T shfl(T value, int rank) { return move<mode::index>(value, rank); }
-  template <class T> static T shfl_up(T value, int by) { return move<mode::up>(value, by); }
-  template <class T> static T shfl_down(T value, int by) { return move<mode::down>(value, by); }
-  template <class T> static T shfl_xor(T value, int by) { return move<mode::butterfly>(value, by); }
+  template <class T> static T shfl(CUPORT_MAY_BE_UNSET T value, int rank) {
+    return move<mode::index>(value, rank);
+  }
+  template <class T> static T shfl_up(CUPORT_MAY_BE_UNSET T value, int by) {
+    return move<mode::up>(value, by);
+  }
+  template <class T> static T shfl_down(CUPORT_MAY_BE_UNSET T value, int by) {
+    return move<mode::down>(value, by);
+  }
+  template <class T> static T shfl_xor(CUPORT_MAY_BE_UNSET T value, int by) {
+    return move<mode::butterfly>(value, by);
+  }
 
   static int any(int vote) { return ballot(vote) != 0; }
   static int all(int vote) { return ballot(!vote) == 0; }
@@ -82,7 +90,7 @@ struct tile_of<Size> : partition_place {
     return result;
   }
 
-  template <class T> static T shfl(T value, unsigned rank) {
+  template <class T> static T shfl(CUPORT_MAY_BE_UNSET T value, unsigned rank) {
     return exchange(value, rank % warp_size, [=](T* all) { return all[rank / warp_size % warps]; });
   }
 

@@ -56,12 +56,14 @@ inline int vote_same(unsigned mask, int vote) {
 // `width` cuts the warp into segments. A lane whose source lies past its segment keeps its value.
 #define CUPORT_SHUFFLE(name, mode)                                                                 \
   template <class T>                                                                               \
-  detail::promoted<T> name(unsigned mask, T value, int operand, int width = warp_size) {           \
+  detail::promoted<T> name(unsigned mask, CUPORT_MAY_BE_UNSET T value, int operand,                \
+                           int width = warp_size) {                                                \
     return detail::shuffle<detail::shuffle_mode::mode, detail::promoted<T>>(mask, value, operand,  \
                                                                             width);                \
   }                                                                                                \
   namespace active {                                                                               \
-  template <class T> detail::promoted<T> name(T value, int operand, int width = warp_size) {       \
+  template <class T>                                                                               \
+  detail::promoted<T> name(CUPORT_MAY_BE_UNSET T value, int operand, int width = warp_size) {      \
     return cuport::name(active_mask(), value, operand, width);                                     \
   }                                                                                                \
   }

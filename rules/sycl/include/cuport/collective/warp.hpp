@@ -6,17 +6,20 @@
 
 namespace cuport::collective {
 
-template <int Width, class T> T shuffle_up(T value, int distance, int first, unsigned mask) {
+template <int Width, class T>
+T shuffle_up(CUPORT_MAY_BE_UNSET T value, int distance, int first, unsigned mask) {
   T moved = cuport::detail::shuffle<backend::shuffle_mode::up>(mask, value, distance, Width);
   return int(lane_id() % Width) - distance >= first ? moved : value;
 }
 
-template <int Width, class T> T shuffle_down(T value, int distance, int last, unsigned mask) {
+template <int Width, class T>
+T shuffle_down(CUPORT_MAY_BE_UNSET T value, int distance, int last, unsigned mask) {
   T moved = cuport::detail::shuffle<backend::shuffle_mode::down>(mask, value, distance, Width);
   return int(lane_id() % Width) + distance <= last ? moved : value;
 }
 
-template <int Width, class T> T shuffle_index(T value, int lane, unsigned mask) {
+template <int Width, class T>
+T shuffle_index(CUPORT_MAY_BE_UNSET T value, int lane, unsigned mask) {
   return cuport::detail::shuffle<backend::shuffle_mode::index>(mask, value, lane, Width);
 }
 
@@ -75,7 +78,7 @@ private:
 template <class T, int Width = 32, int = 0> struct warp_scan : detail::logical_warp<Width> {
   using warp_scan::logical_warp::logical_warp;
 
-  T Broadcast(T value, unsigned lane) {
+  T Broadcast(CUPORT_MAY_BE_UNSET T value, unsigned lane) {
     return collective::shuffle_index<warp_scan::span>(value, lane, this->mask());
   }
 
@@ -91,14 +94,14 @@ template <class T, int Width = 32, int = 0> struct warp_scan : detail::logical_w
   }
 
   template <class Op, class... Total>
-  requires std::is_invocable_v<Op&, T, T>
+    requires std::is_invocable_v<Op&, T, T>
   void ExclusiveScan(T value, T& out, Op op, Total&... total) {
     InclusiveScan(value, value, op, total...);
     out = from_earlier(value, 1);
   }
 
   template <class Op, class... Total>
-  requires std::is_invocable_v<Op&, T, T>
+    requires std::is_invocable_v<Op&, T, T>
   void ExclusiveScan(T value, T& out, T start, Op op, Total&... total) {
     ExclusiveScan(value, value, op, total...);
     out = this->lane() ? T(op(start, value)) : start;

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::context::Context;
 use super::kernel::parameter_type;
 use crate::index::{Qualifiers, View, is_instantiation};
-use crate::syntax::{Declaration, DeclarationKind, Function, Scope, ScopeKind, Syntax};
+use crate::syntax::{DeclarationKind, Function, ScopeKind, Syntax};
 
 /// Library classes that own host memory.
 const OWNERS: &[&str] = &[
@@ -26,6 +26,9 @@ const OWNERS: &[&str] = &[
 
 /// How many levels of members, bases and aliases are followed.
 const DEPTH: usize = 4;
+
+/// A name that more classes and aliases than this bear, such as `Params`, tells nothing.
+const MAX_NAMESAKES: usize = 3;
 
 pub fn rewrite(cx: &mut Context) {
     let syntax = cx.syntax;
@@ -73,13 +76,14 @@ fn host_parameters(view: &View, syntax: &Syntax, function: &Function) -> Vec<Ran
 /// Whether some tokens are a type, and no pointer or reference, that only the host can copy.
 fn needs_host(view: &View, syntax: &Syntax, tokens: Range<usize>, depth: usize) -> bool {
     let words: Vec<usize> = syntax.head_words(tokens).collect();
-    let is_indirect = |&at: &usize| matches!(syntax.word(at), "*" | "&" | "&&" | "[" | "(");
+    let is_opaque =
+        |&at: &usize| matches!(syntax.word(at), "*" | "&" | "&&" | "[" | "(" | "typename");
     let Some(name) = words.iter().copied().rfind(|&at| syntax.is_name(at)) else {
         return false;
     };
     let word = syntax.word(name);
     if depth == 0
-        || words.iter().any(is_indirect)
+        || words.iter().any(is_opaque)
         || (syntax.lookup(name).next())
             .is_some_and(|it| it.kind == DeclarationKind::TemplateParameter)
     {
@@ -89,25 +93,41 @@ fn needs_host(view: &View, syntax: &Syntax, tokens: Range<usize>, depth: usize) 
     if OWNERS.contains(&word) && (is_library || !view.declares(word, DeclarationKind::Type)) {
         return true;
     }
-    view.syntaxes_with(word).any(|syntax| {
-        let is_class = |(index, scope): (usize, &Scope)| {
-            let name = scope
-                .name
-                .filter(|&at| scope.kind == ScopeKind::Class && syntax.is(at, word));
-            name.is_some_and(|name| class_needs_host(view, syntax, index, name, depth - 1))
-        };
-        let is_alias = |it: &Declaration| {
-            let start = syntax.statement_start(it.name);
-            let target = match syntax.word(it.name - 1) {
-                "using" => syntax.rest_of_expression(it.name + 2),
-                _ if syntax.is(start, "typedef") => start..it.name,
-                _ => return false,
-            };
-            it.kind == DeclarationKind::Type && needs_host(view, syntax, target, depth - 1)
-        };
-        syntax.scopes.iter().enumerate().any(is_class)
-            || syntax.declarations_of(word).iter().any(is_alias)
-    })
+    let definitions = view.syntaxes_with(word).flat_map(|syntax| {
+        let tokens = syntax.code.clone().filter(move |&at| syntax.is(at, word));
+        tokens.filter_map(move |at| Some((syntax, definition(syntax, at)?)))
+    });
+    let definitions: Vec<_> = definitions.take(MAX_NAMESAKES + 1).collect();
+    definitions.len() <= MAX_NAMESAKES
+        && definitions.into_iter().any(|(syntax, it)| match it {
+            Definition::Class { scope, name } => {
+                class_needs_host(view, syntax, scope, name, depth - 1)
+            }
+            Definition::Alias(target) => needs_host(view, syntax, target, depth - 1),
+        })
+}
+
+enum Definition {
+    Class { scope: usize, name: usize },
+    Alias(Range<usize>),
+}
+
+/// The type that the name at a token defines.
+fn definition(syntax: &Syntax, name: usize) -> Option<Definition> {
+    let scope = syntax.scope_of(name);
+    if syntax.scopes[scope].kind == ScopeKind::Class && syntax.scopes[scope].name == Some(name) {
+        Some(Definition::Class { scope, name })
+    } else if syntax.is(name - 1, "using") && syntax.is(name + 1, "=") {
+        let mut words = syntax.head_words(name + 2..syntax.code.end);
+        Some(Definition::Alias(
+            name + 2..words.find(|&at| syntax.is(at, ";"))?,
+        ))
+    } else {
+        let start = syntax
+            .is(name + 1, ";")
+            .then(|| syntax.statement_start(name))?;
+        (syntax.is(start, "typedef")).then_some(Definition::Alias(start..name))
+    }
 }
 
 fn class_needs_host(view: &View, syntax: &Syntax, class: usize, name: usize, depth: usize) -> bool {

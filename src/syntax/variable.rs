@@ -38,7 +38,9 @@ impl Syntax {
                     end = at;
                     break;
                 }
-                ")" | "]" | "}" | "operator" | "typedef" | "using" => return None,
+                ")" | "]" | "}" | "operator" | "typedef" | "using" | "asm" | "__asm__" => {
+                    return None;
+                }
                 "{" if self.is(at - 1, ")") && !self.is_attribute(self.opener(at - 1)? - 1) => {
                     return None;
                 }

@@ -70,3 +70,8 @@ fn a_removed_word_beside_blanks_that_another_edit_takes() {
 fn a_launch_in_the_template_arguments_of_a_kernel() {
     is_survived("__global__ shuffle({{shuffle<hale<<<>>>()}");
 }
+
+#[test]
+fn inline_assembly_in_the_place_of_a_variable() {
+    is_survived("__device__-ptx\n  asm (\"bar.  ;\");  \n");
+}

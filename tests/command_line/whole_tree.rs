@@ -46,7 +46,9 @@ fn no_file_crashes_cuport_or_parses_worse_than_before() {
             .diagnostics
             .iter()
             .any(|it| it.severity != Severity::Warning)
-            || output.text.contains_str("__device__ ");
+            || ["__device__ ", "__shared__ "]
+                .iter()
+                .any(|word| output.text.contains_str(word));
         let after = parse_errors(&output.text, is_cuda);
         let before = if after > 0 {
             parse_errors(&file.text, true)

@@ -9,8 +9,9 @@ use super::kernel::{Name, is_one_function, name_from};
 use crate::diagnostic::Code;
 use crate::edit::Part;
 use crate::index::language::is_std_name;
-use crate::syntax::Syntax;
+use crate::syntax::{DeclarationKind, Syntax};
 
+const NOT_AFTER_VALUE: &[&str] = &["(", ".", "->", "[", "=", "<<"];
 const AMBIGUOUS_HELP: &str = "Give all its template arguments, or cast it to the pointer type.";
 
 /// Wraps each kernel name that is used as a value, so that it can be launched through the pointer.
@@ -28,11 +29,13 @@ pub fn rewrite(cx: &mut Context) {
             || (from_macros.contains(syntax.word(at)) && !is_declaration())
     };
     cx.each_open(|cx, first| {
-        let is_candidate =
-            syntax.is_name(first) && (syntax.is(first + 1, "::") || is_kernel(first));
+        let is_candidate = !NOT_AFTER_VALUE.contains(&syntax.word(first + 1))
+            && syntax.is_name(first)
+            && (syntax.is(first + 1, "::") || is_kernel(first));
         let Some(name) = is_candidate
             .then(|| name_from(syntax, first))
             .flatten()
+            .filter(|it| !NOT_AFTER_VALUE.contains(&syntax.word(it.end)))
             .filter(|it| is_kernel(it.last) && is_value(cx, first, it))
         else {
             return;
@@ -92,12 +95,12 @@ fn is_value(cx: &Context, first: usize, name: &Name) -> bool {
         && matches!(syntax.word(name.end), ")" | "," | ";" | "}");
     cx.is_open(name.last)
         && cx.is_open(name.end - 1)
-        && !matches!(syntax.word(name.end), "(" | "." | "->" | "[" | "=" | "<<")
         && !matches!(
             syntax.word(first - 1),
             "using" | "goto" | "namespace" | "struct" | "class"
         )
         && !syntax.is_member(first)
+        && !is_type(cx, first, name)
         && !cx.is_qualified(first)
         && !syntax.follows_type(first)
         && !(first == name.last && cx.is_local(first))
@@ -105,6 +108,26 @@ fn is_value(cx: &Context, first: usize, name: &Name) -> bool {
             .enclosing(first)
             .is_some_and(|open| matches!(syntax.word(open - 1), "decltype" | "sizeof"))
         && (syntax.define_of(first).is_none() || is_whole_operand)
+}
+
+/// Whether a kernel's name stands for a class or alias that is called the same.
+fn is_type(cx: &Context, first: usize, name: &Name) -> bool {
+    let (syntax, word) = (cx.syntax, cx.syntax.word(name.last));
+    let is_elsewhere = || {
+        let namespace = Some(syntax.word(name.last - 2));
+        let mut kernels = cx.view.kernels(word).into_iter();
+        cx.view.defines_class(word) && kernels.all(|(it, _)| it.namespace() != namespace)
+    };
+    let is_declared =
+        || (syntax.lookup(first).next()).is_some_and(|it| it.kind == DeclarationKind::Type);
+    syntax.is_name(name.end)
+        || syntax.is(name.end, "::")
+        || (syntax.is(first - 1, "=") && syntax.is(first.saturating_sub(3), "using"))
+        || if first == name.last {
+            is_declared()
+        } else {
+            is_elsewhere()
+        }
 }
 
 /// The `(void (*)(...))k` or `static_cast<...>(k)` that picks one of a name's functions.

@@ -1,5 +1,6 @@
 //! Applies the rules for names, and reports the CUDA names that have none.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::call;
@@ -17,6 +18,10 @@ use crate::syntax::DeclarationKind;
 const UNKNOWN_HELP: &str = "Port this line by hand, or map the name in a file for `--rules`.";
 
 pub fn rewrite(cx: &mut Context) {
+    let has_prefixes = |start: &String| cx.rules.prefixes.keys().any(|it| it.starts_with(start));
+    let directives: BTreeSet<&str> = cx.routes.iter().filter_map(Route::directive).collect();
+    let opened = directives.into_iter().map(|it| format!("{it}::"));
+    let opened: Vec<String> = opened.filter(has_prefixes).collect();
     cx.each_open(|cx, at| {
         if !cx.syntax.is_name(at) {
             return;
@@ -26,7 +31,7 @@ pub fn rewrite(cx: &mut Context) {
                 What::Name(entry) => name(cx, &meaning, entry),
                 What::Namespace(entry) | What::Member(entry) => namespace(cx, &meaning, entry),
             },
-            None => unknown(cx, at),
+            None => unknown(cx, at, &opened),
         }
     });
 }
@@ -268,11 +273,11 @@ fn namespace<'a>(cx: &mut Context<'a>, meaning: &Meaning, entry: &'a Entry<Names
     cx.need_all(tokens.start, cx.rules.includes(&rule.include, entry.family));
 }
 
-fn unknown(cx: &mut Context, at: usize) {
+/// `opened` has the qualifiers that a `using namespace` lets the source leave out.
+fn unknown(cx: &mut Context, at: usize, opened: &[String]) {
     let (syntax, word) = (cx.syntax, cx.syntax.word(at));
-    let directives = || cx.routes.iter().filter_map(Route::directive);
-    let in_namespace = |namespace: &str| cx.rules.prefix(&format!("{namespace}::{word}"));
-    let report = (cx.rules.prefix(word)).or_else(|| directives().find_map(in_namespace));
+    let qualified = |qualifier: &String| cx.rules.prefix(&format!("{qualifier}{word}"));
+    let report = (cx.rules.prefix(word)).or_else(|| opened.iter().find_map(qualified));
     // nvcc's intrinsics are the functions that start with `__` and that nothing declares.
     let is_intrinsic = || {
         word.starts_with("__")

@@ -111,7 +111,11 @@ fn unquote(syntax: &Syntax, token: usize) -> Option<String> {
 
 /// Whether a token starts an `asm` statement that waits for the whole block.
 pub fn waits(syntax: &Syntax, at: usize) -> bool {
-    Statement::read(syntax, at).is_some_and(|statement| ptx::has_barrier(&statement.text(syntax)))
+    // Reading is costly, and every caller of a function asks again.
+    let may_wait = || syntax.text[syntax.span(syntax.rest_of_expression(at))].contains("bar");
+    syntax.word(at).contains("asm")
+        && may_wait()
+        && Statement::read(syntax, at).is_some_and(|it| ptx::has_barrier(&it.text(syntax)))
 }
 
 pub fn rewrite(cx: &mut Context) {

@@ -7,6 +7,7 @@ mod support;
 mod user;
 
 use std::collections::BTreeMap;
+use std::ops::Bound;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -161,20 +162,23 @@ impl Rules {
     /// The report for the longest prefix that marks `name` as CUDA's.
     pub fn prefix(&self, name: &str) -> Option<&Report> {
         let bytes = name.as_bytes();
-        let first = name.get(..1)?;
-        let bounds = (
-            std::ops::Bound::Included(first),
-            std::ops::Bound::Included(name),
-        );
         let marks = |prefix: &str| {
             let ends_a_word = |next: &u8| next.is_ascii_uppercase() || next.is_ascii_digit();
             name.starts_with(prefix)
                 && (!bytes[prefix.len() - 1].is_ascii_lowercase()
                     || bytes.get(prefix.len()).is_some_and(ends_a_word))
         };
-        let mut candidates = self.prefixes.range::<str, _>(bounds).rev();
-        candidates
-            .find(|(prefix, _)| marks(prefix))
-            .map(|(_, entry)| &entry.rule)
+        // Every prefix that is left to try starts both `rest` and the last key up to it.
+        let mut rest = name;
+        loop {
+            let bounds = (Bound::Unbounded, Bound::Included(rest));
+            let (prefix, entry) = self.prefixes.range::<str, _>(bounds).next_back()?;
+            if marks(prefix) {
+                return Some(&entry.rule);
+            }
+            let common = std::iter::zip(prefix.bytes(), rest.bytes()).take_while(|(a, b)| a == b);
+            let length = common.count().min(prefix.len().saturating_sub(1));
+            rest = Some(&rest[..rest.floor_char_boundary(length)]).filter(|it| !it.is_empty())?;
+        }
     }
 }

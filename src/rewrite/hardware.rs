@@ -1,7 +1,8 @@
 //! Uses of shared memory that count on how NVIDIA's hardware works.
 
 use super::context::Context;
-use crate::syntax::{Declaration, Syntax};
+use super::shared::shared_declaration;
+use crate::syntax::Syntax;
 
 pub fn rewrite(cx: &mut Context) {
     keep_warps_in_step(cx);
@@ -31,18 +32,18 @@ fn keep_warps_in_step(cx: &mut Context) {
 
 /// `s[to[i]] = s[i]` reorders a shared array in place, if the whole warp reads before it writes.
 fn keep_reordering_in_step(cx: &mut Context) {
-    cx.each_open(|cx, target| {
+    each_subscripted(cx, |cx, target| {
         let syntax = cx.syntax;
-        if !syntax.is(target + 1, "[") || !syntax.is_name(target) || syntax.is_member(target) {
-            return;
-        }
         let source = syntax.skip(target + 1) + 1;
         let is_copy = syntax.is(source - 1, "=")
             && syntax.is(source, syntax.word(target))
             && syntax.is(source + 1, "[")
             && syntax.is(syntax.skip(source + 1), ";");
         let is_indirect = |name: usize| syntax.mentions(name + 2..syntax.skip(name + 1), &["["]);
-        if is_copy && (is_indirect(target) || is_indirect(source)) && is_shared(syntax, target) {
+        if is_copy
+            && (is_indirect(target) || is_indirect(source))
+            && shared_declaration(syntax, target).is_some()
+        {
             cx.before(source, "cuport::read_in_step(");
             cx.after(syntax.skip(source + 1) - 1, ")");
             cx.need(source, "cuport/warp.hpp");
@@ -53,11 +54,8 @@ fn keep_reordering_in_step(cx: &mut Context) {
 /// NVIDIA's shared addresses have 32 bits, so an unsigned index that wraps goes backwards from a
 /// pointer into a shared array. Elsewhere it must be signed to do so.
 fn sign_backward_indices(cx: &mut Context) {
-    cx.each_open(|cx, pointer| {
+    each_subscripted(cx, |cx, pointer| {
         let syntax = cx.syntax;
-        if !syntax.is(pointer + 1, "[") || !syntax.is_name(pointer) || syntax.is_member(pointer) {
-            return;
-        }
         let index = pointer + 2..syntax.skip(pointer + 1) - 1;
         let goes_back = |at: usize| matches!(syntax.word(at), "-" | "~");
         let is_unsigned = |at: usize| {
@@ -86,12 +84,17 @@ fn is_inside_shared(syntax: &Syntax, pointer: usize, depth: usize) -> bool {
     };
     let mut value = syntax.rest_of_expression(name + 2);
     let is_source = |at: usize| {
-        syntax.is_name(at) && (is_shared(syntax, at) || is_inside_shared(syntax, at, depth - 1))
+        syntax.is_name(at)
+            && (shared_declaration(syntax, at).is_some() || is_inside_shared(syntax, at, depth - 1))
     };
     depth > 0 && syntax.mentions(value.clone(), &["+", "&"]) && value.any(is_source)
 }
 
-fn is_shared(syntax: &Syntax, name: usize) -> bool {
-    let specifiers = |it: &Declaration| syntax.statement_start(it.name)..it.name;
-    (syntax.lookup(name).next()).is_some_and(|it| syntax.mentions(specifiers(it), &["__shared__"]))
+/// Visits each variable that a `[` follows.
+fn each_subscripted(cx: &mut Context, rewrite: impl Fn(&mut Context, usize)) {
+    cx.each_open(|cx, at| {
+        if cx.syntax.is(at + 1, "[") && cx.syntax.is_name(at) && !cx.syntax.is_member(at) {
+            rewrite(cx, at);
+        }
+    });
 }

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::context::Context;
-use super::kernel::parameter_type;
+use super::kernel::{is_primary, parameter_type};
 use crate::index::{Qualifiers, View, is_instantiation};
 use crate::syntax::{DeclarationKind, Function, ScopeKind, Syntax};
 
@@ -56,13 +56,9 @@ fn host_parameters(view: &View, syntax: &Syntax, function: &Function) -> Vec<Ran
         let parameters = syntax.parameters(function).into_iter();
         parameters.map(|it| parameter_type(syntax, it)).collect()
     };
-    let is_special = |syntax: &Syntax, function: &Function| {
-        is_instantiation(syntax, function)
-            || (syntax.template_parameters(function)).is_some_and(|it| it.is_empty())
-    };
-    let primary = (function.name.filter(|_| is_special(syntax, function))).and_then(|name| {
+    let primary = (function.name.filter(|_| !is_primary(syntax, function))).and_then(|name| {
         let mut kernels = view.kernels(syntax.word(name)).into_iter();
-        kernels.find(|(found, function)| !is_special(found.syntax, function))
+        kernels.find(|(found, function)| is_primary(found.syntax, function))
     });
     let (model_syntax, model) = primary.map_or((syntax, function), |(it, f)| (it.syntax, f));
     let pairs = types(syntax, function).into_iter();

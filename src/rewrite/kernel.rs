@@ -125,17 +125,20 @@ fn is_variable(view: &View, word: &str) -> bool {
             || view.declares(word, DeclarationKind::Parameter))
 }
 
+/// Whether a function is neither an instantiation nor a specialisation of a template.
+pub fn is_primary(syntax: &Syntax, function: &Function) -> bool {
+    !is_instantiation(syntax, function)
+        && (syntax.template_parameters(function)).is_none_or(|it| !it.is_empty())
+}
+
 /// Whether a name denotes a single kernel, which takes `count` arguments if that is known.
 pub fn is_one_function(cx: &Context, name: &Name, count: Option<usize>) -> bool {
     let word = cx.syntax.word(name.last);
-    let is_primary = |(found, function): &(Found, &Function)| {
-        !is_instantiation(found.syntax, function)
-            && found
-                .syntax
-                .template_parameters(function)
-                .is_none_or(|it| !it.is_empty())
-    };
-    let functions: Vec<(Found, &Function)> = cx.view.functions(word).filter(is_primary).collect();
+    let functions: Vec<(Found, &Function)> = cx
+        .view
+        .functions(word)
+        .filter(|(found, it)| is_primary(found.syntax, it))
+        .collect();
     let given = name
         .template
         .clone()

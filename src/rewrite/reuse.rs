@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use super::context::Context;
+use super::shared::shared_declaration;
 use super::waits::{is_barrier, is_plain_barrier};
 use crate::index::{Qualifiers, View};
 use crate::syntax::{Function, Statement, StatementKind, Syntax};
@@ -35,14 +36,8 @@ fn leaves_readers(cx: &Context, function: &Function, open: usize) -> bool {
         return false;
     };
     let shared = |at: usize| {
-        let name = syntax
-            .lookup(at)
-            .next()
-            .filter(|_| syntax.is_name(at))?
-            .name;
-        let specifiers = syntax.statement_start(name)..name;
-        (name != at && body.contains(&name) && syntax.mentions(specifiers, &["__shared__"]))
-            .then_some(name)
+        shared_declaration(syntax, at)
+            .filter(|name| syntax.is_name(at) && *name != at && body.contains(name))
     };
     let writes = (body.start..first).filter(|&at| syntax.write_to(at).is_some());
     let written: Vec<usize> = writes.filter_map(shared).collect();

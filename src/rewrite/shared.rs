@@ -3,7 +3,7 @@
 use super::context::Context;
 use super::declaration::{self, Base};
 use crate::edit::Part;
-use crate::syntax::{Declarator, VariableDeclaration};
+use crate::syntax::{Declarator, Syntax, VariableDeclaration};
 
 pub fn rewrite(cx: &mut Context, declaration: &VariableDeclaration) {
     let (syntax, first) = (cx.syntax, declaration.tokens.start);
@@ -40,6 +40,12 @@ pub fn rewrite(cx: &mut Context, declaration: &VariableDeclaration) {
         cx.need(first, &format!("cuport/{function}.hpp"));
     }
     declaration::replace(cx, declaration, lines);
+}
+
+/// The token that declares the name at `token`, if that is a `__shared__` variable.
+pub fn shared_declaration(syntax: &Syntax, token: usize) -> Option<usize> {
+    let name = syntax.lookup(token).next()?.name;
+    (syntax.mentions(syntax.statement_start(name)..name, &["__shared__"])).then_some(name)
 }
 
 /// `__shared__` is static storage, which a reference cannot stand for outside a function, where a

@@ -9,6 +9,22 @@ use bstr::ByteSlice;
 use super::{Embedded, Rules};
 use crate::source::slashed;
 
+/// Where `CUPORT_BACKEND` in `cuport/base.hpp` leads.
+const BACK_END: &str = "cuport/backend/dpcpp";
+
+/// The header that a line of a support header includes.
+fn included(line: &[u8]) -> Option<String> {
+    let operand = line.strip_prefix(b"#include ")?;
+    if let Some(rest) = operand.strip_prefix(b"CUPORT_BACKEND(") {
+        return Some(format!(
+            "{BACK_END}/{}",
+            rest.split_once_str(")")?.0.as_bstr()
+        ));
+    }
+    let (name, _) = operand.strip_prefix(b"<")?.split_once_str(">")?;
+    Some(name.to_str_lossy().into_owned())
+}
+
 impl Rules {
     /// The text of a file under the target's `include` folder, such as `cuport/memory.hpp`.
     pub fn support_file(&self, name: &str) -> Option<Cow<'static, [u8]>> {
@@ -29,11 +45,7 @@ impl Rules {
                 continue;
             }
             if let Some(text) = self.support_file(&name) {
-                let included = text.lines().filter_map(|line| {
-                    let (name, _) = line.strip_prefix(b"#include <")?.split_once_str(">")?;
-                    Some(name.to_str_lossy().into_owned())
-                });
-                pending.extend(included);
+                pending.extend(text.lines().filter_map(included));
             }
             found.insert(name);
         }

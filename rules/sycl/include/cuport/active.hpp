@@ -1,8 +1,8 @@
 // For kernels in which some work-items finish early, yet must still reach every barrier.
 #pragma once
 
-#include <cuport/backend/exit.hpp>
 #include <cuport/kernel.hpp>
+#include CUPORT_BACKEND(exit.hpp)
 
 namespace cuport {
 

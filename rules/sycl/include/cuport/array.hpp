@@ -1,7 +1,7 @@
 // Arrays: memory of one texel format, in a layout of the device's choosing.
 #pragma once
 
-#include <cuport/backend/nvidia_images.hpp>
+#include <cuport/backend/nvidia/images.hpp>
 
 namespace cuport {
 namespace detail {

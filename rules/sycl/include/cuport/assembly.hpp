@@ -2,4 +2,4 @@
 // over CUPORT_ON_NVIDIA(statement).
 #pragma once
 
-#include <cuport/backend/assembly.hpp>
+#include <cuport/backend/nvidia/assembly.hpp>

@@ -2,8 +2,8 @@
 // next wait for the device, where SYCL would end the process.
 #pragma once
 
-#include <cuport/backend/assertion.hpp>
 #include <cuport/variable.hpp>
+#include CUPORT_BACKEND(assertion.hpp)
 
 namespace cuport::detail {
 

@@ -1,8 +1,8 @@
 // Work-group barriers that also combine a condition over the work-items.
 #pragma once
 
-#include <cuport/backend/barrier.hpp>
 #include <cuport/kernel.hpp>
+#include CUPORT_BACKEND(barrier.hpp)
 
 namespace cuport {
 

@@ -1,8 +1,10 @@
 // SYCL, and the C headers that nvcc makes visible in every source without an #include.
 #pragma once
 
-#include <cuport/backend/dialect.hpp>
-#include <cuport/backend/float_model.hpp>
+// The folder for the SYCL compiler in use.
+#define CUPORT_BACKEND(header) <cuport/backend/dpcpp/header>
+#include CUPORT_BACKEND(dialect.hpp)
+#include CUPORT_BACKEND(float_model.hpp)
 
 #include <sycl/sycl.hpp>
 

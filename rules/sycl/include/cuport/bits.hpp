@@ -1,7 +1,7 @@
 // Bit operations, wide and narrow multiplies, and the bits of floating-point numbers.
 #pragma once
 
-#include <cuport/backend/bits.hpp>
+#include <cuport/backend/nvidia/bits.hpp>
 
 #include <bit>
 

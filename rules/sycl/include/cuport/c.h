@@ -95,7 +95,7 @@ typedef struct cuport_device_properties {
   struct {
     char bytes[16];
   } uuid;
-#include <cuport/device_members.h>
+#include <cuport/runtime/device_members.h>
 } cuport_device_properties;
 
 typedef struct cuport_stream_state cuport_stream_state;

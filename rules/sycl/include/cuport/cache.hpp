@@ -2,7 +2,7 @@
 // blocks can see each other's writes are volatile.
 #pragma once
 
-#include <cuport/backend/cache.hpp>
+#include <cuport/backend/nvidia/cache.hpp>
 
 namespace cuport {
 

@@ -1,7 +1,8 @@
 // Time in device code.
 #pragma once
 
-#include <cuport/backend/clock.hpp>
+#include <cuport/base.hpp>
+#include CUPORT_BACKEND(clock.hpp)
 
 namespace cuport {
 

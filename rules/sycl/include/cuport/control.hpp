@@ -1,7 +1,8 @@
 // Pausing and stopping a work-item.
 #pragma once
 
-#include <cuport/backend/control.hpp>
+#include <cuport/base.hpp>
+#include CUPORT_BACKEND(control.hpp)
 
 namespace cuport {
 

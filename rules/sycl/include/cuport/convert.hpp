@@ -1,7 +1,7 @@
 // Conversions between numbers in a given rounding direction.
 #pragma once
 
-#include <cuport/backend/rounding.hpp>
+#include <cuport/backend/nvidia/rounding.hpp>
 
 namespace cuport {
 

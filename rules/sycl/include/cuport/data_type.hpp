@@ -1,7 +1,7 @@
 // Element types that library calls are given at run time.
 #pragma once
 
-#include <cuport/enum.hpp>
+#include <cuport/runtime/enum.hpp>
 
 namespace cuport {
 

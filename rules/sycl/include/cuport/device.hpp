@@ -1,8 +1,8 @@
 // Choosing a device, its settings, and access between devices.
 #pragma once
 
-#include <cuport/backend/device_info.hpp>
 #include <cuport/stream.hpp>
+#include CUPORT_BACKEND(device_info.hpp)
 
 namespace cuport {
 

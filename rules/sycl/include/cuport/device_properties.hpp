@@ -1,9 +1,9 @@
 // What a device reports about itself.
 #pragma once
 
-#include <cuport/backend/device_info.hpp>
 #include <cuport/capability.hpp>
-#include <cuport/state.hpp>
+#include <cuport/runtime/state.hpp>
+#include CUPORT_BACKEND(device_info.hpp)
 
 namespace cuport {
 
@@ -17,7 +17,7 @@ struct device_uuid {
 
 struct device_properties {
   device_uuid uuid;
-#include <cuport/device_members.h>
+#include <cuport/runtime/device_members.h>
 };
 
 } // namespace types

@@ -1,7 +1,8 @@
 // The local memory whose size a launch gives. All views of it start at the same address.
 #pragma once
 
-#include <cuport/backend/dynamic_local.hpp>
+#include <cuport/base.hpp>
+#include CUPORT_BACKEND(dynamic_local.hpp)
 
 namespace cuport {
 

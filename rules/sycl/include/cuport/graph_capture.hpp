@@ -1,8 +1,8 @@
 // Capturing the work that is put into streams as a graph.
 #pragma once
 
-#include <cuport/backend/graph.hpp>
 #include <cuport/graph.hpp>
+#include CUPORT_BACKEND(graph.hpp)
 
 namespace cuport {
 

@@ -1,8 +1,8 @@
 // Executable graphs: instantiating, updating and launching.
 #pragma once
 
-#include <cuport/backend/graph.hpp>
 #include <cuport/graph.hpp>
+#include CUPORT_BACKEND(graph.hpp)
 
 namespace cuport {
 

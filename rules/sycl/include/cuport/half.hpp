@@ -3,7 +3,7 @@
 
 #include <cuport/atomic.hpp>
 #include <cuport/convert.hpp>
-#include <cuport/half_operators.hpp>
+#include <cuport/numbers/half_operators.hpp>
 
 namespace cuport {
 

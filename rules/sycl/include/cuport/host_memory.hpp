@@ -1,8 +1,8 @@
 // Registering and mapping host memory, and asking what a pointer points to.
 #pragma once
 
-#include <cuport/backend/memory.hpp>
 #include <cuport/memory.hpp>
+#include CUPORT_BACKEND(memory.hpp)
 
 namespace cuport {
 

@@ -1,7 +1,8 @@
 // The running work-item. Ids have 32 bits, as in CUDA, where sycl::nd_item's have 64.
 #pragma once
 
-#include <cuport/backend/work_item.hpp>
+#include <cuport/base.hpp>
+#include CUPORT_BACKEND(work_item.hpp)
 
 namespace cuport {
 namespace types {

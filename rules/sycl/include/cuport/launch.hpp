@@ -1,9 +1,9 @@
 // Launches a function as a kernel. Its arguments are evaluated and converted once, on the host.
 #pragma once
 
-#include <cuport/backend/launch.hpp>
-#include <cuport/kernel_call.hpp>
+#include <cuport/runtime/kernel_call.hpp>
 #include <cuport/stream.hpp>
+#include CUPORT_BACKEND(launch.hpp)
 
 namespace cuport {
 namespace types {

@@ -1,7 +1,8 @@
 // Variables in local memory: one for each work-group, never constructed or destroyed.
 #pragma once
 
-#include <cuport/backend/local.hpp>
+#include <cuport/base.hpp>
+#include CUPORT_BACKEND(local.hpp)
 
 namespace cuport {
 

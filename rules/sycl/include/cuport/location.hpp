@@ -1,7 +1,7 @@
 // Names the host or a device as a place for memory.
 #pragma once
 
-#include <cuport/enum.hpp>
+#include <cuport/runtime/enum.hpp>
 
 namespace cuport {
 

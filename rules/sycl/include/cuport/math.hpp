@@ -2,7 +2,7 @@
 // Those under their usual names are templates, so that a program's own overload wins over them.
 #pragma once
 
-#include <cuport/backend/math.hpp>
+#include <cuport/backend/nvidia/math.hpp>
 
 namespace cuport {
 

@@ -1,9 +1,9 @@
 // Hints about where memory is wanted. None of them changes a result.
 #pragma once
 
-#include <cuport/backend/memory.hpp>
 #include <cuport/location.hpp>
 #include <cuport/memory.hpp>
+#include CUPORT_BACKEND(memory.hpp)
 
 namespace cuport {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cuport/device.hpp>
-#include <cuport/pool_state.hpp>
+#include <cuport/runtime/pools.hpp>
 
 namespace cuport {
 

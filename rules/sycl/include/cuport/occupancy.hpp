@@ -1,9 +1,9 @@
 // A kernel's attributes, and how many of its blocks the device really holds at once.
 #pragma once
 
-#include <cuport/backend/kernel_info.hpp>
 #include <cuport/capability.hpp>
 #include <cuport/kernel_pointer.hpp>
+#include CUPORT_BACKEND(kernel_info.hpp)
 
 namespace cuport {
 

@@ -1,7 +1,7 @@
 // Arithmetic on the lanes of a 32-bit word: four bytes, two shorts or one int.
 #pragma once
 
-#include <cuport/backend/bits.hpp>
+#include <cuport/backend/nvidia/bits.hpp>
 #include <cuport/vector_types.hpp>
 
 #include <bit>

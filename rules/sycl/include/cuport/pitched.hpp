@@ -1,8 +1,8 @@
 // Memory in rows and slices: allocating, copying and setting it.
 #pragma once
 
-#include <cuport/backend/rows.hpp>
 #include <cuport/memory.hpp>
+#include CUPORT_BACKEND(rows.hpp)
 
 namespace cuport {
 namespace types {

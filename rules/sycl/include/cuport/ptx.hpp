@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cuport/bits.hpp>
-#include <cuport/float_format.hpp>
 #include <cuport/math.hpp>
+#include <cuport/numbers/float_format.hpp>
 
 #include <utility>
 

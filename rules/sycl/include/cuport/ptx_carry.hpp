@@ -1,7 +1,7 @@
 // Arithmetic through the work-item's carry flag, which lasts from one call to the next.
 #pragma once
 
-#include <cuport/backend/carry.hpp>
+#include <cuport/backend/nvidia/carry.hpp>
 
 namespace cuport::ptx {
 

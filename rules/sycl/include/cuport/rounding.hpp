@@ -1,7 +1,7 @@
 // Arithmetic that is rounded once, in a given direction, and never fused with its neighbours.
 #pragma once
 
-#include <cuport/backend/rounding.hpp>
+#include <cuport/backend/nvidia/rounding.hpp>
 
 // Each operation finds the nearest result and the sign of its error, and steps from there.
 namespace cuport::rounded {

@@ -1,7 +1,7 @@
 // Inverse error functions, the normal distribution, Bessel functions and norms.
 #pragma once
 
-#include <cuport/backend/special_math.hpp>
+#include <cuport/backend/nvidia/special_math.hpp>
 
 // Defines name and namef, as templates so that a program's own overload wins over them.
 #define CUPORT_SPECIAL_AS(Real, name, function, parameters, arguments)                             \

@@ -1,9 +1,9 @@
 // The status that runtime calls return, and each host thread's last error.
 #pragma once
 
-#include <cuport/backend/linkage.hpp>
 #include <cuport/base.hpp>
-#include <cuport/status_codes.hpp>
+#include <cuport/runtime/status_codes.hpp>
+#include CUPORT_BACKEND(linkage.hpp)
 
 #include <utility>
 

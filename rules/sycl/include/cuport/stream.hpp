@@ -1,7 +1,7 @@
 // Streams: in-order queues, ordered against the default stream as in CUDA.
 #pragma once
 
-#include <cuport/state.hpp>
+#include <cuport/runtime/state.hpp>
 
 namespace cuport {
 

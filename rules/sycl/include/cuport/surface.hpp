@@ -1,8 +1,8 @@
 // Surfaces: arrays that kernels read and write. An x coordinate counts bytes.
 #pragma once
 
-#include <cuport/backend/surface.hpp>
-#include <cuport/image.hpp>
+#include <cuport/backend/nvidia/surface.hpp>
+#include <cuport/images/image.hpp>
 
 namespace cuport {
 

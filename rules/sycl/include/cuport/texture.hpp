@@ -1,8 +1,8 @@
 // Textures: creating them on the host and fetching from them in kernels.
 #pragma once
 
-#include <cuport/backend/texture.hpp>
-#include <cuport/sampler.hpp>
+#include <cuport/backend/nvidia/texture.hpp>
+#include <cuport/images/sampler.hpp>
 #include <cuport/vector_types.hpp>
 
 namespace cuport {

@@ -1,10 +1,10 @@
 // Groups of a fixed size that a block is cut into.
 #pragma once
 
-#include <cuport/backend/barrier.hpp>
 #include <cuport/groups.hpp>
 #include <cuport/local.hpp>
 #include <cuport/warp.hpp>
+#include CUPORT_BACKEND(barrier.hpp)
 
 #include <bit>
 

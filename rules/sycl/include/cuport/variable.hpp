@@ -1,7 +1,7 @@
 // Variables that live on each device for as long as the program runs, and copies to and from them.
 #pragma once
 
-#include <cuport/variable_state.hpp>
+#include <cuport/runtime/variables.hpp>
 
 namespace cuport {
 namespace types {

@@ -1,7 +1,7 @@
 // Small matrix products, with each matrix spread over the lanes of a warp.
 #pragma once
 
-#include <cuport/backend/wmma.hpp>
+#include <cuport/backend/nvidia/wmma.hpp>
 #include <cuport/half.hpp>
 #include <cuport/warp.hpp>
 

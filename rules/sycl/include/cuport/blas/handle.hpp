@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cuport/data_type.hpp>
-#include <cuport/library_call.hpp>
+#include <cuport/library/call.hpp>
 
 #define CUPORT_BLAS 1
 #define CUPORT_BLAS_MAJOR 13

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cuport/blas/handle.hpp>
-#include <cuport/math_call.hpp>
+#include <cuport/library/math_call.hpp>
 
 namespace cuport::blas {
 

@@ -1,8 +1,8 @@
 // Function objects, pairs and options that the collectives share.
 #pragma once
 
-#include <cuport/enum.hpp>
 #include <cuport/parallel/functional.hpp>
+#include <cuport/runtime/enum.hpp>
 #include <cuport/status.hpp>
 
 #include <limits>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cuport/data_type.hpp>
-#include <cuport/library_call.hpp>
+#include <cuport/library/call.hpp>
 #include <cuport/vector_types.hpp>
 
 #define CUPORT_FFT 1

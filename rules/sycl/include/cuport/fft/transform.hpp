@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cuport/fft/plan.hpp>
-#include <cuport/math_call.hpp>
+#include <cuport/library/math_call.hpp>
 
 #include CUPORT_ONEMATH_DFT
 

@@ -1,10 +1,10 @@
 // What the algorithms are made of: a loop, on the host or a device, and temporary arrays.
 #pragma once
 
-#include <cuport/backend/launch.hpp>
-#include <cuport/kernel_call.hpp>
 #include <cuport/parallel/functional.hpp>
 #include <cuport/parallel/pointer.hpp>
+#include <cuport/runtime/kernel_call.hpp>
+#include CUPORT_BACKEND(launch.hpp)
 
 namespace cuport::parallel::detail {
 

@@ -1,7 +1,7 @@
 // Pointers to device memory. On the host, each use of an element is a copy.
 #pragma once
 
-#include <cuport/library_call.hpp>
+#include <cuport/library/call.hpp>
 #include <cuport/parallel/adaptor.hpp>
 
 namespace cuport::parallel {

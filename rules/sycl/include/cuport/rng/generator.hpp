@@ -1,7 +1,7 @@
 // Generators that fill arrays, in cuRAND's order: a fixed number of sequences take turns.
 #pragma once
 
-#include <cuport/library_call.hpp>
+#include <cuport/library/call.hpp>
 
 #define CUPORT_RNG 1
 

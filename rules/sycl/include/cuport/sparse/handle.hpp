@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cuport/data_type.hpp>
-#include <cuport/library_call.hpp>
+#include <cuport/library/call.hpp>
 
 #define CUPORT_SPARSE 1
 #define CUPORT_SPARSE_MAJOR 12

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cuport/backend/onemath_sparse.hpp>
-#include <cuport/math_call.hpp>
+#include <cuport/library/math_call.hpp>
 #include <cuport/sparse/convert.hpp>
 
 namespace cuport::sparse {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cuport/async_copy.hpp>
-#include <cuport/backend/barrier.hpp>
 #include <cuport/threads/atomic.hpp>
+#include CUPORT_BACKEND(barrier.hpp)
 
 namespace cuport::threads {
 

@@ -1,0 +1,36 @@
+// Barriers that NVIDIA has instructions for.
+#pragma once
+
+#include <cuport/backend/dpcpp/work_item.hpp>
+
+namespace cuport::backend {
+
+// The number of work-items for which the condition holds.
+inline int barrier_count(bool condition) {
+#ifdef __NVPTX__
+  return __nvvm_bar0_popc(condition);
+#else
+  sycl::group_barrier(nd_item().get_group());
+  return sycl::reduce_over_group(nd_item().get_group(), int(condition), sycl::plus<int>());
+#endif
+}
+
+// Waits for part `index` of `count`, each of `threads`. Without barriers for parts of a work-group,
+// it waits for the whole.
+inline void partial_barrier([[maybe_unused]] unsigned index, [[maybe_unused]] unsigned count,
+                            [[maybe_unused]] unsigned threads) {
+#ifdef __NVPTX__
+  if (count < 16)
+    return __nvvm_barrier_sync_cnt(index + 1, threads);
+#endif
+  sycl::group_barrier(nd_item().get_group());
+}
+
+// A CPU runs a work-group's sub-groups in turn, so one that spins would keep the others out.
+#ifdef __SPIR__
+inline constexpr bool can_spin_in_group = false;
+#else
+inline constexpr bool can_spin_in_group = true;
+#endif
+
+} // namespace cuport::backend

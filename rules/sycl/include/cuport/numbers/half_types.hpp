@@ -1,0 +1,98 @@
+// half and bfloat16, alone and in pairs. Unlike SYCL's types they round alike on the host and on
+// every device, and pairs have the members x and y.
+#pragma once
+
+#include <cuport/backend/nvidia/half.hpp>
+#include <cuport/vector_types.hpp>
+
+// Alone in a namespace for the same reason as the vector types.
+namespace cuport::narrow_floats {
+
+template <class Format> struct raw { unsigned short x; };
+
+template <class Format> struct alignas(4) raw_pair { unsigned short x, y; };
+
+template <class Format, class = cuport_global_lookup> class number {
+  uint16_t bits;
+
+  template <class T> static constexpr uint16_t nearest(T x) {
+#ifdef __SYCL_DEVICE_ONLY__
+    if constexpr (std::is_same_v<T, float>) {
+      if (!std::is_constant_evaluated()) {
+        CUPORT_ON_NVIDIA(
+            if constexpr (nvidia::has<Format>(0, 800)) return nvidia::narrow(Format(), x));
+        if (x != x)
+          return Format::nan;
+        if constexpr (std::is_same_v<Format, half_format>)
+          return sycl::bit_cast<uint16_t>(sycl::half(x));
+        uint32_t wide = std::bit_cast<uint32_t>(x);
+        return (wide + 0x7fff + (wide >> 16 & 1)) >> 16;
+      }
+    } else if constexpr (std::is_integral_v<T>) {
+      if (x < 1 << 24 && (x >= 0 || -x < 1 << 24))
+        return nearest(float(x));
+    }
+#endif
+    return Format::template encode<to_nearest>(x);
+  }
+
+public:
+  using format = Format;
+
+  number() = default;
+  constexpr number(float x) : bits(nearest(x)) {}
+  constexpr number(double x) : bits(nearest(x)) {}
+  template <std::integral T> constexpr number(T x) : bits(nearest(+x)) {}
+  template <class T>
+  requires std::is_enum_v<T>
+  constexpr number(T x) : number(+x) {}
+  constexpr number(raw<Format> from) : bits(from.x) {}
+  template <class Other> explicit number(number<Other> from) : number(float(from)) {}
+  template <int = 0> number(const volatile number& from) : bits(from.bits) {}
+  template <int = 0> void operator=(number from) volatile { bits = from.bits; }
+
+  constexpr operator raw<Format>() const { return {bits}; }
+  operator float() const volatile { return number(*this); }
+
+  operator float() const {
+    if constexpr (std::is_same_v<Format, half_format>) {
+      float wide = sycl::bit_cast<sycl::half>(bits);
+      CUPORT_ON_NVIDIA(return wide);
+      // There is one NaN, whatever the payload was.
+      return wide == wide ? wide : std::bit_cast<float>(format_of<float>::nan);
+    }
+    return std::bit_cast<float>(uint32_t(bits) << 16);
+  }
+};
+
+template <class Format, class = cuport_global_lookup> struct alignas(4) pair {
+  using format = Format;
+
+  // With the word, compilers keep a pair in one register and do not take it apart in loops.
+  union {
+    struct {
+      number<Format> x, y;
+    };
+    uint32_t word;
+  };
+
+  pair() = default;
+  constexpr pair(number<Format> low, number<Format> high) : x(low), y(high) {}
+  constexpr pair(raw_pair<Format> from) : x(raw<Format>{from.x}), y(raw<Format>{from.y}) {}
+  constexpr operator raw_pair<Format>() const { return sycl::bit_cast<raw_pair<Format>>(*this); }
+};
+
+} // namespace cuport::narrow_floats
+
+namespace cuport {
+
+using half = narrow_floats::number<half_format>;
+using half2 = narrow_floats::pair<half_format>;
+using half_raw = narrow_floats::raw<half_format>;
+using half2_raw = narrow_floats::raw_pair<half_format>;
+using bfloat16 = narrow_floats::number<bfloat16_format>;
+using bfloat16x2 = narrow_floats::pair<bfloat16_format>;
+using bfloat16_raw = narrow_floats::raw<bfloat16_format>;
+using bfloat16x2_raw = narrow_floats::raw_pair<bfloat16_format>;
+
+} // namespace cuport

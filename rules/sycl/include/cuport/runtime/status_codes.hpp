@@ -1,0 +1,48 @@
+// Every status, with the number that CUDA gives it.
+#pragma once
+
+#include <cuport/runtime/enum.hpp>
+
+namespace cuport {
+
+CUPORT_ENUM(status, success, invalid_value, memory_allocation, initialization_error, unloading,
+            profiler_disabled, profiler_not_initialized, profiler_already_started,
+            profiler_already_stopped, invalid_configuration, invalid_pitch_value = 12,
+            invalid_symbol, invalid_host_pointer = 16, invalid_device_pointer, invalid_texture,
+            invalid_texture_binding, invalid_channel_descriptor, invalid_memcpy_direction,
+            address_of_constant, texture_fetch_failed, texture_not_bound, synchronization_error,
+            invalid_filter_setting, invalid_norm_setting, mixed_device_execution,
+            not_yet_implemented = 31, memory_value_too_large, stub_library = 34,
+            insufficient_driver, call_requires_newer_driver, invalid_surface,
+            duplicate_variable_name = 43, duplicate_texture_name, duplicate_surface_name,
+            devices_unavailable, incompatible_driver_context = 49, missing_configuration = 52,
+            prior_launch_failure, launch_max_depth_exceeded = 65, launch_file_scoped_tex,
+            launch_file_scoped_surf, sync_depth_exceeded, launch_pending_count_exceeded,
+            invalid_device_function = 98, no_device = 100, invalid_device, device_not_licensed,
+            software_validity_not_established, startup_failure = 127, invalid_kernel_image = 200,
+            device_uninitialized, map_buffer_object_failed = 205, unmap_buffer_object_failed,
+            array_is_mapped, already_mapped, no_kernel_image_for_device, already_acquired,
+            not_mapped, not_mapped_as_array, not_mapped_as_pointer, ecc_uncorrectable,
+            unsupported_limit, device_already_in_use, peer_access_unsupported, invalid_ptx,
+            invalid_graphics_context, nvlink_uncorrectable, jit_compiler_not_found,
+            unsupported_ptx_version, jit_compilation_disabled, unsupported_exec_affinity,
+            unsupported_dev_side_sync, contained, invalid_source = 300, file_not_found,
+            shared_object_symbol_not_found, shared_object_init_failed, operating_system,
+            invalid_resource_handle = 400, illegal_state, lossy_query, symbol_not_found = 500,
+            not_ready = 600, illegal_address = 700, launch_out_of_resources, launch_timeout,
+            launch_incompatible_texturing, peer_access_already_enabled, peer_access_not_enabled,
+            set_on_active_process = 708, context_is_destroyed, assertion, too_many_peers,
+            host_memory_already_registered, host_memory_not_registered, hardware_stack_error,
+            illegal_instruction, misaligned_address, invalid_address_space, invalid_pc,
+            launch_failure, cooperative_launch_too_large, tensor_memory_leak, not_permitted = 800,
+            not_supported, system_not_ready, system_driver_mismatch, compat_not_supported_on_device,
+            mps_connection_failed, mps_rpc_failure, mps_server_not_ready, mps_max_clients_reached,
+            mps_max_connections_reached, mps_client_terminated, cdp_not_supported,
+            cdp_version_mismatch, stream_capture_unsupported = 900, stream_capture_invalidated,
+            stream_capture_merge, stream_capture_unmatched, stream_capture_unjoined,
+            stream_capture_isolation, stream_capture_implicit, captured_event,
+            stream_capture_wrong_thread, timeout, graph_exec_update_failure, external_device,
+            invalid_cluster_size, function_not_loaded, invalid_resource_type,
+            invalid_resource_configuration, unknown = 999, api_failure_base = 10000);
+
+} // namespace cuport

@@ -1,0 +1,114 @@
+// The memory behind device variables. Programs use variable.hpp instead.
+#pragma once
+
+#include <cuport/memory.hpp>
+#include CUPORT_BACKEND(constant.hpp)
+#include CUPORT_BACKEND(variable.hpp)
+
+namespace cuport::detail {
+
+struct variable_state {
+  backend::global_pointer* pointer;
+  const void* stand_in; // the host's copy, which holds the initial value
+  size_t size;
+  bool initialised, managed;
+  const char* constant_name; // set if it can be in NVIDIA's constant memory
+
+  // Call the functions below with the table's mutex held.
+  struct place {
+    void* address = nullptr;
+    std::vector<void*> mirrors = {}; // further copies in constant memory
+    bool exposed = false;            // the program has the address, and may write at any time
+  };
+  std::vector<place> places = {}; // by device
+
+  place& place_on(device_state& device) {
+    places.resize(devices().size());
+    place& here = places[device.index];
+    if (!here.address) {
+      here = managed && device.index != 0 ? place_on(device_at(0)) : create(device);
+      pointer->set(device.default_stream.queue, device.index == 0, here.address);
+    }
+    return here;
+  }
+
+  place create(device_state& device) const {
+    using sycl::usm::alloc;
+    sycl::queue& queue = device.default_stream.queue;
+    std::vector<void*> copies = backend::constant_copies(queue, constant_name);
+    if (copies.empty())
+      copies.push_back(detail::allocate(size, managed ? alloc::shared : alloc::device, device));
+    for (void* copy : copies)
+      (initialised ? queue.memcpy(copy, stand_in, size) : queue.memset(copy, 0, size))
+          .wait_and_throw();
+    return {copies[0], {copies.begin() + 1, copies.end()}};
+  }
+};
+
+struct variable_table {
+  std::mutex mutex;
+  std::vector<variable_state*> variables;
+};
+
+CUPORT_PROCESS_WIDE inline variable_table& variable_list() {
+  static variable_table& table = *new variable_table;
+  return table;
+}
+
+inline void place_variables(stream_state& s) {
+  std::lock_guard lock(variable_list().mutex);
+  for (variable_state* variable : variable_list().variables) {
+    const variable_state::place& place = variable->place_on(s.device);
+    if (!place.exposed)
+      continue;
+    for (void* mirror : place.mirrors) {
+      backend::copy(s.queue, mirror, place.address, variable->size);
+      ++preparations; // and again before the next work
+    }
+  }
+}
+
+// The variable gets its memory on a device before the next work that is submitted there.
+inline variable_state* add_variable(const variable_state& variable) {
+  std::lock_guard lock(variable_list().mutex);
+  variable_state* added = variable_list().variables.emplace_back(new variable_state(variable));
+  prepare_device = place_variables;
+  ++preparations;
+  return added;
+}
+
+inline variable_state::place& place_of(variable_state& variable) {
+  std::lock_guard lock(variable_list().mutex);
+  return variable.place_on(current_device());
+}
+
+inline void* expose(variable_state& variable) {
+  std::lock_guard lock(variable_list().mutex);
+  variable_state::place& place = variable.place_on(current_device());
+  place.exposed = true;
+  preparations += !place.mirrors.empty();
+  return place.address;
+}
+
+// A device variable, or what its `get()` returns on the host.
+struct symbol {
+  template <class T> symbol(const T& named) : address(std::addressof(named)), held(nullptr) {
+    if constexpr (std::is_pointer_v<T> && std::is_convertible_v<T, const volatile void*>)
+      held = named;
+  }
+
+  variable_state& find() const {
+    std::lock_guard lock(variable_list().mutex);
+    // A pointer is either a variable itself, or the address of one that a wrapper passes on.
+    for (const volatile void* key : {address, held})
+      for (variable_state* v : variable_list().variables)
+        if (key && (key == v->pointer || key == v->stand_in ||
+                    (v->managed && !v->places.empty() && key == v->places[0].address)))
+          return *v;
+    throw status::invalid_symbol;
+  }
+
+  const volatile void *address, *held;
+};
+
+} // namespace cuport::detail

@@ -7,7 +7,7 @@ use anyhow::Result;
 use clap::ValueHint;
 
 use super::options::Input;
-use super::{Status, print, progress};
+use super::{Status, print, progress, summary};
 use crate::analysis::Analysis;
 use crate::output::baseline::{self, Baseline};
 use crate::output::findings::{self, Finding};
@@ -69,6 +69,7 @@ pub fn run(args: Args) -> Result<Status> {
     let project = analysis.project();
     let migration = progress::migrate(&analysis);
     let all = findings::collect(project, &migration);
+    summary::remarks(project, &migration);
     if let Some(path) = &args.write_baseline {
         Baseline::new(&all, &baseline::naming(path, &project.root)?).write(path)?;
         anstream::eprintln!("Wrote {}: {}.", path.display(), terminal::tally(&all));

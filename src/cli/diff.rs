@@ -9,7 +9,8 @@ use anyhow::Result;
 use super::options::Input;
 use super::{Status, print, progress, summary};
 use crate::output::tree::Tree;
-use crate::output::{colour, findings, git, patch, stat, terminal};
+use crate::output::{colour, findings, patch, stat, terminal};
+use crate::source::git;
 
 /// Print the migration as a patch that `git apply` takes in the root
 #[derive(clap::Args)]
@@ -68,6 +69,7 @@ pub fn run(args: Args) -> Result<Status> {
         summary::changes(&tree),
         terminal::tally(&findings)
     );
+    summary::remarks(project, &migration);
     if !args.stat && prefix != below_top && tree.changed().next().is_some() {
         let folder = terminal::quoted(&below_top.to_string_lossy());
         eprintln!("The root is a subfolder of a repository: use `git apply --directory {folder}`.");

@@ -7,9 +7,9 @@ use clap::{ArgGroup, ValueHint};
 
 use super::options::{self, Input};
 use super::{Status, print, progress, summary};
-use crate::output::git::{self, Risk};
 use crate::output::tree::Tree;
 use crate::output::{findings, folder, terminal};
+use crate::source::git::{self, Risk};
 use crate::source::walk;
 
 /// Write the migrated project: sources, build files, support headers and all other files
@@ -48,7 +48,7 @@ Examples:
   cuport migrate app --to hip -o app-hip";
 
 pub fn run(args: Args) -> Result<Status> {
-    let (mut request, rules) = args.input.options.resolve(&args.input.paths)?;
+    let (mut request, rules) = args.input.resolve()?;
     let (root, _) = walk::locate(&request.paths, request.root.as_deref())?;
     let out = match &args.output {
         Some(out) => {

@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::ValueHint;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 
 use super::progress;
 use crate::analysis::Analysis;
 use crate::load::{self, Request};
 use crate::rules::{RuleFile, Rules};
-use crate::source::config::Config;
+use crate::source::config::{self, Config};
+use crate::source::select::{Pattern, Selection};
 use crate::source::{Settings, Target};
 
 /// Which rules to use.
@@ -54,6 +55,7 @@ pub struct ProjectOptions {
 
     /// Search a folder for included files; may be repeated
     #[arg(short = 'I', value_name = "DIR", value_hint = ValueHint::DirPath)]
+    #[arg(value_parser = PathBufValueParser::new().try_map(include_dir))]
     pub include_dirs: Vec<PathBuf>,
 
     /// Take a macro as defined; may be repeated
@@ -65,24 +67,40 @@ pub struct ProjectOptions {
     pub jobs: Option<NonZeroUsize>,
 }
 
+/// Which files to migrate, and under which names.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct FileOptions {
+    /// Copy the files that match as they are; a line as in .gitignore, and may be repeated
+    #[arg(long, value_name = "PATTERN")]
+    exclude: Vec<Pattern>,
+
+    /// Migrate only the sources that match, and the headers that they include; may be repeated
+    #[arg(long, value_name = "PATTERN")]
+    include: Vec<Pattern>,
+
+    /// Leave .cu and .cuh files their names
+    #[arg(long)]
+    keep_names: bool,
+}
+
 fn define(text: &str) -> Result<String, &'static str> {
-    let name = text.split(['=', '(']).next().unwrap_or_default();
-    let is_word = name.chars().all(|c| c.is_alphanumeric() || c == '_');
-    let is_name = is_word && name.starts_with(|c: char| !c.is_ascii_digit());
-    is_name
-        .then(|| text.to_owned())
-        .ok_or("expected the name of a macro")
+    config::check_define(text).map(|()| text.to_owned())
+}
+
+fn include_dir(path: PathBuf) -> Result<PathBuf, String> {
+    let checked = config::check_include_dir(&path);
+    checked.map(|()| path).map_err(|why| format!("it {why}"))
 }
 
 impl ProjectOptions {
     /// What to load for `paths`, and the rules to migrate it with.
-    pub fn resolve(&self, paths: &[PathBuf]) -> Result<(Request, Rules)> {
+    pub fn resolve(&self, files: &FileOptions, paths: &[PathBuf]) -> Result<(Request, Rules)> {
         let start = self.root.as_deref().or(paths.first().map(PathBuf::as_path));
         let config = Config::find(start.unwrap_or(Path::new(".")))?;
         if let Some(jobs) = self.jobs.or(config.jobs) {
             // A server resolves its options more than once; the first pool then stays.
             let _ = rayon::ThreadPoolBuilder::new()
-                .num_threads(jobs.get())
+                .num_threads(config::threads(jobs))
                 .build_global();
         }
         let rules = self.rules.load(&config)?;
@@ -95,6 +113,11 @@ impl ProjectOptions {
                 target: rules.target,
                 include_dirs: [self.include_dirs.clone(), config.include_dirs].concat(),
                 defines: [config.defines, self.defines.clone()].concat(),
+                keep_names: files.keep_names || config.keep_names,
+            },
+            selection: Selection {
+                exclude: [config.selection.exclude, files.exclude.clone()].concat(),
+                include: [config.selection.include, files.include.clone()].concat(),
             },
         };
         Ok((request, rules))
@@ -109,13 +132,20 @@ pub struct Input {
     pub paths: Vec<PathBuf>,
 
     #[command(flatten)]
-    pub options: ProjectOptions,
+    options: ProjectOptions,
+
+    #[command(flatten)]
+    files: FileOptions,
 }
 
 impl Input {
+    pub fn resolve(&self) -> Result<(Request, Rules)> {
+        self.options.resolve(&self.files, &self.paths)
+    }
+
     /// Reads, parses and indexes the project.
     pub fn analyse(&self) -> Result<Analysis> {
-        let (request, rules) = self.options.resolve(&self.paths)?;
+        let (request, rules) = self.resolve()?;
         analyse(&request, rules)
     }
 }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use clap::ValueHint;
 
 use super::options::Input;
-use super::{Status, progress};
+use super::{Status, progress, summary};
 use crate::output::{findings, html, terminal};
 
 /// Write one HTML page that shows what migrates and what remains
@@ -46,5 +46,6 @@ pub fn run(args: Args) -> Result<Status> {
     html::write(&mut page, project, analysis.rules(), &migration, &findings)?;
     fs::write(&args.output, page).with_context(|| format!("cannot write {name}"))?;
     anstream::eprintln!("Wrote {name}: {}.", terminal::tally(&findings));
+    summary::remarks(project, &migration);
     Ok(Status::of(&findings))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anstream::eprintln;
 use bstr::ByteSlice;
@@ -10,12 +10,13 @@ use bstr::ByteSlice;
 use super::Status;
 use crate::build;
 use crate::diagnostic::Severity;
+use crate::migration::{FileMigration, Migration};
 use crate::output::findings::{Finding, count, shown, with_ignored};
 use crate::output::folder::{Outcome, Written};
 use crate::output::terminal::{self, counted, printable, quoted};
 use crate::output::tree::Tree;
 use crate::rules::Rules;
-use crate::source::{Kind, SourceFile, includes};
+use crate::source::{Kind, Project, SourceFile, includes, is_build_file};
 
 /// Longer lists end in a count.
 const LISTED: usize = 10;
@@ -32,6 +33,40 @@ pub fn changes(tree: &Tree) -> String {
         "{} changed, {added} added, {unchanged} unchanged",
         counted(changed, "file")
     )
+}
+
+/// Says what was passed over, so that "no errors" is not taken for more than it is.
+pub fn remarks(project: &Project, migration: &Migration) {
+    let shown_all = |paths: Vec<&PathBuf>| {
+        paths
+            .iter()
+            .map(|path| path.display().to_string())
+            .collect()
+    };
+    let skipped = project.skipped.iter().collect();
+    list(
+        "Left out, as ignored or generated folders",
+        shown_all(skipped),
+    );
+    let excluded = project.excluded.iter();
+    let excluded = excluded.filter(|path| Kind::of_source(path).is_some() || is_build_file(path));
+    list(
+        "Not migrated, as the patterns ask",
+        shown_all(excluded.collect()),
+    );
+    project.remarks.iter().for_each(|remark| warn(remark));
+    let has_cuda = |file: &FileMigration| file.is_changed() || !file.diagnostics.is_empty();
+    if !migration.files.iter().any(has_cuda) && project.problems.is_empty() {
+        warn(&format!(
+            "no CUDA found in {}, so there is nothing to migrate",
+            shown(&project.root)
+        ));
+    }
+}
+
+pub fn warn(message: &str) {
+    let yellow = anstyle::AnsiColor::Yellow.on_default().bold();
+    eprintln!("{yellow}warning{yellow:#}: {}", printable(message));
 }
 
 pub fn migrated(
@@ -54,15 +89,7 @@ pub fn migrated(
         let errors = counted(ignored, "error");
         eprintln!("Ignored by comments, and still marked `TODO(cuport`: {errors}.");
     }
-    let skipped = tree
-        .project
-        .skipped
-        .iter()
-        .map(|path| path.display().to_string());
-    list(
-        "Left out, as ignored or generated folders",
-        skipped.collect(),
-    );
+    remarks(tree.project, tree.migration);
     if let Some(command) = build_command(tree, rules) {
         eprintln!(
             "It has no Makefile or CMakeLists.txt. To build it there: {}",

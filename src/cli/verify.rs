@@ -5,7 +5,6 @@ mod show;
 use std::collections::HashSet;
 use std::ffi::OsString;
 use std::io::Write;
-use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -210,7 +209,7 @@ pub fn run(args: Args) -> Result<Status> {
     let rules = rules.map(|path| RuleFile::read(path));
     let jobs = (args.project.jobs.or(config.jobs))
         .or(std::thread::available_parallelism().ok())
-        .map_or(1, NonZeroUsize::get);
+        .map_or(1, crate::source::config::threads);
     let options = args.options(&config, (jobs / dirs.len().max(1)).max(1))?;
     let verifier = Verifier::new(options, rules.collect::<Result<_>>()?);
 

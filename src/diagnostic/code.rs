@@ -85,6 +85,9 @@ codes! {
 
     // Input files
     OutsideRoot "outside-root" Error,
+    Excluded "excluded" Error,
+    OldName "old-name" Error,
+    OtherLanguage "other-language" Error,
     Encoding "encoding" Error,
     TooLarge "too-large" Error,
     BinaryFile "binary-file" Warning,

@@ -62,6 +62,10 @@ impl Loader<'_> {
                         Some((path, Place::Outside(real))) => {
                             outside.note(self, &from, include.range, &path, &real, &folders);
                         }
+                        Some((path, Place::Inside(real))) if self.is_excluded(&real) => {
+                            self.add_reached(&path, real.clone(), None)?;
+                            outside.note_excluded(self, &from, include.range, &real, &folders);
+                        }
                         Some((path, Place::Inside(real))) => {
                             let known = self.project.files.len();
                             let kind = Kind::of_source(&real).unwrap_or(Kind::Header);

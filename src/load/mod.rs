@@ -1,5 +1,7 @@
 //! Reads a project from the disk: the paths asked for, and what they need from under the root.
 
+mod copied;
+mod folders;
 mod includes;
 mod named;
 mod outside;
@@ -15,6 +17,7 @@ use rustc_hash::FxHashSet;
 
 use crate::rules::Rules;
 use crate::source::read::{self, Read};
+use crate::source::select::Selection;
 use crate::source::{Kind, Project, Settings, SourceFile, is_build_file, walk};
 
 /// What to load. Its paths are absolute, or relative to the working folder.
@@ -27,13 +30,21 @@ pub struct Request {
     /// The output folder, from which relative includes must still lead somewhere.
     pub output: Option<PathBuf>,
     pub settings: Settings,
+    pub selection: Selection,
 }
 
 pub fn project(request: &Request, rules: &Rules) -> Result<Project> {
     let (root, paths) = walk::locate(&request.paths, request.root.as_deref())?;
     let listing = walk::list(&root, &paths, &request.skip)?;
     let mut settings = request.settings.clone();
+    let mut remarks = listing.remarks;
     for folder in &mut settings.include_dirs {
+        if !folder.exists() {
+            remarks.push(format!(
+                "the include folder {} does not exist",
+                folder.display()
+            ));
+        }
         let real = dunce::canonicalize(&*folder).or_else(|_| std::path::absolute(&*folder));
         let real = real.context("an include folder has no name")?.clean();
         *folder = pathdiff::diff_paths(&real, &root).unwrap_or(real);
@@ -45,9 +56,11 @@ pub fn project(request: &Request, rules: &Rules) -> Result<Project> {
             settings,
             empty_folders: listing.empty_folders,
             skipped: listing.skipped,
+            remarks,
             ..Project::default()
         },
         rules,
+        selection: &request.selection,
         skip: &request.skip,
         output: request.output.as_deref(),
         is_whole,
@@ -57,14 +70,19 @@ pub fn project(request: &Request, rules: &Rules) -> Result<Project> {
     let files = listing
         .files
         .iter()
-        .map(|path| (path.clone(), kind_of(path)));
+        .map(|path| (path.clone(), loader.chosen_kind(path)));
     loader.add(files.collect())?;
     loader.follow_build_files()?;
     loader.follow_includes(is_whole.then_some(listing.files))?;
 
     loader.sort();
-    loader.project.assets = loader.assets.into_iter().collect();
-    Ok(loader.project)
+    loader.settle_selection();
+    let mut project = loader.project;
+    project.assets = loader.assets.into_iter().collect();
+    let words = named::BuildWords::of(&project);
+    folders::add_needed(&mut project, &words);
+    copied::inspect(&mut project, &words);
+    Ok(project)
 }
 
 fn kind_of(path: &Path) -> Option<Kind> {
@@ -78,6 +96,7 @@ fn is_under_root(path: &Path) -> bool {
 struct Loader<'a> {
     project: Project,
     rules: &'a Rules,
+    selection: &'a Selection,
     skip: &'a [PathBuf],
     output: Option<&'a Path>,
     /// The whole root has been listed.
@@ -96,6 +115,37 @@ enum Place {
 }
 
 impl Loader<'_> {
+    /// The kind of a file that no source includes; none for a source that is not asked for.
+    fn chosen_kind(&self, path: &Path) -> Option<Kind> {
+        let is_asked_for = || self.selection.includes(&self.project.root, path);
+        kind_of(path).filter(|kind| *kind == Kind::Build || is_asked_for())
+    }
+
+    fn is_excluded(&self, path: &Path) -> bool {
+        self.selection.excludes(&self.project.root, path)
+    }
+
+    /// Lists the files that the patterns kept from being read, and the patterns that name nothing.
+    fn settle_selection(&mut self) {
+        let is_passed_over = |path: &&PathBuf| {
+            let is_asked_for = self.selection.includes(&self.project.root, path);
+            !self.read.contains(*path) && (!is_asked_for || self.is_excluded(path))
+        };
+        self.project.excluded = self.assets.iter().filter(is_passed_over).cloned().collect();
+        let Selection { exclude, include } = self.selection;
+        for pattern in exclude.iter().chain(include).filter(|_| self.is_whole) {
+            let mut paths = self
+                .read
+                .iter()
+                .chain(&self.assets)
+                .chain(&self.project.skipped);
+            if !paths.any(|path| pattern.names(&self.project.root, path)) {
+                let remark = format!("the pattern `{}` matches no file", pattern.text);
+                self.project.remarks.push(remark);
+            }
+        }
+    }
+
     /// Adds files that are not there yet: those without a kind as assets.
     fn add(&mut self, files: Vec<(PathBuf, Option<Kind>)>) -> Result<()> {
         let mut to_read = Vec::new();
@@ -106,7 +156,7 @@ impl Loader<'_> {
             if let Ok(target) = fs::read_link(self.project.root.join(&path)) {
                 self.project.links.insert(path.clone(), target);
             }
-            match kind.filter(|_| !self.rules.is_support_file(&path)) {
+            match kind.filter(|_| !self.rules.is_support_file(&path) && !self.is_excluded(&path)) {
                 Some(kind) => {
                     self.assets.remove(&path);
                     self.read.insert(path.clone());

@@ -4,6 +4,7 @@
 //! configuration of the build needs.
 
 use std::collections::BTreeSet;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -13,10 +14,11 @@ use anyhow::Result;
 use bstr::ByteSlice;
 use path_clean::PathClean;
 use regex::bytes::Regex;
+use rustc_hash::FxHashSet;
 
 use super::outside::Outside;
 use super::{Loader, Place, is_under_root, kind_of};
-use crate::source::{BuildSystem, Kind, SourceFile, walk};
+use crate::source::{BuildSystem, Kind, Project, SourceFile, walk};
 
 /// A word of a build file that may be a path.
 struct Word {
@@ -24,6 +26,42 @@ struct Word {
     path: PathBuf,
     /// It is a folder with a build of its own, which this one runs.
     is_built: bool,
+}
+
+/// What the project's build files mention, in any branch.
+#[derive(Default)]
+pub struct BuildWords {
+    /// The parts of every word, between its slashes.
+    names: FxHashSet<OsString>,
+    /// The folders outside a build file's own that it names, relative to the root.
+    pub folders: BTreeSet<PathBuf>,
+    /// A Makefile names the dependency files that compilers write.
+    pub has_dependency_files: bool,
+}
+
+impl BuildWords {
+    pub fn of(project: &Project) -> BuildWords {
+        let mut all = BuildWords::default();
+        for file in project.files.iter().filter(|file| file.kind == Kind::Build) {
+            for Word { path, .. } in words(&file.text) {
+                all.names.extend(path.iter().map(OsStr::to_owned));
+                all.has_dependency_files |= path.as_os_str().as_encoded_bytes().ends_with(b".d");
+                if path.starts_with("..") {
+                    let beside = file.path.with_file_name(path).clean();
+                    let mut above = beside.ancestors().take(2).filter(|up| is_under_root(up));
+                    let folder = above.find(|up| project.root.join(up).is_dir());
+                    all.folders.extend(folder.map(Path::to_owned));
+                }
+            }
+        }
+        all
+    }
+
+    /// Whether the last part of `path` is among the words.
+    pub fn mention(&self, path: &Path) -> bool {
+        path.file_name()
+            .is_some_and(|name| self.names.contains(name))
+    }
 }
 
 impl Loader<'_> {
@@ -45,7 +83,7 @@ impl Loader<'_> {
                 let kind = if is_included {
                     Some(Kind::Build)
                 } else {
-                    kind_of(&path)
+                    self.chosen_kind(&path)
                 };
                 if is_included {
                     let known = self

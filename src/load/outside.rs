@@ -1,4 +1,4 @@
-//! Reports the files outside the root that a project needs.
+//! Reports the files that a project needs, but that are excluded or outside the root.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -25,11 +25,36 @@ pub struct Outside {
 struct Verdict {
     /// It, or a file that it includes, uses CUDA.
     uses_cuda: bool,
+    /// It includes another vendor's runtime, and so is for that back end.
+    is_foreign: bool,
     /// The root that would hold them all, and the project.
     root: PathBuf,
 }
 
 impl Outside {
+    /// Records that `range` in `from` includes the excluded file `path`.
+    pub(super) fn note_excluded(
+        &mut self,
+        loader: &mut Loader,
+        from: &Path,
+        range: Range<usize>,
+        path: &Path,
+        folders: &[PathBuf],
+    ) {
+        let verdict = self.verdict(loader, &loader.project.root.join(path), folders);
+        if verdict.uses_cuda && !verdict.is_foreign {
+            let message = format!("{} uses CUDA, and is excluded", path.display());
+            let help = "Take it out of the patterns, or exclude this file too.";
+            let problem = Diagnostic::new(Code::Excluded, range, message, help);
+            loader.project.problems.push((from.to_owned(), problem));
+        }
+    }
+
+    fn verdict(&mut self, loader: &Loader, real: &Path, folders: &[PathBuf]) -> &Verdict {
+        let entry = self.files.entry(real.to_owned());
+        entry.or_insert_with(|| judge(loader, real, folders))
+    }
+
     /// Records that `range` in `from` names `path`, which is the outside file `real`.
     pub(super) fn note(
         &mut self,
@@ -40,7 +65,7 @@ impl Outside {
         real: &Path,
         folders: &[PathBuf],
     ) {
-        let project = &mut loader.project;
+        let project = &loader.project;
         let is_toolkit = |folder: &Path| folder.join("cuda_runtime_api.h").exists();
         let own_folders = |folder: &&Path| !project.root.starts_with(folder);
         if real
@@ -51,8 +76,8 @@ impl Outside {
         {
             return;
         }
-        let verdict = (self.files.entry(real.to_owned()))
-            .or_insert_with(|| judge(real, &project.root, folders, loader.rules));
+        let verdict = self.verdict(loader, real, folders);
+        let project = &mut loader.project;
         let mut given = project.settings.include_dirs.iter();
         if verdict.uses_cuda {
             let message = format!("{} uses CUDA, and is outside the root", path.display());
@@ -81,13 +106,15 @@ impl Outside {
     }
 }
 
-fn judge(file: &Path, root: &Path, folders: &[PathBuf], rules: &Rules) -> Verdict {
+fn judge(loader: &Loader, file: &Path, folders: &[PathBuf]) -> Verdict {
+    let (root, rules) = (&loader.project.root, loader.rules);
     let folders: Vec<PathBuf> = folders.iter().map(|dir| root.join(dir).clean()).collect();
     let mut reached = BTreeSet::from([root.to_owned()]);
     let mut pending = vec![file.to_owned()];
-    let mut uses_cuda = false;
+    let (mut uses_cuda, mut is_foreign) = (false, false);
     while let Some(path) = pending.pop() {
-        if path.starts_with(root) || !reached.insert(path.clone()) {
+        let is_migrated = (path.strip_prefix(root)).is_ok_and(|inside| !loader.is_excluded(inside));
+        if is_migrated || !reached.insert(path.clone()) {
             continue;
         }
         let kind = Kind::of_source(&path).unwrap_or(Kind::Header);
@@ -97,6 +124,7 @@ fn judge(file: &Path, root: &Path, folders: &[PathBuf], rules: &Rules) -> Verdic
         };
         uses_cuda = uses_cuda || names_cuda(&text, rules);
         for include in includes::scan(&text) {
+            is_foreign |= matches!(&*include.name, "hip/hip_runtime.h" | "musa_runtime.h");
             if rules.header(&include.name).is_some() {
                 uses_cuda |= !includes::is_system_header(&include.name);
                 continue;
@@ -110,6 +138,7 @@ fn judge(file: &Path, root: &Path, folders: &[PathBuf], rules: &Rules) -> Verdic
     let reached: Vec<PathBuf> = reached.into_iter().collect();
     Verdict {
         uses_cuda,
+        is_foreign,
         root: walk::common_folder(&reached).unwrap_or_else(|| root.to_owned()),
     }
 }

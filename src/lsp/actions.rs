@@ -10,7 +10,7 @@ use lsp_types::{
 use super::convert::{self, Lines};
 use super::workspace::View;
 use crate::diagnostic::{Code, Diagnostic, ignore};
-use crate::source::Kind;
+use crate::source::{Kind, line_end};
 
 pub const MIGRATE: &str = "cuport.migrateFile";
 pub const PREVIEW: &str = "cuport.previewFile";
@@ -106,7 +106,7 @@ fn ignore_action(view: &View, found: &Diagnostic, lines: &Lines) -> CodeAction {
     let line = &text[start..];
     let indent = &line[..line.len() - line.trim_start_matches([' ', '\t']).len()];
     let opener = if kind(view) == Kind::Build { "#" } else { "//" };
-    let end = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let end = line_end(text.as_bytes(), start);
     let code = found.code.name();
     let edit = TextEdit {
         range: lines.range(&(start..start)),

@@ -178,7 +178,9 @@ impl<'a> Workspace<'a> {
             match files.binary_search_by(|file| file.path.as_path().cmp(path)) {
                 Ok(at) => project.replace_text(at, text),
                 Err(at) => {
-                    if let Some(kind) = Kind::of_source(path) {
+                    let is_excluded = project.excluded.contains(path)
+                        || request.selection.excludes(&project.root, path);
+                    if let Some(kind) = Kind::of_source(path).filter(|_| !is_excluded) {
                         let path = path.to_owned();
                         files.insert(at, SourceFile { path, kind, text });
                     }

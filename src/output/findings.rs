@@ -53,7 +53,7 @@ pub fn with_ignored<'a>(project: &'a Project, migration: &'a Migration) -> Vec<F
     let mut findings = Vec::new();
     for of_file in all.chunk_by(|a, b| a.0 == b.0) {
         let path = of_file[0].0;
-        let text = project.file(path).map_or(&[][..], |file| &file.text);
+        let text = project.text(path);
         let file = shown(&project.root.join(path));
         let mut cursor = Cursor::new(text);
         findings.extend(of_file.iter().map(|&(_, diagnostic)| {

@@ -5,9 +5,7 @@ use std::collections::HashMap;
 use bstr::ByteSlice;
 
 use super::findings::{Cursor, Finding};
-use super::git;
-use crate::source::without_bom;
-use crate::source::{Project, slashed};
+use crate::source::{Project, git, slashed, without_bom};
 
 /// The most bytes on either side of a finding that take part.
 const REACH: usize = 600;

@@ -4,7 +4,6 @@ pub mod baseline;
 pub mod colour;
 pub mod findings;
 pub mod folder;
-pub mod git;
 pub mod github;
 pub mod gitlab;
 pub mod html;

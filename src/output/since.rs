@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use bstr::ByteSlice;
 use path_clean::PathClean;
 
-use super::git::{self, git};
+use crate::source::git::{self, git};
 use crate::source::{Kind, Project, SourceFile};
 
 pub struct Earlier {

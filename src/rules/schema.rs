@@ -13,6 +13,8 @@ use crate::diagnostic::Code;
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct RuleFile {
+    /// The version of this format: 1, which is also the default.
+    pub version: Option<u32>,
     /// The family's title in the manual.
     pub family: String,
     /// The headers that a replacement needs, for rules that name none.

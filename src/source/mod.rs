@@ -2,10 +2,12 @@
 
 mod build_names;
 pub mod config;
+pub mod git;
 pub mod includes;
 mod project;
 pub mod read;
 mod rename;
+pub mod select;
 pub mod toml_file;
 pub mod walk;
 
@@ -35,4 +37,15 @@ pub fn bom_length(text: &[u8]) -> usize {
 
 pub fn without_bom(text: &[u8]) -> &[u8] {
     text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text)
+}
+
+/// The line end in use at a byte offset: that of its line or, on a last line without one, of the
+/// line before.
+pub fn line_end(text: &[u8], offset: usize) -> &'static str {
+    let (before, after) = text.split_at(offset.min(text.len()));
+    let next = after.find_byte(b'\n').map(|at| before.len() + at);
+    match next.or_else(|| before.rfind_byte(b'\n')) {
+        Some(end) if text[..end].ends_with(b"\r") => "\r\n",
+        _ => "\n",
+    }
 }

@@ -1,6 +1,6 @@
 //! A project as plain data. Every path in it is relative to the root.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
@@ -35,6 +35,8 @@ pub struct Settings {
     pub include_dirs: Vec<PathBuf>,
     /// `NAME` or `NAME=VALUE`, as after `-D`.
     pub defines: Vec<String>,
+    /// `.cu` and `.cuh` files are not renamed.
+    pub keep_names: bool,
 }
 
 /// What a file's name says that it holds.
@@ -88,6 +90,12 @@ pub struct Project {
     pub empty_folders: Vec<PathBuf>,
     /// Folders that were left out: ignored ones, and those that a build or cuport made.
     pub skipped: Vec<PathBuf>,
+    /// The `assets` that the patterns of `--exclude` and `--include` keep from being migrated.
+    pub excluded: BTreeSet<PathBuf>,
+    /// The text of the `assets` that have `problems`.
+    pub asset_texts: BTreeMap<PathBuf, Vec<u8>>,
+    /// Warnings that belong to no file.
+    pub remarks: Vec<String>,
 }
 
 /// A file that cuport adds, such as a support header.
@@ -106,6 +114,13 @@ impl Project {
         let moved: Vec<_> = moved.collect();
         self.problems.extend(moved);
         file.text = text;
+    }
+
+    /// The text that diagnostics of `path` refer to; empty if it was not read.
+    pub fn text(&self, path: &Path) -> &[u8] {
+        let text = self.file(path).map(|file| &file.text);
+        text.or(self.asset_texts.get(path))
+            .map_or(&[], Vec::as_slice)
     }
 
     pub fn file(&self, path: &Path) -> Option<&SourceFile> {

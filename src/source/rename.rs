@@ -23,6 +23,7 @@ pub fn new_paths(project: &Project) -> Vec<PathBuf> {
             path.extension().map(|it| it.to_ascii_lowercase()),
             project.settings.target,
         ) {
+            _ if project.settings.keep_names => return path.clone(),
             (Some(old), Target::Sycl) if old == "cu" => "cpp",
             (Some(old), Target::Hip) if old == "cu" => "hip",
             (Some(old), _) if old == "cuh" => "hpp",

@@ -6,8 +6,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use bstr::ByteSlice;
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::de::{DeTable, DeValue};
+
+/// The version of the formats of settings and rule files.
+const VERSION: i64 = 1;
 
 /// The text of a settings or rule file.
 pub struct TomlFile {
@@ -32,7 +36,21 @@ impl TomlFile {
         })
     }
 
+    /// Reads the file as `T`, unless its `version` is one that this release does not know.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: Option<i64>,
+        }
+        let message = match self.deserialize::<Versioned>()?.version {
+            None | Some(1..=VERSION) => return self.deserialize(),
+            Some(..1) => "versions count from 1".to_owned(),
+            Some(_) => format!("this cuport reads formats up to version {VERSION}: update cuport"),
+        };
+        Err(self.mistake_at(&["version".to_owned()], &message))
+    }
+
+    fn deserialize<T: DeserializeOwned>(&self) -> Result<T> {
         toml::from_str(&self.text).map_err(|error| {
             let message = with_suggestion(error.message());
             self.mistake(error.span().unwrap_or_default(), &message)

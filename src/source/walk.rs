@@ -1,12 +1,12 @@
 //! Finds the root, and lists the files under it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::{OUTPUT_MARK, STATE_FOLDER};
+use super::{OUTPUT_MARK, STATE_FOLDER, git};
 
 /// What some folders hold, relative to the root.
 #[derive(Debug, Default)]
@@ -14,7 +14,10 @@ pub struct Listing {
     /// Files and links. No link is followed.
     pub files: BTreeSet<PathBuf>,
     pub empty_folders: Vec<PathBuf>,
+    /// Ignored and generated folders.
     pub skipped: Vec<PathBuf>,
+    /// Why the files that git tracks in them may be missing.
+    pub remarks: Vec<String>,
 }
 
 /// The real root, and `paths` relative to it.
@@ -67,8 +70,8 @@ fn real(path: &Path) -> Result<PathBuf> {
 
 /// Lists `paths`, leaving out the absolute folders in `skip`.
 ///
-/// Ignore files take effect on folders only: a file that they name may be tracked all the same,
-/// or be data that the program reads.
+/// Ignore files take effect on folders only: a file that they name may be data that the program
+/// reads. What git tracks in an ignored folder is listed too.
 pub fn list(root: &Path, paths: &[PathBuf], skip: &[PathBuf]) -> Result<Listing> {
     let mut listing = Listing::default();
     let mut folders = BTreeSet::new();
@@ -99,26 +102,65 @@ pub fn list(root: &Path, paths: &[PathBuf], skip: &[PathBuf]) -> Result<Listing>
     for folder in &folders {
         let full = root.join(folder);
         let cannot_read = || format!("cannot read {}", full.display());
-        let mut entries = fs::read_dir(&full).with_context(cannot_read)?.peekable();
-        if entries.peek().is_none() {
-            listing.empty_folders.push(folder.clone());
-        }
-        for entry in entries {
+        let mut is_empty = true;
+        for entry in fs::read_dir(&full).with_context(cannot_read)? {
             let entry = entry.with_context(cannot_read)?;
             let kind = entry.file_type().with_context(cannot_read)?;
             let path = folder.join(entry.file_name());
             if is_bookkeeping(&path) || skip.contains(&entry.path()) {
                 continue;
             }
+            if kind.is_dir() && !folders.contains(&path) {
+                listing.skipped.push(path);
+                continue;
+            }
+            is_empty = false;
             if kind.is_file() || kind.is_symlink() {
                 listing.files.insert(path);
-            } else if kind.is_dir() && !folders.contains(&path) {
-                listing.skipped.push(path);
             }
+        }
+        if is_empty && *folder != PathBuf::new() {
+            listing.empty_folders.push(folder.clone());
         }
     }
     listing.skipped.sort();
+    listing.add_tracked(root, skip);
     Ok(listing)
+}
+
+impl Listing {
+    fn add_tracked(&mut self, root: &Path, skip: &[PathBuf]) {
+        let mut by_top: BTreeMap<PathBuf, BTreeSet<PathBuf>> = BTreeMap::new();
+        for folder in self.skipped.iter().map(|folder| root.join(folder)) {
+            if let Some(top) = folder.parent().and_then(git::work_tree) {
+                let top = if top.starts_with(root) { top } else { root };
+                by_top.entry(top.to_owned()).or_default().insert(folder);
+            }
+        }
+        for (top, skipped) in by_top {
+            let tracked = git::tracked(&top).unwrap_or_else(|error| {
+                let remark = "files that git tracks in ignored folders are left out";
+                self.remarks.push(format!("{remark}: {error:#}"));
+                Vec::new()
+            });
+            for full in tracked.iter().map(|path| top.join(path)) {
+                let mut above = full.ancestors().skip(1).take_while(|up| *up != top);
+                let is_no_input = |up: &Path| {
+                    is_bookkeeping(up)
+                        || up.is_symlink()
+                        || is_generated(up)
+                        || skip.iter().any(|one| one == up)
+                };
+                if above.clone().any(|up| skipped.contains(up))
+                    && !above.any(is_no_input)
+                    && (full.is_file() || full.is_symlink())
+                {
+                    self.files
+                        .extend(full.strip_prefix(root).map(Path::to_owned));
+                }
+            }
+        }
+    }
 }
 
 fn is_bookkeeping(path: &Path) -> bool {
@@ -129,7 +171,7 @@ fn is_bookkeeping(path: &Path) -> bool {
 }
 
 /// CMake's build folders hold CUDA sources of its own, and cuport's output is no input.
-fn is_generated(folder: &Path) -> bool {
+pub fn is_generated(folder: &Path) -> bool {
     let is_build =
         folder.join("CMakeCache.txt").exists() && !folder.join("CMakeLists.txt").exists();
     let is_output = folder.join(STATE_FOLDER).join(OUTPUT_MARK).exists();

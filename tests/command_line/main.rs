@@ -13,6 +13,9 @@ mod limits;
 #[cfg(unix)]
 mod links;
 mod loading;
+mod passed_over;
+mod patterns;
 mod properties;
+#[path = "../sandbox/mod.rs"]
 mod sandbox;
 mod whole_tree;

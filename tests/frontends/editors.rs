@@ -4,13 +4,14 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::sandbox::{MANUAL, Sandbox, from_manual, npm_project, run, source};
+use crate::samples::{MANUAL, from_manual, npm_project, source};
+use crate::sandbox::{Run, Sandbox};
 
 #[test]
 fn neovim_shows_explains_and_migrates_as_the_command_line_does() {
     let text = MANUAL.replace("<cuda.h>", "\"b.cuh\"");
     let header = "\u{feff}#include <cuda.h>\n__device__ inline int b() { return threadIdx.x; }";
-    let sandbox = Sandbox::with(&[
+    let sandbox = Sandbox::new(&[
         ("init.lua", &from_manual("docs/editor.md", "lua")),
         ("app/cuport.toml", ""),
         ("app/a.cu", &text),
@@ -21,7 +22,7 @@ fn neovim_shows_explains_and_migrates_as_the_command_line_does() {
         ),
         ("saved/b.cuh", header),
     ]);
-    let mut nvim = sandbox.command("nvim");
+    let mut nvim = sandbox.command("nvim", "");
     nvim.args([
         "--headless",
         "-u",
@@ -32,19 +33,19 @@ fn neovim_shows_explains_and_migrates_as_the_command_line_does() {
     for kind in ["CONFIG", "DATA", "STATE", "CACHE"] {
         nvim.env(format!("XDG_{kind}_HOME"), sandbox.path("home"));
     }
-    run(&mut nvim).ended(0);
-    let seen: Value = serde_json::from_str(&sandbox.read("seen.json")).unwrap();
+    Run::of(&mut nvim).exits(0);
+    let seen: Value = serde_json::from_str(&sandbox.text("seen.json")).unwrap();
     assert_eq!(seen["marked"][0], "cuModuleLoad");
     assert!(seen["hover"].to_string().contains("loaded from PTX"));
 
-    sandbox.cuport("migrate saved -o expected").ended(1);
+    sandbox.cuport("migrate saved -o expected").exits(1);
     let support = fs::read_dir(sandbox.path("expected/cuport")).unwrap();
     let support = support
         .map(|entry| entry.unwrap())
         .filter(|entry| entry.path().is_file());
     let names = support.map(|entry| format!("cuport/{}", entry.file_name().display()));
     for name in names.chain(["a.cpp".into(), "b.hpp".into()]) {
-        let [got, wanted] = ["app", "expected"].map(|top| sandbox.read(&format!("{top}/{name}")));
+        let [got, wanted] = ["app", "expected"].map(|top| sandbox.text(&format!("{top}/{name}")));
         // Neovim ends every file with a line end.
         assert_eq!(got.trim_end(), wanted.trim_end(), "{name}");
     }
@@ -54,8 +55,8 @@ fn neovim_shows_explains_and_migrates_as_the_command_line_does() {
 #[test]
 fn the_vs_code_extension_is_well_typed_and_packs() {
     let extension = npm_project("editors/vscode");
-    extension.run("npm", &["run", "check"]).ended(0);
-    extension.run("npm", &["run", "package"]).ended(0);
+    extension.run("npm", &["run", "check"]).exits(0);
+    extension.run("npm", &["run", "package"]).exits(0);
     let packed = fs::read(extension.path("cuport.vsix")).unwrap();
     for name in [
         "extension.js",

@@ -3,10 +3,11 @@
 use pulldown_cmark::{Event, Options, Parser, Tag};
 use serde_json::{Value, json};
 
-use crate::sandbox::{MANUAL, ODD_NAME, Sandbox};
+use crate::samples::{MANUAL, ODD_NAME};
+use crate::sandbox::Sandbox;
 
 fn sarif_results(sandbox: &Sandbox) -> Value {
-    sandbox.cuport("check . --format sarif").ended(1).json()["runs"][0]["results"].take()
+    sandbox.cuport("check . --format sarif").exits(1).json()["runs"][0]["results"].take()
 }
 
 #[test]
@@ -15,7 +16,7 @@ fn every_format_has_the_line_and_the_path_from_the_repository() {
     let check = |format: &str| {
         sandbox
             .cuport(&format!("check src --format {format}"))
-            .ended(1)
+            .exits(1)
     };
 
     let plain = check("json").json();
@@ -42,30 +43,30 @@ fn every_format_has_the_line_and_the_path_from_the_repository() {
     );
 
     let start = "::error file=src/a.cu,line=6,col=13,endColumn=25,title=cuport module-loading::";
-    assert!(check("github").out.starts_with(start));
+    assert!(check("github").text().starts_with(start));
     let place = json!({ "path": "src/a.cu", "lines": { "begin": 6, "end": 6 } });
     assert_eq!(check("gitlab").json()[0]["location"], place);
     assert!(
         check("markdown")
-            .out
+            .text()
             .contains("- **error** at `src/a.cu:6`")
     );
 }
 
 #[test]
 fn sarif_is_valid_under_its_schema() {
-    let sandbox = Sandbox::with(&[(ODD_NAME, MANUAL), ("wide.cu", "\0"), ("clean/a.cpp", "")]);
+    let sandbox = Sandbox::new(&[(ODD_NAME, MANUAL), ("wide.cu", "\0"), ("clean/a.cpp", "")]);
     sandbox.write(
         "full.json",
-        sandbox.cuport("check . --format sarif").ended(1).out,
+        sandbox.cuport("check . --format sarif").exits(1).text(),
     );
     sandbox.write(
         "empty.json",
-        sandbox.cuport("check clean --format sarif").ended(0).out,
+        sandbox.cuport("check clean --format sarif").exits(0).text(),
     );
     sandbox.write(
         "wrong.json",
-        sandbox.read("full.json").replace("startLine", "line"),
+        sandbox.text("full.json").replace("startLine", "line"),
     );
 
     let packed = sandbox.run(
@@ -74,20 +75,20 @@ fn sarif_is_valid_under_its_schema() {
     );
     let schema = "package/lib/schemas/sarif-2.1.0-rtm.5.json";
     sandbox
-        .run("tar", &["xzf", packed.ended(0).out.trim(), schema])
-        .ended(0);
+        .run("tar", &["xzf", packed.exits(0).text().trim(), schema])
+        .exits(0);
     let validate = |log| {
         sandbox.run(
             "check-jsonschema",
             &["--regex-variant=nonunicode", "--schemafile", schema, log],
         )
     };
-    validate("full.json").ended(0);
-    validate("empty.json").ended(0);
+    validate("full.json").exits(0);
+    validate("empty.json").exits(0);
     assert!(
         validate("wrong.json")
-            .ended(1)
-            .out
+            .exits(1)
+            .text()
             .contains("'line' was unexpected")
     );
 }
@@ -95,7 +96,7 @@ fn sarif_is_valid_under_its_schema() {
 #[test]
 fn fingerprints_survive_moved_lines_and_tell_equal_lines_apart() {
     let text = "void f() {\n  cuModuleLoad(0, 0);\n  cuModuleLoad(0, 0);\n}\n";
-    let sandbox = Sandbox::with(&[("a.cu", text)]);
+    let sandbox = Sandbox::new(&[("a.cu", text)]);
     let prints = || [0, 1].map(|at| sarif_results(&sandbox)[at]["partialFingerprints"].take());
     let before = prints();
     assert_ne!(before[0], before[1]);
@@ -108,7 +109,7 @@ fn fingerprints_survive_moved_lines_and_tell_equal_lines_apart() {
 
 #[test]
 fn a_file_name_stays_text() {
-    let sandbox = Sandbox::with(&[(ODD_NAME, MANUAL)]);
+    let sandbox = Sandbox::new(&[(ODD_NAME, MANUAL)]);
     let location = sarif_results(&sandbox)[0]["locations"][0]["physicalLocation"].take();
     let uri = location["artifactLocation"]["uri"].as_str().unwrap();
     assert!(!uri.contains([':', '#', ' ']));
@@ -119,12 +120,12 @@ fn a_file_name_stays_text() {
         ODD_NAME
     );
 
-    let commands = sandbox.cuport("check . --format github").out;
+    let commands = sandbox.cuport("check . --format github").text();
     assert_eq!(commands.lines().count(), 1);
     let file = "file=<img src=x>%3A%3Aa%2Cb%250A `c` [d](e)%0A%3A%3Aerror%3A%3A#.cu,line=6,";
     assert!(commands.contains(file), "{commands}");
 
-    let markdown = sandbox.cuport("check . --format markdown").out;
+    let markdown = sandbox.cuport("check . --format markdown").text();
     let events: Vec<Event> = Parser::new_ext(&markdown, Options::all()).collect();
     let place = format!("{}:6", ODD_NAME.replace('\n', " "));
     assert!(events.contains(&Event::Code(place.into())), "{markdown}");
@@ -140,9 +141,9 @@ fn a_file_name_stays_text() {
 #[test]
 fn the_summary_of_many_findings_fits_a_comment() {
     let text = format!("void f() {{\n{}}}\n", "cuModuleLoad(0, 0);\n".repeat(2000));
-    let summary = Sandbox::with(&[("a.cu", &text)])
+    let summary = Sandbox::new(&[("a.cu", &text)])
         .cuport("check . --format markdown")
-        .out;
+        .text();
     assert!(summary.starts_with("### cuport: 2000 errors in 1 file"));
     assert!(summary.contains("And 1950 more") && summary.len() < 65_536);
 }

@@ -6,14 +6,15 @@ use lsp_server::ResponseError;
 use serde_json::{Value, json};
 
 use crate::client::Client;
-use crate::sandbox::{CUPORT, MANUAL, Sandbox};
+use crate::samples::MANUAL;
+use crate::sandbox::{CUPORT, Sandbox};
 
 const PUBLISH: &str = "textDocument/publishDiagnostics";
 const USES_HELPER: &str = "#include \"own.h\"\nvoid f() { cudaOwnHelper(); }\n";
 
 fn start(files: &[(&str, &str)]) -> (Sandbox, Client) {
-    let sandbox = Sandbox::with(files);
-    let client = Client::start(CUPORT, sandbox.root());
+    let sandbox = Sandbox::new(files);
+    let client = Client::start(CUPORT, &sandbox.top);
     (sandbox, client)
 }
 
@@ -171,7 +172,7 @@ fn the_preview_shows_the_buffers_change_and_writes_nothing() {
     let patch = fs::read_to_string(uri.to_file_path().unwrap()).unwrap();
     assert!(patch.contains("rename to a.cpp") && patch.contains("-  cudaDeviceSynchronize();"));
     assert!(!patch.contains("b.cu"));
-    assert_eq!(fs::read_dir(sandbox.root()).unwrap().count(), 2);
+    assert_eq!(fs::read_dir(&sandbox.top).unwrap().count(), 2);
     client.finish();
 }
 

@@ -12,4 +12,6 @@ mod lsp;
 mod only_new;
 mod report;
 mod rules;
+mod samples;
+#[path = "../sandbox/mod.rs"]
 mod sandbox;

@@ -1,6 +1,7 @@
 //! `--since`, baselines and `cuport: ignore`.
 
-use crate::sandbox::{MANUAL, Sandbox};
+use crate::samples::MANUAL;
+use crate::sandbox::Sandbox;
 
 const CALL: &str = "  cuModuleLoad(0, 0);\n";
 
@@ -9,7 +10,7 @@ fn places(sandbox: &Sandbox, args: &str) -> Vec<String> {
     let ran = sandbox.cuport(&format!("check {args} --format json"));
     let found = ran.json();
     let found = found.as_array().unwrap();
-    assert_eq!(ran.status, i32::from(!found.is_empty()));
+    assert_eq!(ran.code, Some(i32::from(!found.is_empty())));
     let place =
         |one: &serde_json::Value| format!("{}:{}", one["file"].as_str().unwrap(), one["line"]);
     found.iter().map(place).collect()
@@ -19,16 +20,16 @@ fn places(sandbox: &Sandbox, args: &str) -> Vec<String> {
 fn since_reports_what_the_branch_brings() {
     let old = format!("void f() {{\n{CALL}}}\n");
     let sandbox = Sandbox::committed(&[("src/a.cu", &old), ("src/moves.cu", MANUAL)]);
-    sandbox.git(&["switch", "--create", "topic"]);
-    sandbox.git(&["switch", "main"]);
+    sandbox.git("", "switch --create topic");
+    sandbox.git("", "switch main");
     sandbox.write("src/a.cu", "void f() {}\n");
-    sandbox.commit();
-    sandbox.git(&["switch", "topic"]);
+    sandbox.commit("");
+    sandbox.git("", "switch topic");
     assert_eq!(places(&sandbox, "src --since main"), [""; 0]);
 
-    sandbox.git(&["mv", "src/moves.cu", "src/moved.cu"]);
+    sandbox.git("", "mv src/moves.cu src/moved.cu");
     sandbox.write("src/a.cu", format!("void g() {{\n{CALL}}}\n\n\n{old}"));
-    sandbox.commit();
+    sandbox.commit("");
     sandbox.write("src/new/untracked.cu", &old);
     let expected = ["src/a.cu:2", "src/new/untracked.cu:2"];
     assert_eq!(places(&sandbox, "src --since main"), expected);
@@ -45,17 +46,17 @@ fn since_sees_what_a_change_does_to_another_file() {
 #[test]
 fn since_fails_without_its_revision() {
     let error = Sandbox::committed(&[("a.cu", MANUAL)]).cuport("check . --since nowhere");
-    assert!(error.ended(2).err.contains("`nowhere`"));
-    let error = Sandbox::with(&[("a.cu", MANUAL)]).cuport("check . --since HEAD");
-    assert!(error.ended(2).err.contains("no repository"));
+    assert!(error.exits(2).stderr.contains("`nowhere`"));
+    let error = Sandbox::new(&[("a.cu", MANUAL)]).cuport("check . --since HEAD");
+    assert!(error.exits(2).stderr.contains("no repository"));
 }
 
 #[test]
 fn a_baseline_holds_for_moved_lines_and_any_root() {
-    let sandbox = Sandbox::with(&[("src/a.cu", &format!("void f() {{\n{CALL}}}\n"))]);
+    let sandbox = Sandbox::new(&[("src/a.cu", &format!("void f() {{\n{CALL}}}\n"))]);
     sandbox
         .cuport("check src --write-baseline known.json")
-        .ended(0);
+        .exits(0);
     sandbox.write("src/a.cu", format!("\r\n\r\nvoid f() {{\r\n\t{CALL}}}\r\n"));
     assert_eq!(places(&sandbox, ". --baseline known.json"), [""; 0]);
     sandbox.write("src/a.cu", format!("void f() {{\n{CALL}{CALL}}}\n"));
@@ -68,39 +69,39 @@ fn a_baseline_of_format_1_opens() {
         {"file": "a.cu", "code": "module-loading", "severity": "error",
          "source": "cuModuleLoad(0, 0);", "surroundings": "0123 4567 89ab cdef"},
         {"file": "a.cu", "code": "retired", "severity": "error", "source": ""}]}"#;
-    let sandbox = Sandbox::with(&[("a.cu", &format!("void f() {{\n{CALL}}}\n"))]);
+    let sandbox = Sandbox::new(&[("a.cu", &format!("void f() {{\n{CALL}}}\n"))]);
     sandbox.write("known.json", format!("\u{feff}{stored}"));
     assert_eq!(places(&sandbox, ". --baseline known.json"), [""; 0]);
     sandbox.write("known.json", r#"{"version": 2}"#);
     assert!(
         sandbox
             .cuport("check . --baseline known.json")
-            .ended(2)
-            .err
+            .exits(2)
+            .stderr
             .contains("newer")
     );
 }
 
 #[test]
 fn a_baseline_is_not_written_over_another_file() {
-    let sandbox = Sandbox::with(&[("a.cu", MANUAL)]);
-    sandbox.cuport("check . --write-baseline a.cu").ended(2);
-    assert_eq!(sandbox.read("a.cu"), MANUAL);
+    let sandbox = Sandbox::new(&[("a.cu", MANUAL)]);
+    sandbox.cuport("check . --write-baseline a.cu").exits(2);
+    assert_eq!(sandbox.text("a.cu"), MANUAL);
 }
 
 #[test]
 fn an_ignored_error_keeps_its_todo() {
     let text = format!("void f() {{\n  // cuport: ignore module-loading\n{CALL}}}\n");
-    let sandbox = Sandbox::with(&[("app/a.cu", &text)]);
+    let sandbox = Sandbox::new(&[("app/a.cu", &text)]);
     assert_eq!(places(&sandbox, "app"), [""; 0]);
-    let summary = sandbox.cuport("migrate app -o out").ended(0).err;
+    let summary = sandbox.cuport("migrate app -o out").exits(0).stderr;
     assert!(
         summary.contains("still marked `TODO(cuport`: 1 error"),
         "{summary}"
     );
     assert!(
         sandbox
-            .read("out/a.cpp")
+            .text("out/a.cpp")
             .contains("TODO(cuport module-loading)")
     );
 }

@@ -4,17 +4,18 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::sandbox::{MANUAL, ODD_NAME, Sandbox, npm_project, source};
+use crate::samples::{MANUAL, ODD_NAME, npm_project, source};
+use crate::sandbox::Sandbox;
 
 #[test]
 fn a_reader_finds_the_work_among_2000_files() {
     let markup = "// </script><img src=x><!-- <script>\n";
-    let sandbox = Sandbox::with(&[(ODD_NAME, &format!("{MANUAL}{markup}"))]);
+    let sandbox = Sandbox::new(&[(ODD_NAME, &format!("{MANUAL}{markup}"))]);
     for index in 1..2000 {
         let text = format!("__global__ void kernel_{index}_() {{}}\n");
         sandbox.write(&format!("src/k{index}.cu"), text);
     }
-    sandbox.cuport("report . -o report.html").ended(1);
+    sandbox.cuport("report . -o report.html").exits(1);
 
     let tools = npm_project("tests/frontends/browser");
     let chromium = which::which("chromium").expect("chromium is on PATH");
@@ -27,7 +28,7 @@ fn a_reader_finds_the_work_among_2000_files() {
         "KERNEL_1234_(",
         "module-loading",
     ];
-    let seen = tools.run("node", &arguments).ended(0).json();
+    let seen = tools.run("node", &arguments).exits(0).json();
 
     assert_eq!(seen["problems"], json!([]));
     let overview = &seen["overview"];
@@ -72,12 +73,12 @@ fn the_scripts_are_well_typed() {
         .chain(scripts)
         .chain(["drive.mjs"])
         .collect();
-    tools.run("npx", &arguments).ended(0);
+    tools.run("npx", &arguments).exits(0);
 }
 
 #[test]
 fn a_report_is_not_written_over_a_source() {
-    let sandbox = Sandbox::with(&[("a.cu", MANUAL)]);
-    sandbox.cuport("report . -o a.cu").ended(2);
-    assert_eq!(sandbox.read("a.cu"), MANUAL);
+    let sandbox = Sandbox::new(&[("a.cu", MANUAL)]);
+    sandbox.cuport("report . -o a.cu").exits(2);
+    assert_eq!(sandbox.text("a.cu"), MANUAL);
 }

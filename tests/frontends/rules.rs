@@ -1,6 +1,7 @@
 //! Users' rule files and settings, and `explain`.
 
-use crate::sandbox::{Sandbox, run, source};
+use crate::samples::source;
+use crate::sandbox::{Run, Sandbox};
 
 #[test]
 fn a_mistake_is_shown_at_its_line() {
@@ -29,11 +30,11 @@ fn a_mistake_is_shown_at_its_line() {
         (form("when = { 3 = ['x'] }"), ":3:8: `3` names no argument"),
     ];
     for (text, expected) in cases {
-        let sandbox = Sandbox::with(&[("own.toml", &text), ("app/a.cu", "")]);
+        let sandbox = Sandbox::new(&[("own.toml", &text), ("app/a.cu", "")]);
         let error = sandbox
             .cuport("migrate app -o out --rules own.toml")
-            .ended(2)
-            .err;
+            .exits(2)
+            .stderr;
         assert!(error.contains(&format!("own.toml{expected}")), "{error}");
         assert!(!sandbox.path("out").exists());
     }
@@ -41,12 +42,12 @@ fn a_mistake_is_shown_at_its_line() {
 
 #[test]
 fn a_mistake_in_the_settings_is_too() {
-    let sandbox = Sandbox::with(&[("cuport.toml", "to = 'sycl'\ninclude_dirs = []\n")]);
-    let error = sandbox.cuport("check .").ended(2).err;
+    let sandbox = Sandbox::new(&[("cuport.toml", "to = 'sycl'\ninclude_dirs = []\n")]);
+    let error = sandbox.cuport("check .").exits(2).stderr;
     let expected = "cuport.toml:2:1: unknown key `include_dirs`; did you mean `include-dirs`?";
     assert!(error.contains(expected), "{error}");
     sandbox.write("cuport.toml", b"\n# caf\xe9\n");
-    let error = sandbox.cuport("check .").ended(2).err;
+    let error = sandbox.cuport("check .").exits(2).stderr;
     assert!(
         error.contains("cuport.toml:2: this is not UTF-8"),
         "{error}"
@@ -55,19 +56,19 @@ fn a_mistake_in_the_settings_is_too() {
 
 #[test]
 fn a_rule_takes_the_place_of_a_built_in_one() {
-    let sandbox = Sandbox::with(&[
+    let sandbox = Sandbox::new(&[
         (
             "own.toml",
             "[names]\ncudaFree = { to = 'pool::give', include = ['pool.h'] }",
         ),
         ("a.cu", "void f(void* p) { cudaFree(p); }\n"),
     ]);
-    let patch = sandbox.cuport("diff . --rules own.toml").ended(0).out;
+    let patch = sandbox.cuport("diff . --rules own.toml").exits(0).text();
     assert!(patch.contains("+#include <pool.h>") && patch.contains("{ pool::give(p); }"));
     let text = sandbox
         .cuport("explain cudaFree --rules own.toml")
-        .ended(0)
-        .out;
+        .exits(0)
+        .text();
     assert_eq!(
         text,
         "`cudaFree`\n\nBecomes `pool::give`, from `<pool.h>`.\n"
@@ -76,87 +77,89 @@ fn a_rule_takes_the_place_of_a_built_in_one() {
 
 #[test]
 fn explain_takes_codes_names_and_headers() {
-    let sandbox = Sandbox::with(&[]);
+    let sandbox = Sandbox::new(&[]);
     let explain = |name: &str| sandbox.cuport(&format!("explain {name}"));
     assert!(
         explain("no-equivalent")
-            .ended(0)
-            .out
+            .exits(0)
+            .text()
             .contains("no portable form")
     );
     assert!(
         explain("cudaFree()")
-            .ended(0)
-            .out
+            .exits(0)
+            .text()
             .contains("Becomes `cuport::free`")
     );
     assert!(
         explain("<cuda_runtime.h>")
-            .ended(0)
-            .out
+            .exits(0)
+            .text()
             .contains("cuport/status.hpp")
     );
     assert!(
         explain("cudaMemcopy")
-            .out
+            .text()
             .contains("Did you mean `cudaMemcpy`?")
     );
     assert!(
         explain("no-equivelent")
-            .ended(2)
-            .err
+            .exits(2)
+            .stderr
             .contains("Did you mean `no-equivalent`?")
     );
 }
 
 #[test]
 fn the_wrapper_example_migrates_and_runs() {
-    let sandbox = Sandbox::with(&[]);
+    let sandbox = Sandbox::new(&[]);
     let example = source("examples/wrapper-library");
     let (app, rules) = (format!("{example}/app"), format!("{example}/accel.toml"));
     sandbox
         .run("cuport", &["migrate", &app, "--rules", &rules, "-o", "out"])
-        .ended(0);
+        .exits(0);
     assert!(
         !sandbox
-            .read("out/main.cpp")
+            .text("out/main.cpp")
             .to_lowercase()
             .contains("accel")
     );
-    let verified = sandbox.cuport("verify out --target cpu --run").ended(0);
-    assert!((verified.out + &verified.err).contains("1 4 9 16"));
+    let verified = sandbox.cuport("verify out --target cpu --run").exits(0);
+    assert!((verified.text() + &verified.stderr).contains("1 4 9 16"));
 }
 
 #[test]
 fn the_schemas_take_what_cuport_takes() {
-    let sandbox = Sandbox::with(&[
+    let sandbox = Sandbox::new(&[
         ("rules.toml", "[names]\nf = { too = 'g' }"),
         ("good.toml", "to = 'hip'\ninclude-dirs = ['a']"),
         ("bad.toml", "to = 'metal'"),
     ]);
     let validate = |schema: &str, files: &[String]| {
         let schema = source(&format!("schemas/{schema}.json"));
-        run(sandbox
-            .command("check-jsonschema")
-            .args(["--schemafile", &schema])
-            .args(files))
+        Run::of(
+            sandbox
+                .command("check-jsonschema", "")
+                .args(["--schemafile", &schema])
+                .args(files),
+        )
     };
     let built_in = std::fs::read_dir(source("rules/sycl")).unwrap();
     let paths = built_in.map(|entry| entry.unwrap().path().display().to_string());
     let mut files: Vec<String> = paths.filter(|path| path.ends_with(".toml")).collect();
     files.push(source("examples/wrapper-library/accel.toml"));
-    validate("rules", &files).ended(0);
+    validate("rules", &files).exits(0);
     assert!(
         validate("rules", &["rules.toml".into()])
-            .ended(1)
-            .out
+            .exits(1)
+            .text()
             .contains("'too'")
     );
-    validate("settings", &["good.toml".into()]).ended(0);
+    validate("settings", &["good.toml".into()]).exits(0);
     assert!(
         validate("settings", &["bad.toml".into()])
-            .ended(1)
-            .out
+            .exits(1)
+            .text()
             .contains("'metal'")
     );
 }

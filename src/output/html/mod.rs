@@ -35,7 +35,7 @@ pub fn write(
     }
     let (files, bodies): (Vec<Value>, Vec<String>) = (shown.par_iter())
         .map(|(path, (result, findings))| {
-            let text = project.file(path).map_or(&[][..], |file| &file.text);
+            let text = project.text(path);
             let rows = rows::rows(text, result.and_then(|file| file.output.as_ref()));
             let to = result.map_or(*path, |file| &file.to);
             (summary(path, to, &rows, findings), embedded(&rows))

@@ -1,11 +1,14 @@
 //! A temporary folder to run cuport and git in. Projects go in `in/`, and are migrated to `out/`.
 
+#![allow(dead_code, reason = "each test program uses a part")]
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use bstr::{BString, ByteSlice};
+use serde_json::Value;
 use tempfile::TempDir;
 
 pub const CUPORT: &str = env!("CARGO_BIN_EXE_cuport");
@@ -45,7 +48,8 @@ pub struct Run {
 
 impl Run {
     pub fn of(command: &mut Command) -> Run {
-        let output = command.output().unwrap();
+        let output = command.output();
+        let output = output.unwrap_or_else(|error| panic!("{:?}: {error}", command.get_program()));
         Run {
             code: output.status.code(),
             stdout: output.stdout.into(),
@@ -55,8 +59,18 @@ impl Run {
 
     #[track_caller]
     pub fn exits(self, code: i32) -> Run {
-        assert_eq!(self.code, Some(code), "{}", self.stderr);
+        assert_eq!(self.code, Some(code), "{}\n{}", self.stdout, self.stderr);
         self
+    }
+
+    pub fn text(&self) -> String {
+        self.stdout.to_string()
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        let json = serde_json::from_slice(&self.stdout);
+        json.unwrap_or_else(|error| panic!("{error}: {}\n{}", self.stdout, self.stderr))
     }
 
     #[track_caller]
@@ -79,7 +93,7 @@ pub enum Node {
 
 impl Sandbox {
     pub fn new(files: &[(&str, &str)]) -> Sandbox {
-        let folder = TempDir::new().unwrap();
+        let folder = TempDir::with_prefix("cuport-é").unwrap();
         let sandbox = Sandbox {
             top: dunce::canonicalize(folder.path()).unwrap(),
             _folder: folder,
@@ -87,6 +101,13 @@ impl Sandbox {
         for (path, text) in files {
             sandbox.write(path, text);
         }
+        sandbox
+    }
+
+    /// A git repository with the files committed on `main`.
+    pub fn committed(files: &[(&str, &str)]) -> Sandbox {
+        let sandbox = Sandbox::new(files);
+        sandbox.commit("");
         sandbox
     }
 
@@ -108,6 +129,11 @@ impl Sandbox {
     }
 
     #[track_caller]
+    pub fn text(&self, path: &str) -> String {
+        self.read(path).to_string()
+    }
+
+    #[track_caller]
     pub fn holds(&self, path: &str, text: impl AsRef<[u8]>) -> bool {
         self.read(path).contains_str(text)
     }
@@ -122,18 +148,36 @@ impl Sandbox {
         fs::remove_file(self.path(path)).unwrap();
     }
 
+    pub fn rename(&self, from: &str, to: &str) {
+        fs::create_dir_all(self.path(to).parent().unwrap()).unwrap();
+        fs::rename(self.path(from), self.path(to)).unwrap();
+    }
+
     pub fn exists(&self, path: &str) -> bool {
         self.path(path).symlink_metadata().is_ok()
     }
 
+    /// A command that runs in `folder`, and finds this build of cuport on PATH.
     pub fn command(&self, program: &str, folder: &str) -> Command {
+        let inherited = std::env::var_os("PATH").unwrap();
+        let own = Path::new(CUPORT).parent().unwrap().to_owned();
+        let folders = std::iter::once(own).chain(std::env::split_paths(&inherited));
         let mut command = Command::new(program);
         command
             .current_dir(self.path(folder))
+            .env("PATH", std::env::join_paths(folders).unwrap())
             .env("GIT_CONFIG_GLOBAL", self.path("no-git-settings"))
             .env("GIT_CONFIG_NOSYSTEM", "1")
             .env_remove("CLICOLOR_FORCE");
+        for role in ["AUTHOR", "COMMITTER"] {
+            command.env(format!("GIT_{role}_NAME"), "test");
+            command.env(format!("GIT_{role}_EMAIL"), "test@example.com");
+        }
         command
+    }
+
+    pub fn run(&self, program: &str, args: &[&str]) -> Run {
+        Run::of(self.command(program, "").args(args))
     }
 
     /// Runs cuport with the words of `line`.
@@ -153,17 +197,15 @@ impl Sandbox {
 
     #[track_caller]
     pub fn git(&self, folder: &str, line: &str) {
-        let identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"];
-        Run::of(
-            self.command("git", folder)
-                .args(identity)
-                .args(line.split(' ')),
-        )
-        .exits(0);
+        Run::of(self.command("git", folder).args(line.split(' '))).exits(0);
     }
 
     pub fn commit(&self, folder: &str) {
-        for line in ["init -q", "add -A", "commit -qm input"] {
+        for line in [
+            "init -q --initial-branch=main",
+            "add -A",
+            "commit -qm input",
+        ] {
             self.git(folder, line);
         }
     }

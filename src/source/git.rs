@@ -1,13 +1,15 @@
-//! Runs git, and asks it which files it could restore.
+//! Runs git, and asks it which files it tracks, ignores or could restore.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Output, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use bstr::ByteSlice;
+use path_clean::PathClean;
 
-use crate::source::slashed;
+use super::slashed;
 
 /// Why git's last commit does not hold a file as it is now.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,18 +66,47 @@ pub fn at_risk(paths: &[PathBuf]) -> Result<Vec<(&Path, Risk)>> {
     Ok(risks)
 }
 
-pub(super) fn git(top: &Path, args: &[&str]) -> Result<Vec<u8>> {
-    let output = Command::new("git")
-        .args(["--no-optional-locks", "-c", "core.fsmonitor=false"])
-        .args(args)
-        .current_dir(top)
-        .output()
-        .context("cannot run git")?;
+/// The files that git tracks under `folder`, relative to it.
+pub fn tracked(folder: &Path) -> Result<Vec<PathBuf>> {
+    let listed = git(folder, &["ls-files", "-z", "--recurse-submodules"])?;
+    Ok(paths_in(&listed))
+}
+
+/// Those of `paths`, relative to `folder`, that a pattern keeps `git add` from taking.
+pub fn ignored<'a>(folder: &Path, paths: impl Iterator<Item = &'a Path>) -> Result<Vec<PathBuf>> {
+    let mut input = tempfile::tempfile()?;
+    let names = paths.flat_map(|path| [b"./", &slashed(path)[..], b"\0"].concat());
+    input.write_all(&Vec::from_iter(names))?;
+    input.rewind()?;
+    let arguments = ["check-ignore", "--no-index", "--stdin", "-z"];
+    let mut found = paths_in(&run(folder, &arguments, input.into())?.stdout);
+    found.iter_mut().for_each(|path| *path = path.clean());
+    Ok(found)
+}
+
+fn paths_in(listed: &[u8]) -> Vec<PathBuf> {
+    let names = listed.split_str("\0").filter(|name| !name.is_empty());
+    names.map(|name| name.to_path_lossy().into()).collect()
+}
+
+/// What a command prints, if it succeeds.
+pub fn git(folder: &Path, args: &[&str]) -> Result<Vec<u8>> {
+    let output = run(folder, args, Stdio::null())?;
     let message = output.stderr.trim().as_bstr();
     ensure!(
         output.status.success(),
         "git failed in {}: {message}",
-        top.display()
+        folder.display()
     );
     Ok(output.stdout)
+}
+
+fn run(folder: &Path, args: &[&str], input: Stdio) -> Result<Output> {
+    Command::new("git")
+        .args(["--no-optional-locks", "-c", "core.fsmonitor=false"])
+        .args(args)
+        .current_dir(folder)
+        .stdin(input)
+        .output()
+        .context("cannot run git")
 }

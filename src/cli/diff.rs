@@ -69,6 +69,7 @@ pub fn run(args: Args) -> Result<Status> {
         summary::changes(&tree),
         terminal::tally(&findings)
     );
+    summary::warn_of_hidden(summary::hidden_from_git(&tree, false));
     summary::remarks(project, &migration);
     if !args.stat && prefix != below_top && tree.changed().next().is_some() {
         let folder = terminal::quoted(&below_top.to_string_lossy());

@@ -1,13 +1,15 @@
 //! `cuport completions` and `cuport man`, both made from the definition of the command line.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use anyhow::{Context, Result};
+use bstr::ByteSlice;
 use clap::{CommandFactory, ValueHint};
 use clap_complete::Shell;
 
 use super::{Cli, Status, print};
+use crate::output::guard::{Maker, Product};
 
 /// Print a shell's completions for cuport
 #[derive(clap::Args)]
@@ -42,12 +44,35 @@ pub struct ManArgs {
 
 pub fn man(args: ManArgs) -> Result<Status> {
     match args.output {
-        Some(folder) => fs::create_dir_all(&folder)
-            .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder))
-            .with_context(|| format!("cannot write to {}", folder.display()))?,
+        Some(folder) => {
+            fs::create_dir_all(&folder)
+                .with_context(|| format!("cannot create {}", folder.display()))?;
+            let mut command = Cli::command().disable_help_subcommand(true);
+            command.build();
+            write_pages(&command, &folder)?;
+        }
         None => print(io::stdout(), |out| {
             clap_mangen::Man::new(Cli::command()).render(out)
         })?,
     }
     Ok(Status::Done)
+}
+
+const PAGE: Product = Product {
+    name: "a man page",
+    maker: |bytes| match bytes
+        .lines()
+        .take(4)
+        .any(|line| line.starts_with(b".TH cuport"))
+    {
+        true => Maker::Cuport,
+        false => Maker::Other,
+    },
+};
+
+fn write_pages(command: &clap::Command, folder: &Path) -> Result<()> {
+    let (man, mut page) = (clap_mangen::Man::new(command.clone()), Vec::new());
+    man.render(&mut page)?;
+    PAGE.write(&folder.join(man.get_filename()), &page)?;
+    (command.get_subcommands()).try_for_each(|inner| write_pages(inner, folder))
 }

@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use clap::{ArgGroup, ValueHint};
+use path_clean::PathClean;
 
 use super::options::{self, Input};
 use super::{Status, print, progress, summary};
+use crate::output::folder::Consent;
 use crate::output::tree::Tree;
 use crate::output::{findings, folder, terminal};
 use crate::source::git::{self, Risk};
@@ -36,6 +38,14 @@ pub struct Args {
     #[arg(long, conflicts_with = "output")]
     allow_no_vcs: bool,
 
+    /// Settle the conflicts without markers in a file or folder of the output for your copy
+    #[arg(long, value_name = "PATH", value_hint = ValueHint::AnyPath)]
+    keep_yours: Vec<PathBuf>,
+
+    /// Take OUT as this project's, though it was last written from another place and looks different
+    #[arg(long, conflicts_with = "in_place")]
+    same_project: bool,
+
     #[command(flatten)]
     input: Input,
 }
@@ -64,17 +74,51 @@ pub fn run(args: Args) -> Result<Status> {
         },
     };
 
+    let consent = Consent {
+        same_project: args.same_project,
+        keep_yours: args
+            .keep_yours
+            .iter()
+            .map(|path| inside(&out, path))
+            .collect::<Result<_>>()?,
+    };
+
     let analysis = options::analyse(&request, rules)?;
     let project = analysis.project();
     let migration = progress::migrate(&analysis);
-    let findings = findings::collect(project, &migration);
+    let mut findings = findings::collect(project, &migration);
     let tree = Tree::new(project, &migration)?;
     if args.in_place && !args.allow_no_vcs {
         args.ensure_restorable(&tree)?;
     }
-    let written = progress::spin("Writing", || folder::write(&out, &tree, &findings))?;
+    let hidden = summary::hidden_from_git(&tree, args.in_place);
+    if args.in_place && !(args.allow_dirty || args.allow_no_vcs || hidden.is_empty()) {
+        bail!(
+            "--in-place would make files that git ignores, which no commit would hold: \
+             change .gitignore, or pass --keep-names or --allow-dirty\n  {}",
+            hidden.join("\n  ")
+        );
+    }
+    let written = progress::spin("Writing", || {
+        folder::write(&out, &tree, &findings, &consent)
+    })?;
+    let mut positions = 0..;
+    findings.retain(|_| {
+        positions
+            .next()
+            .is_some_and(|at| written.ported.binary_search(&at).is_err())
+    });
 
     print(anstream::stderr(), |out| terminal::human(out, &findings))?;
+    summary::warn_of_hidden(hidden);
+    for path in &consent.keep_yours {
+        if !written.notes.iter().any(|note| note.path.starts_with(path)) {
+            summary::warn(&format!(
+                "--keep-yours: nothing to settle in {}",
+                path.display()
+            ));
+        }
+    }
     Ok(summary::migrated(
         &out,
         &tree,
@@ -82,6 +126,21 @@ pub fn run(args: Args) -> Result<Status> {
         &findings,
         &written,
     ))
+}
+
+/// A path that the user gives, as seen from the output folder. It need not exist.
+fn inside(out: &Path, path: &Path) -> Result<PathBuf> {
+    let full = std::path::absolute(path)?.clean();
+    let folder = folder::locate(full.parent().unwrap_or(&full))?;
+    let real = folder.join(full.file_name().unwrap_or_default());
+    let inside = real.strip_prefix(out).ok().map(Path::to_owned);
+    inside.with_context(|| {
+        format!(
+            "--keep-yours: {} is not in {}",
+            path.display(),
+            out.display()
+        )
+    })
 }
 
 impl Args {

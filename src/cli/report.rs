@@ -1,9 +1,8 @@
 //! `cuport report`
 
-use std::fs;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use clap::ValueHint;
 
 use super::options::Input;
@@ -30,21 +29,12 @@ Examples:
 pub fn run(args: Args) -> Result<Status> {
     let analysis = args.input.analyse()?;
     let project = analysis.project();
-    let name = args.output.display();
-    if let Ok(existing) = dunce::canonicalize(&args.output)
-        && let Ok(inside) = existing.strip_prefix(&project.root)
-    {
-        let is_free = project.file(inside).is_none();
-        ensure!(
-            is_free,
-            "{name} belongs to the project: choose another name"
-        );
-    }
     let migration = progress::migrate(&analysis);
     let findings = findings::with_ignored(project, &migration);
     let mut page = Vec::new();
     html::write(&mut page, project, analysis.rules(), &migration, &findings)?;
-    fs::write(&args.output, page).with_context(|| format!("cannot write {name}"))?;
+    html::REPORT.write(&args.output, &page)?;
+    let name = terminal::printable(&args.output.to_string_lossy());
     anstream::eprintln!("Wrote {name}: {}.", terminal::tally(&findings));
     summary::remarks(project, &migration);
     Ok(Status::of(&findings))

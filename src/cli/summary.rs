@@ -12,11 +12,11 @@ use crate::build;
 use crate::diagnostic::Severity;
 use crate::migration::{FileMigration, Migration};
 use crate::output::findings::{Finding, count, shown, with_ignored};
-use crate::output::folder::{Outcome, Written};
+use crate::output::folder::{Note, Outcome, Written};
 use crate::output::terminal::{self, counted, printable, quoted};
-use crate::output::tree::Tree;
+use crate::output::tree::{Entry, Tree};
 use crate::rules::Rules;
-use crate::source::{Kind, Project, SourceFile, includes, is_build_file};
+use crate::source::{Kind, Project, SourceFile, git, includes, is_build_file};
 
 /// Longer lists end in a count.
 const LISTED: usize = 10;
@@ -64,6 +64,42 @@ pub fn remarks(project: &Project, migration: &Migration) {
     }
 }
 
+/// The new names that the project's patterns hide from git. For a copy of the project, which may
+/// itself lie in an ignored folder, only those count whose old names are not hidden.
+pub fn hidden_from_git(tree: &Tree, in_place: bool) -> Vec<String> {
+    let root = &tree.project.root;
+    let old_name = |entry: &Entry| entry.original.as_ref().map(|old| root.join(old.path));
+    let pairs = tree
+        .changed()
+        .map(|entry| (old_name(entry), root.join(entry.path)));
+    let pairs: Vec<_> = pairs
+        .filter(|(old, new)| old.as_ref() != Some(new))
+        .collect();
+    let (old, new): (Vec<_>, Vec<_>) = pairs.into_iter().unzip();
+    let old: Vec<PathBuf> = old
+        .into_iter()
+        .map(|old| old.unwrap_or_else(|| root.join("-")))
+        .collect();
+    let ignored = git::ignored(&[&old[..], &new].concat()).unwrap_or_default();
+    let is_hidden = |(old, new): &(&PathBuf, &PathBuf)| {
+        ignored.contains(*new) && (in_place || !ignored.contains(*old))
+    };
+    let hidden = old.iter().zip(&new).filter(is_hidden);
+    let inside = hidden.filter_map(|(_, new)| new.strip_prefix(root).ok());
+    inside
+        .map(|path| printable(&path.to_string_lossy()))
+        .collect()
+}
+
+pub fn warn_of_hidden(names: Vec<String>) {
+    if !names.is_empty() {
+        warn(&format!(
+            "git ignores these new files; change .gitignore before you commit: {}",
+            listed(names)
+        ));
+    }
+}
+
 pub fn warn(message: &str) {
     let yellow = anstyle::AnsiColor::Yellow.on_default().bold();
     eprintln!("{yellow}warning{yellow:#}: {}", printable(message));
@@ -84,7 +120,14 @@ pub fn migrated(
     };
     eprintln!("Migrated to {place}{again}: {}; {tally}.", changes(tree));
     let all = with_ignored(tree.project, tree.migration);
-    let ignored = count(&all, Severity::Error) - count(findings, Severity::Error);
+    let ignored =
+        count(&all, Severity::Error) - count(findings, Severity::Error) - written.ported.len();
+    if !written.ported.is_empty() {
+        eprintln!(
+            "Ported by hand: {}.",
+            counted(written.ported.len(), "error")
+        );
+    }
     if ignored > 0 {
         let errors = counted(ignored, "error");
         eprintln!("Ignored by comments, and still marked `TODO(cuport`: {errors}.");
@@ -164,62 +207,102 @@ pub fn resumed(out: &Path, written: &Written) -> Status {
 /// Says what became of each file that the user had touched.
 fn hand_edits(out: &Path, written: &Written) -> Status {
     let with = |wanted: Outcome| {
-        let matching = written
-            .outcomes
-            .iter()
-            .filter(|(_, outcome)| *outcome == wanted);
-        matching
-            .map(|(path, _)| path.display().to_string())
-            .collect()
+        let notes = written.notes.iter().filter(|note| note.outcome == wanted);
+        let name = |note: &Note| match note
+            .other
+            .as_ref()
+            .and_then(|old| old.strip_prefix(out).ok())
+        {
+            Some(old) if wanted == Outcome::Moved => {
+                format!("{} to {}", old.display(), note.path.display())
+            }
+            _ => note.path.display().to_string(),
+        };
+        notes.map(name).collect()
     };
+    list("Moved your edits", with(Outcome::Moved));
     list("Kept your edits", with(Outcome::Kept));
     list("Merged your edits", with(Outcome::Merged));
     list("Left deleted", with(Outcome::KeptDeleted));
 
     let mut status = Status::Done;
-    for (path, outcome) in written
-        .outcomes
+    for note in written
+        .notes
         .iter()
-        .filter(|(_, outcome)| outcome.is_conflict())
+        .filter(|note| note.outcome.is_conflict())
     {
-        let new_version = written.state.record(path).and_then(|record| {
-            let base = Some(record.base_path(out)).filter(|base| base.exists());
-            base.or_else(|| written.state.original(out, record))
-        });
-        let new_version = new_version.map_or(String::new(), |path| {
-            format!("; the new version is {}", shown(&path))
-        });
-        let reason = match outcome {
-            Outcome::Markers => "your text and the new output differ; see the markers".to_owned(),
-            Outcome::Unresolved => {
-                "it still has conflict markers, so it was not updated".to_owned()
-            }
-            Outcome::Unmergeable => format!("it cannot be merged, so yours stays{new_version}"),
-            Outcome::DeletedButChanged => {
-                format!("you deleted it, and it has changed since; it stays deleted{new_version}")
-            }
-            Outcome::EditedButGone => {
-                "you edited it, and it is no longer part of the output; it stays".to_owned()
-            }
-            Outcome::Obstructed => {
-                "not written, since a folder, link or file is in the way".to_owned()
-            }
-            _ => "it was edited during the migration, so it was left as it is".to_owned(),
-        };
         let red = anstyle::AnsiColor::Red.on_default().bold();
-        let message = printable(&format!("{}: {reason}", shown(&out.join(path))));
-        eprintln!("{red}conflict{red:#}: {message}");
+        let file = shown(&out.join(&note.path));
+        let (reason, way_out) = conflict(note);
+        eprintln!(
+            "{red}conflict{red:#}: {}",
+            printable(&format!("{file}: {reason}"))
+        );
+        if let Some(way_out) = way_out {
+            eprintln!("  {way_out}, or pass `--keep-yours {}`.", quoted(&file));
+        }
         status = Status::Errors;
     }
     status
 }
 
-fn list(title: &str, mut items: Vec<String>) {
+/// Why a file has a conflict, and the way to settle it that `--keep-yours` stands beside.
+fn conflict(note: &Note) -> (String, Option<&'static str>) {
+    const NEW: &str = "; the new version is";
+    let (reason, other, way_out) = match note.outcome {
+        Outcome::Markers => (
+            "your text and the new output differ; see the markers",
+            "",
+            None,
+        ),
+        Outcome::Unresolved => (
+            "it still has conflict markers, so it was not updated",
+            "",
+            None,
+        ),
+        Outcome::Unmergeable => (
+            "it cannot be merged, so yours stays",
+            NEW,
+            Some("Copy the new version over it"),
+        ),
+        Outcome::DeletedButChanged => (
+            "you deleted it, and it has changed since; it stays deleted",
+            NEW,
+            Some("Copy the new version there"),
+        ),
+        Outcome::EditedButGone => (
+            "you edited it, and it is no longer part of the output",
+            "; it has become",
+            Some("Delete it once your edits are where they belong"),
+        ),
+        Outcome::Obstructed => (
+            "not written, since a folder, link or file is in the way",
+            NEW,
+            Some("Move that"),
+        ),
+        Outcome::Earlier => ("it has a conflict from a run on other paths", "", None),
+        _ => (
+            "it was edited during the migration, so it was left as it is",
+            "; what was to move there is in",
+            None,
+        ),
+    };
+    match note.other.as_ref().filter(|_| !other.is_empty()) {
+        Some(path) => (format!("{reason}{other} {}", shown(path)), way_out),
+        None => (reason.to_owned(), way_out),
+    }
+}
+
+fn list(title: &str, items: Vec<String>) {
+    if !items.is_empty() {
+        eprintln!("{title}: {}", listed(items));
+    }
+}
+
+fn listed(mut items: Vec<String>) -> String {
     if items.len() > LISTED {
         let more = items.split_off(LISTED).len();
         items.push(format!("and {more} more"));
     }
-    if !items.is_empty() {
-        eprintln!("{title}: {}", printable(&items.join(", ")));
-    }
+    printable(&items.join(", "))
 }

@@ -7,8 +7,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::findings::Finding;
+use super::guard::{Maker, Product};
 use super::identity::without_spaces;
 use super::tree::relative;
 use crate::diagnostic::Code;
@@ -16,6 +18,22 @@ use crate::source::slashed;
 use crate::source::without_bom;
 
 const VERSION: u32 = 1;
+
+/// Entries may be taken out by hand. A key that cuport does not write is somebody's note.
+const BASELINE: Product = Product {
+    name: "a baseline",
+    maker: |bytes| {
+        let json: Value = serde_json::from_slice(without_bom(bytes)).unwrap_or_default();
+        let keys = |object: &Value| object.as_object().map_or(0, serde_json::Map::len);
+        let mut entries = json["findings"].as_array().into_iter().flatten();
+        match Baseline::deserialize(&json) {
+            Ok(read) if read.version > VERSION => Maker::Other,
+            Ok(_) if keys(&json) > 2 || entries.any(|entry| keys(entry) > 5) => Maker::Edited,
+            Ok(_) => Maker::Cuport,
+            Err(_) => Maker::Other,
+        }
+    },
+};
 
 #[derive(Deserialize, Serialize)]
 pub struct Baseline {
@@ -91,13 +109,9 @@ impl Baseline {
         serde_json::from_slice(bytes).with_context(invalid)
     }
 
-    /// Replaces a baseline, and no other file.
     pub fn write(&self, path: &Path) -> Result<()> {
-        if fs::metadata(path).is_ok_and(|file| file.len() > 0) {
-            Baseline::read(path).context("will not overwrite this file; delete it first")?;
-        }
         let text = serde_json::to_string_pretty(self)? + "\n";
-        fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
+        BASELINE.write(path, text.as_bytes())
     }
 
     /// For each finding, whether an entry accounts for it. An entry accounts for one at most.

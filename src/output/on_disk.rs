@@ -71,12 +71,17 @@ pub fn file_digest(path: &Path) -> io::Result<Digest> {
 
 #[cfg(unix)]
 mod system {
-    use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+    use std::os::unix::fs::{FileTypeExt, OpenOptionsExt, PermissionsExt};
 
     use super::*;
 
     pub fn is_executable(metadata: &Metadata) -> bool {
         metadata.permissions().mode() & 0o100 != 0
+    }
+
+    /// A pipe or a terminal, which holds nothing that could be lost.
+    pub fn is_stream(metadata: &Metadata) -> bool {
+        metadata.file_type().is_fifo() || metadata.file_type().is_char_device()
     }
 
     /// Creates a file that its owner can edit, and that is otherwise as open as `model`.
@@ -100,6 +105,10 @@ mod system {
         false
     }
 
+    pub fn is_stream(_: &Metadata) -> bool {
+        false
+    }
+
     pub fn create(path: &Path, _model: Option<&Metadata>) -> io::Result<File> {
         File::create_new(path)
     }
@@ -112,4 +121,4 @@ mod system {
     }
 }
 
-pub use system::{create, is_executable, link};
+pub use system::{create, is_executable, is_stream, link};

@@ -1,7 +1,8 @@
 //! What a migration leaves under `OUT/.cuport/`, for the next one and for `verify`.
 //!
-//! `state.json` lists the files. `base/` holds the last output of each, under its digest, so that
-//! no name there looks like a source.
+//! `state` lists the files, as JSON. `base/` holds the last output of each, under its digest. Both
+//! are [`sealed`]. `state.json` gives the format's version; in version 1 it was the list itself,
+//! and nothing was sealed.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -13,10 +14,12 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffTag};
 
+use super::on_disk::text_digest;
 use super::patch::lines;
+use super::sealed;
 use crate::source::{STATE_FOLDER, Target};
 
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// The last migration into a folder.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
@@ -47,10 +50,16 @@ pub struct Record {
     /// Merging it left conflict markers.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub conflict: bool,
+    /// It has a conflict that no markers show. The record stays as it was until that is settled.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unsettled: bool,
+    /// Something else is in its place, and the user has said that it is to stay.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub displaced: bool,
     /// Pairs of a line and the original's line, wherever the two stop rising together.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub lines: Vec<(usize, usize)>,
-    /// What was reported as needing a person.
+    /// What needs a person, and has not been ported by hand.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub errors: Vec<StoredError>,
 }
@@ -92,7 +101,7 @@ impl State {
     }
 
     pub(super) fn path(out: &Path) -> PathBuf {
-        out.join(STATE_FOLDER).join("state.json")
+        out.join(STATE_FOLDER).join("state")
     }
 
     pub fn is_in_place(&self) -> bool {
@@ -117,9 +126,15 @@ impl Record {
         self.from.as_os_str().is_empty()
     }
 
-    /// Where the last output is kept. Large and binary assets are not.
-    pub fn base_path(&self, out: &Path) -> PathBuf {
+    pub(super) fn base_path(&self, out: &Path) -> PathBuf {
         base_folder(out).join(String::from(self.digest))
+    }
+
+    /// The last output, if it is kept and whole. Large and binary assets are not kept.
+    pub(super) fn base(&self, out: &Path) -> Option<Vec<u8>> {
+        let stored = fs::read(self.base_path(out)).ok()?;
+        let text = sealed::unseal(&stored).unwrap_or(stored);
+        (text_digest(&text) == self.digest).then_some(text)
     }
 
     /// The original's line for a `line` of the file as it is now, both from 1. `None` for a line
@@ -128,11 +143,7 @@ impl Record {
         if self.is_added() {
             return None;
         }
-        let (base, now) = (
-            fs::read(self.base_path(out)),
-            fs::read(out.join(&self.path)),
-        );
-        let (base, now) = (base.ok()?, now.ok()?);
+        let (base, now) = (self.base(out)?, fs::read(out.join(&self.path)).ok()?);
         let changes = similar::capture_diff_slices(Algorithm::Myers, &lines(&base), &lines(&now));
         let index = line.checked_sub(1)?;
         let same = changes
@@ -146,11 +157,9 @@ impl Record {
 
 /// [`Record::lines`] for output whose lines stem from the offsets `origins` in `original`.
 pub(super) fn line_runs(original: &[u8], origins: &[usize]) -> Vec<(usize, usize)> {
-    let ends: Vec<usize> = memchr::memchr_iter(b'\n', original).collect();
     let mut runs = Vec::new();
     let mut expected = 1;
-    for (index, origin) in origins.iter().enumerate() {
-        let line = ends.partition_point(|end| end < origin) + 1;
+    for (index, line) in original_lines(original, origins).enumerate() {
         if line != expected {
             runs.push((index + 1, line));
         }
@@ -159,34 +168,50 @@ pub(super) fn line_runs(original: &[u8], origins: &[usize]) -> Vec<(usize, usize
     runs
 }
 
+/// The lines, from 1, of the offsets `origins` in `original`.
+pub(super) fn original_lines(original: &[u8], origins: &[usize]) -> impl Iterator<Item = usize> {
+    let ends: Vec<usize> = memchr::memchr_iter(b'\n', original).collect();
+    (origins.iter()).map(move |origin| ends.partition_point(|end| end < origin) + 1)
+}
+
 pub(super) fn base_folder(out: &Path) -> PathBuf {
     out.join(STATE_FOLDER).join("base")
 }
 
-/// Reads a JSON file that has a `version`, if the file exists.
+/// Reads the sealed file at `path`, or else its plain form of version 1, if either exists.
 pub(super) fn read_versioned<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     #[derive(Deserialize)]
     struct Versioned {
         version: u32,
     }
 
-    let bytes = match fs::read(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-        bytes => bytes.with_context(|| format!("cannot read {}", path.display()))?,
+    let read = |path: &Path| match fs::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        bytes => (bytes.map(Some)).with_context(|| format!("cannot read {}", path.display())),
     };
-    let damaged = || {
-        format!(
-            "{} is damaged; restore it, or use a new folder",
-            path.display()
-        )
+    let plain_path = path.with_extension("json");
+    let plain = read(&plain_path)?;
+    let unsealed = read(path)?.map(|stored| sealed::unseal(&stored).unwrap_or_default());
+    let forms = [(&*plain_path, plain), (path, unsealed)];
+    let mut content = None;
+    for (path, json) in &forms {
+        let Some(json) = json else { continue };
+        if let Ok(Versioned { version }) = serde_json::from_slice(json) {
+            ensure!(
+                version <= VERSION,
+                "{} has format version {version}, and this cuport reads up to {VERSION}: update cuport",
+                path.display()
+            );
+        }
+        content = Some((path, json));
+    }
+    let parse = |(path, json): (&&Path, &Vec<u8>)| {
+        let advice = "restore it from version control, or use a new folder";
+        serde_json::from_slice(json)
+            .ok()
+            .with_context(|| format!("{} is damaged; {advice}", path.display()))
     };
-    let Versioned { version } = serde_json::from_slice(&bytes).with_context(damaged)?;
-    ensure!(
-        version <= VERSION,
-        "{} has format version {version}, and this cuport reads up to {VERSION}: update cuport",
-        path.display()
-    );
-    serde_json::from_slice(&bytes).with_context(damaged)
+    content.map(parse).transpose()
 }
 
 /// Stored paths are written to and removed, so none may lead out of the folder.

@@ -7,7 +7,6 @@ use std::process::{Command, Output, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use bstr::ByteSlice;
-use path_clean::PathClean;
 
 use super::slashed;
 
@@ -28,13 +27,8 @@ pub fn work_tree(path: &Path) -> Option<&Path> {
 /// Those of the absolute `paths` that are not as in the last commit. They may lie in several
 /// repositories, as submodules do.
 pub fn at_risk(paths: &[PathBuf]) -> Result<Vec<(&Path, Risk)>> {
-    let mut by_top: BTreeMap<Option<&Path>, Vec<&Path>> = BTreeMap::new();
-    for path in paths {
-        let top = path.parent().and_then(work_tree);
-        by_top.entry(top).or_default().push(path);
-    }
     let mut risks = Vec::new();
-    for (top, paths) in by_top {
+    for (top, paths) in by_top(paths) {
         let Some(top) = top else {
             risks.extend(paths.into_iter().map(|path| (path, Risk::NoRepository)));
             continue;
@@ -72,16 +66,30 @@ pub fn tracked(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(paths_in(&listed))
 }
 
-/// Those of `paths`, relative to `folder`, that a pattern keeps `git add` from taking.
-pub fn ignored<'a>(folder: &Path, paths: impl Iterator<Item = &'a Path>) -> Result<Vec<PathBuf>> {
-    let mut input = tempfile::tempfile()?;
-    let names = paths.flat_map(|path| [b"./", &slashed(path)[..], b"\0"].concat());
-    input.write_all(&Vec::from_iter(names))?;
-    input.rewind()?;
-    let arguments = ["check-ignore", "--no-index", "--stdin", "-z"];
-    let mut found = paths_in(&run(folder, &arguments, input.into())?.stdout);
-    found.iter_mut().for_each(|path| *path = path.clean());
-    Ok(found)
+/// Those of the absolute `paths` that a pattern keeps `git add` from taking.
+pub fn ignored(paths: &[PathBuf]) -> Result<BTreeSet<PathBuf>> {
+    let mut ignored = BTreeSet::new();
+    for (top, paths) in by_top(paths) {
+        let Some(top) = top else { continue };
+        let mut input = tempfile::tempfile()?;
+        let names = paths
+            .iter()
+            .flat_map(|path| [slashed(path), vec![0]].concat());
+        input.write_all(&Vec::from_iter(names))?;
+        input.rewind()?;
+        let arguments = ["check-ignore", "--no-index", "--stdin", "-z"];
+        ignored.extend(paths_in(&run(top, &arguments, input.into())?.stdout));
+    }
+    Ok(ignored)
+}
+
+fn by_top(paths: &[PathBuf]) -> BTreeMap<Option<&Path>, Vec<&Path>> {
+    let mut by_top: BTreeMap<_, Vec<&Path>> = BTreeMap::new();
+    for path in paths {
+        let top = path.parent().and_then(work_tree);
+        by_top.entry(top).or_default().push(path);
+    }
+    by_top
 }
 
 fn paths_in(listed: &[u8]) -> Vec<PathBuf> {

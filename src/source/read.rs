@@ -59,17 +59,8 @@ pub fn read(full: &Path, kind: Kind) -> io::Result<Read> {
     if is_narrow && (kind == Kind::Build || !has_old_mac_lines(&text)) {
         return Ok(Read::Text(text));
     }
-    let narrow = text.replace(b"\0", b"").to_ascii_lowercase();
-    let signs = [
-        "cuda",
-        "nvcc",
-        ".cu",
-        "__global__",
-        "__device__",
-        "__constant__",
-        "<<<",
-    ];
-    if kind != Kind::Cuda && !signs.iter().any(|sign| narrow.contains_str(sign)) {
+    let narrow = text.replace(b"\0", b"");
+    if kind != Kind::Cuda && !shows_cuda(&text) {
         return Ok(Read::Asset(None));
     }
     let is_letters = |byte: &u8| !byte.is_ascii_control() || byte.is_ascii_whitespace();
@@ -91,6 +82,21 @@ pub fn read(full: &Path, kind: Kind) -> io::Result<Read> {
         let help = "It is copied unchanged. If it should be source, restore it as text.";
         problem(Code::BinaryFile, message, help)
     }
+}
+
+/// Whether a text that cannot be parsed looks as if it had to do with CUDA, in any encoding.
+pub fn shows_cuda(text: &[u8]) -> bool {
+    let narrow = text.replace(b"\0", b"").to_ascii_lowercase();
+    let signs = [
+        "cuda",
+        "nvcc",
+        ".cu",
+        "__global__",
+        "__device__",
+        "__constant__",
+        "<<<",
+    ];
+    signs.iter().any(|sign| narrow.contains_str(sign))
 }
 
 fn has_old_mac_lines(text: &[u8]) -> bool {

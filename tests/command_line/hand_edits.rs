@@ -2,8 +2,6 @@
 
 use std::fs;
 
-use cuport::source::Kind;
-
 use crate::sandbox::{HEADER, KERNEL, Sandbox};
 
 fn migrated() -> Sandbox {
@@ -106,8 +104,61 @@ fn a_file_that_left_the_project_is_removed_unless_it_was_edited() {
         .exits(1)
         .says("no longer part of the output");
     assert!(sandbox.holds("out/a.cpp", "Mine.") && !sandbox.exists("out/lib"));
+    sandbox.migrate().exits(1).says("--keep-yours out/a.cpp");
+    sandbox
+        .cuport("migrate in -o out --keep-yours out/a.cpp")
+        .exits(0);
     sandbox.migrate().exits(0);
-    assert!(sandbox.exists("out/a.cpp"));
+    assert!(sandbox.holds("out/a.cpp", "Mine."));
+}
+
+#[test]
+fn a_conflict_without_markers_is_reported_until_it_is_settled() {
+    let sandbox = migrated();
+    sandbox.remove("out/a.cpp");
+    sandbox.edit("in/a.cu", "= 1;", "= 2;");
+    sandbox.write("in/table.bin", "\0theirs");
+    sandbox.write("out/table.bin", "\0mine");
+    for _ in 0..2 {
+        sandbox
+            .migrate()
+            .exits(1)
+            .says("conflict: out/a.cpp")
+            .says("conflict: out/table.bin");
+    }
+    let partial = sandbox.cuport("migrate in/lib --root in -o out");
+    partial.exits(1).says("conflict: out/a.cpp");
+    sandbox.cuport("migrate in -o out --keep-yours in").exits(2);
+    sandbox
+        .cuport("migrate in -o out --keep-yours out")
+        .exits(0);
+    sandbox.migrate().exits(0).says("Left deleted: a.cpp");
+    assert_eq!(sandbox.read("out/table.bin"), "\0mine");
+}
+
+#[test]
+fn any_marker_that_is_left_keeps_the_conflict() {
+    for gone in [
+        &["<<<<<<< yours\n"][..],
+        &["<<<<<<< yours\n", ">>>>>>> cuport\n"],
+    ] {
+        let sandbox = migrated();
+        sandbox.edit("out/a.cpp", "Middle.", "Mine.");
+        sandbox.edit("in/a.cu", "Middle.", "Theirs.");
+        sandbox.migrate().exits(1);
+        gone.iter()
+            .for_each(|marker| sandbox.edit("out/a.cpp", marker, ""));
+        sandbox
+            .migrate()
+            .exits(1)
+            .says("still has conflict markers");
+        sandbox.rename("in/a.cu", "in/c.cu");
+        for _ in 0..2 {
+            sandbox.migrate().exits(1).says("conflict: out/c.cpp");
+        }
+        sandbox.rename("out/c.cpp", "out/hidden.cpp");
+        sandbox.migrate().exits(1);
+    }
 }
 
 #[test]
@@ -168,84 +219,12 @@ fn a_run_on_other_paths_of_the_root_removes_nothing() {
 }
 
 #[test]
-fn a_project_may_move_but_another_is_refused() {
-    let sandbox = migrated();
-    fs::rename(sandbox.path("in"), sandbox.path("moved")).unwrap();
-    sandbox.cuport("migrate moved -o out").exits(0);
-    sandbox.write("other/z.cu", KERNEL);
-    sandbox
-        .cuport("migrate other -o out")
-        .exits(2)
-        .says("holds the migration of");
-    assert!(sandbox.exists("out/a.cpp"));
-}
-
-#[test]
 fn an_output_folder_inside_the_input_is_not_read_back() {
     let sandbox = Sandbox::new(&[("in/a.cu", KERNEL)]);
     for out in ["in/sycl", "in/sycl", "out"] {
         sandbox.cuport(&format!("migrate in -o {out}")).exits(0);
         assert_eq!(sandbox.names(out), ["a.cpp"]);
     }
-}
-
-#[test]
-fn no_file_of_the_state_looks_like_a_source() {
-    let sandbox = migrated();
-    let walk = ignore::WalkBuilder::new(sandbox.path("out/.cuport"))
-        .standard_filters(false)
-        .build();
-    let paths: Vec<_> = walk.map(|entry| entry.unwrap().into_path()).collect();
-    assert!(paths.len() > 5);
-    for path in paths {
-        assert!(Kind::of_source(&path).is_none() && !cuport::source::is_build_file(&path));
-    }
-}
-
-#[test]
-fn state_of_format_1_is_read() {
-    let digest = format!("{:032x}", xxhash_rust::xxh3::xxh3_128(b"a\nb\nc\n"));
-    let state = format!(
-        r#"{{"version":1,"target":"sycl","root":"../in","libraries":[],
-            "files":[{{"path":"n.txt","from":"n.txt","digest":"{digest}"}}]}}"#
-    );
-    let sandbox = Sandbox::new(&[
-        ("in/n.txt", "A\nb\nc\n"),
-        ("out/n.txt", "a\nb\nC\n"),
-        ("out/.cuport/state.json", &state),
-        (&format!("out/.cuport/base/{digest}"), "a\nb\nc\n"),
-    ]);
-    sandbox.migrate().exits(0);
-    assert_eq!(sandbox.read("out/n.txt"), "A\nb\nC\n");
-}
-
-#[test]
-fn newer_or_damaged_state_is_refused() {
-    for (old, new, message) in [
-        (r#""version":1"#, r#""version":99"#, "update cuport"),
-        (r#""files":["#, r#""files":"#, "damaged"),
-        (
-            r#""path":"a.cpp""#,
-            r#""path":"../in/a.cu""#,
-            "outside the folder",
-        ),
-    ] {
-        let sandbox = migrated();
-        sandbox.edit("out/.cuport/state.json", old, new);
-        let before = sandbox.tree("");
-        sandbox.migrate().exits(2).says(message);
-        assert_eq!(sandbox.tree(""), before);
-    }
-}
-
-#[test]
-fn without_the_last_output_an_edit_is_a_conflict_and_is_not_lost() {
-    let sandbox = migrated();
-    fs::remove_dir_all(sandbox.path("out/.cuport/base")).unwrap();
-    sandbox.edit("out/a.cpp", "Middle.", "Mine.");
-    sandbox.edit("in/a.cu", "= 1;", "= 2;");
-    sandbox.migrate().exits(1);
-    assert!(sandbox.holds("out/a.cpp", "Mine.") && sandbox.holds("out/a.cpp", "= 2;"));
 }
 
 #[test]

@@ -104,3 +104,16 @@ fn such_a_folder_is_no_output_folder() {
         .exits(2)
         .says("not cuport's output");
 }
+
+#[test]
+fn a_new_name_that_git_would_ignore_is_refused() {
+    for pattern in ["*.cpp", "cuport/"] {
+        let sandbox = committed();
+        sandbox.write("in/.gitignore", pattern);
+        sandbox
+            .migrate()
+            .exits(0)
+            .says("git ignores these new files");
+        needs(&sandbox, "files that git ignores", "--allow-dirty");
+    }
+}

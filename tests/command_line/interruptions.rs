@@ -1,8 +1,9 @@
 //! After a kill or a full disk each file is whole, and the next run finishes the job.
 
-use std::process::Stdio;
+use std::process::Command;
+use std::sync::LazyLock;
 
-use crate::sandbox::{CUPORT, KERNEL, Sandbox};
+use crate::sandbox::{CUPORT, KERNEL, Run, Sandbox};
 
 /// No file can grow past 100 kB: writes fail as they do on a full disk.
 const FULL_DISK: &str = "trap '' XFSZ; ulimit -f 200;";
@@ -52,74 +53,100 @@ fn a_failed_or_killed_write_changes_no_file() {
     }
 }
 
-/// A project whose migration to `out` was killed while files were being renamed into place.
-fn killed_while_renaming(prepare: impl Fn(&Sandbox), arguments: &str, out: &str) -> Sandbox {
-    let attempt = |_| {
-        let sandbox = Sandbox::new(&[]);
-        for number in 0..300 {
-            sandbox.write(format!("in/{number}.cu"), format!("{KERNEL}// {number}\n"));
-        }
-        prepare(&sandbox);
-        let mut command = sandbox.command(CUPORT, "");
-        let mut child = command
-            .args(arguments.split(' '))
-            .stderr(Stdio::null())
-            .spawn()
-            .unwrap();
-        let journal = format!("{out}/.cuport/journal.json");
-        while !sandbox.exists(&journal) && child.try_wait().unwrap().is_none() {
-            std::thread::sleep(std::time::Duration::from_micros(200));
-        }
-        while sandbox.exists(&format!("{out}/.cuport/staged/0")) {
-            std::thread::yield_now();
-        }
-        child.kill().unwrap();
-        child.wait().unwrap();
-        let is_midway = sandbox.exists(&format!("{out}/.cuport/staged/299"));
-        is_midway.then_some(sandbox)
-    };
-    (0..20).find_map(attempt).expect("no kill came in time")
+/// Runs cuport, and kills it or fails its call at the `change`th change to the disk.
+pub fn interrupted(sandbox: &Sandbox, line: &str, change: usize, kills: bool) -> Run {
+    static LIBRARY: LazyLock<String> = LazyLock::new(|| {
+        let library = concat!(env!("CARGO_TARGET_TMPDIR"), "/interrupt.so");
+        let arguments = [
+            "-shared",
+            "-fPIC",
+            "tests/command_line/interrupt.c",
+            "-ldl",
+            "-o",
+        ];
+        Run::of(Command::new("cc").args(arguments).arg(library)).exits(0);
+        library.to_owned()
+    });
+    let mut command = sandbox.command(CUPORT, "");
+    command
+        .args(line.split(' '))
+        .arg("-j1")
+        .env("LD_PRELOAD", &*LIBRARY);
+    command.env("INTERRUPT_AT", change.to_string());
+    Run::of(command.envs(kills.then_some(("INTERRUPT_KILLS", "1"))))
 }
+
+/// Kills a run at each of its changes in turn, and hands over what is left.
+fn after_each_kill(prepare: impl Fn() -> Sandbox, line: &str, check: impl Fn(&Sandbox)) {
+    let is_killed = |&change: &usize| {
+        let sandbox = prepare();
+        let is_killed = interrupted(&sandbox, line, change, true).code.is_none();
+        check(&sandbox);
+        is_killed
+    };
+    assert!((1..).take_while(is_killed).count() > 5);
+}
+
+/// Needs no support header, so that a run makes few changes.
+const PLAIN: &str = "// First.\n\nint a = 1;\n\n// Middle.\n\nint b;\n\n// Last.\n";
 
 #[test]
 fn the_run_after_a_kill_keeps_edits_from_before_and_after_it() {
-    let prepare = |sandbox: &Sandbox| {
+    let prepare = || {
+        let sandbox = Sandbox::new(&[("in/a.cu", PLAIN), ("in/b.cu", PLAIN)]);
         sandbox.migrate().exits(0);
-        for number in 0..300 {
-            sandbox.edit(&format!("out/{number}.cpp"), "Middle.", "Mine.");
-            sandbox.edit(&format!("in/{number}.cu"), "= 1;", "= 2;");
+        for name in ["a", "b"] {
+            sandbox.edit(&format!("out/{name}.cpp"), "Middle.", "Mine.");
+            sandbox.edit(&format!("in/{name}.cu"), "= 1;", "= 2;");
         }
+        sandbox
     };
-    let sandbox = killed_while_renaming(prepare, "migrate in -o out", "out");
-    for number in 0..300 {
-        let path = format!("out/{number}.cpp");
-        assert!(
-            sandbox
-                .read(&path)
-                .ends_with(format!("// {number}\n").as_bytes())
-        );
-        sandbox.edit(&path, "Last line.", "Later.");
-    }
-    sandbox.migrate().exits(0);
-    for number in 0..300 {
-        let holds = |text| sandbox.holds(&format!("out/{number}.cpp"), text);
-        assert!(
-            ["Mine.", "Later.", "= 2;"].into_iter().all(holds),
-            "{number}"
-        );
-    }
+    after_each_kill(prepare, "migrate in -o out", |sandbox| {
+        let paths = ["out/a.cpp", "out/b.cpp"];
+        paths
+            .iter()
+            .for_each(|path| sandbox.edit(path, "Last.", "Later."));
+        sandbox.migrate().exits(0);
+        for path in paths {
+            assert!(
+                ["Mine.", "Later.", "= 2;"]
+                    .iter()
+                    .all(|text| sandbox.holds(path, text))
+            );
+        }
+    });
+}
+
+#[test]
+fn edits_that_were_moving_survive_a_kill_and_a_new_file_in_their_way() {
+    let prepare = || {
+        let sandbox = Sandbox::new(&[("in/a.cu", PLAIN)]);
+        sandbox.migrate().exits(0);
+        sandbox.edit("out/a.cpp", "Middle.", "Mine.");
+        sandbox.rename("in/a.cu", "in/b.cu");
+        sandbox
+    };
+    after_each_kill(prepare, "migrate in -o out", |sandbox| {
+        if !sandbox.exists("out/b.cpp") {
+            sandbox.write("out/b.cpp", "int other;\n");
+            let run = sandbox.migrate().exits(1);
+            let names = sandbox.names("out");
+            let holder = names
+                .iter()
+                .find(|name| sandbox.holds(&format!("out/{name}"), "Mine."));
+            run.says(&format!("conflict: out/{}", holder.unwrap()));
+            assert!(sandbox.holds("out/b.cpp", "int other;"));
+        }
+    });
 }
 
 #[test]
 fn the_run_after_a_kill_in_place_finishes_it() {
-    let prepare = |sandbox: &Sandbox| {
-        sandbox.commit("in");
-        sandbox.migrate().exits(0);
-    };
-    let sandbox = killed_while_renaming(prepare, "migrate in --in-place", "in");
-    sandbox
-        .cuport("migrate in --in-place")
-        .exits(0)
-        .says("interrupted");
-    assert!(sandbox.tree("in") == sandbox.tree("out"));
+    let line = "migrate in --in-place --allow-no-vcs";
+    let prepare = || Sandbox::new(&[("in/a.cu", PLAIN), ("in/b.cuh", PLAIN)]);
+    after_each_kill(prepare, line, |sandbox| {
+        sandbox.cuport(line).exits(0);
+        assert_eq!(sandbox.names("in"), ["a.cpp", "b.hpp"]);
+        assert_eq!(sandbox.read("in/a.cpp"), PLAIN);
+    });
 }

@@ -4,9 +4,13 @@ mod bad_input;
 mod commands;
 mod files_as_they_are;
 mod fuzz_findings;
+mod guarded_writes;
 mod hand_edits;
+mod hand_ports;
+#[cfg(target_os = "linux")]
+mod histories;
 mod in_place;
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 mod interruptions;
 #[cfg(target_os = "linux")]
 mod limits;
@@ -16,6 +20,8 @@ mod loading;
 mod passed_over;
 mod patterns;
 mod properties;
+mod renames;
 #[path = "../sandbox/mod.rs"]
 mod sandbox;
+mod stored;
 mod whole_tree;

@@ -8,19 +8,49 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 use std::path::Path;
 
+use bstr::ByteSlice;
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use self::rows::Row;
 use super::findings::Finding;
+use super::guard::{Maker, Product};
+use super::on_disk::text_digest;
 use crate::diagnostic::{Code, Severity};
 use crate::migration::{FileMigration, Migration};
 use crate::rules::Rules;
 use crate::source::Project;
 
+/// The last line holds a digest of the rest, which tells whether the page was edited.
+pub const REPORT: Product = Product {
+    name: "a report",
+    maker: |bytes| {
+        let bytes = bytes.replace("\r\n", "\n");
+        let is_report = bytes.starts_with(b"<!doctype html>")
+            && bytes.contains_str("<title>cuport report</title>")
+            && bytes.contains_str(r#"<script type="application/json" id="data">"#);
+        match bytes.rsplit_once_str(DIGEST_START) {
+            _ if !is_report => Maker::Other,
+            Some((page, _)) if bytes[page.len()..] == *digest_line(page).as_bytes() => {
+                Maker::Cuport
+            }
+            // Release 0.1.0 wrote no digest.
+            None if bytes.ends_with(b"</script>\n") => Maker::Cuport,
+            _ => Maker::Edited,
+        }
+    },
+};
+
+const DIGEST_START: &str = "<!-- digest ";
+
+fn digest_line(page: &[u8]) -> String {
+    let digest = text_digest(&page.replace("\r\n", "\n"));
+    format!("{DIGEST_START}{} -->\n", String::from(digest))
+}
+
 pub fn write(
-    out: &mut dyn Write,
+    out: &mut Vec<u8>,
     project: &Project,
     rules: &Rules,
     migration: &Migration,
@@ -73,7 +103,9 @@ pub fn write(
         include_str!("viewer.js"),
         include_str!("report.js"),
     ];
-    writeln!(out, "<script>\n{}</script>", scripts.concat())
+    writeln!(out, "<script>\n{}</script>", scripts.concat())?;
+    out.extend(digest_line(out).bytes());
+    Ok(())
 }
 
 fn summary(from: &Path, to: &Path, rows: &[Row], findings: &[&Finding]) -> Value {

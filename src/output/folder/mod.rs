@@ -1,29 +1,102 @@
 //! Writes a migrated project into a folder, and loses nothing that people did there.
 
-use std::collections::BTreeSet;
+mod belonging;
+mod decide;
+mod journal;
+mod likeness;
+mod merge;
+mod plan;
+mod ported;
+mod renames;
+mod stage;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use path_clean::PathClean;
 
+use self::journal::Store;
+use self::plan::Planner;
+use self::stage::Stager;
 use super::findings::Finding;
-use super::journal::Store;
-pub use super::merge::Outcome;
 use super::on_disk::Found;
-use super::plan::Planner;
 use super::state::{self, State};
 use super::tree::{self, Tree};
 use crate::source::STATE_FOLDER;
+
+/// What the user has said about the folder.
+#[derive(Debug, Default)]
+pub struct Consent {
+    /// It holds this project, whatever it looks like.
+    pub same_project: bool,
+    /// Files and folders in it where the user's copy wins a conflict that no markers show.
+    pub keep_yours: Vec<PathBuf>,
+}
 
 /// What a run did.
 #[derive(Debug, Default)]
 pub struct Written {
     /// How many files were created, replaced or removed.
     pub updated: usize,
-    /// The files that the user had touched, relative to the output folder.
-    pub outcomes: Vec<(PathBuf, Outcome)>,
+    pub notes: Vec<Note>,
+    /// The positions of the findings that are dealt with by hand, in rising order.
+    pub ported: Vec<usize>,
     pub state: State,
+}
+
+/// What became of a file that the user had touched.
+#[derive(Debug)]
+pub struct Note {
+    /// Relative to the output folder.
+    pub path: PathBuf,
+    pub outcome: Outcome,
+    /// The full path of the file that the outcome speaks of.
+    pub other: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// Edited by hand, and cuport's output is as before.
+    Kept,
+    /// Deleted by hand, and cuport's output is as before.
+    KeptDeleted,
+    Merged,
+    /// The edits came here from the other file, whose name has changed.
+    Moved,
+    /// The file now holds conflict markers.
+    Markers,
+    /// It still holds the markers of an earlier run.
+    Unresolved,
+    /// Both sides changed something that is not text. The other file is the new version.
+    Unmergeable,
+    /// Deleted by hand, though cuport's output has changed. The other file is the new version.
+    DeletedButChanged,
+    /// Edited by hand, and no longer part of the output. The other file would have taken the edits.
+    EditedButGone,
+    /// A folder, a link or a file is in the way. The other file is the new version.
+    Obstructed,
+    /// It changed between the planning and the writing. The other file was to be moved here.
+    EditedMeanwhile,
+    /// It is no part of this run, and has a conflict from an earlier one.
+    Earlier,
+}
+
+impl Note {
+    fn new(path: &Path, outcome: Outcome) -> Note {
+        Note {
+            path: path.to_owned(),
+            outcome,
+            other: None,
+        }
+    }
+}
+
+impl Outcome {
+    pub fn is_conflict(self) -> bool {
+        use Outcome::{Kept, KeptDeleted, Merged, Moved};
+        !matches!(self, Kept | KeptDeleted | Merged | Moved)
+    }
 }
 
 /// The real path of an output folder, which need not exist yet.
@@ -85,7 +158,7 @@ pub fn resume(out: &Path) -> Result<Option<Written>> {
 }
 
 /// Brings `out` up to date with `tree`. It is the root itself for a migration in place.
-pub fn write(out: &Path, tree: &Tree, findings: &[Finding]) -> Result<Written> {
+pub fn write(out: &Path, tree: &Tree, findings: &[Finding], consent: &Consent) -> Result<Written> {
     let own = out.join(STATE_FOLDER);
     let missing = own
         .ancestors()
@@ -93,13 +166,14 @@ pub fn write(out: &Path, tree: &Tree, findings: &[Finding]) -> Result<Written> {
     let created: Vec<&Path> = missing.collect();
     let store = Store::open(out)?;
     store.finish()?;
-    let written = stage(&store, tree, findings).inspect_err(|_| {
+    let written = stage(&store, tree, findings, consent).inspect_err(|_| {
         store.discard();
         if !created.is_empty() {
             let _ = fs::remove_dir_all(&own);
             let _ = created[1..].iter().try_for_each(fs::remove_dir);
         }
     })?;
+    let written = finish(&store, written)?;
     for folder in &tree.project.empty_folders {
         let path = out.join(folder);
         if Found::at(out, folder).is_ok_and(|found| found == Found::Nothing) {
@@ -107,25 +181,36 @@ pub fn write(out: &Path, tree: &Tree, findings: &[Finding]) -> Result<Written> {
                 .with_context(|| format!("cannot create {}", path.display()))?;
         }
     }
-    finish(&store, written)
+    Ok(written)
 }
 
-fn stage(store: &Store, tree: &Tree, findings: &[Finding]) -> Result<Written> {
+fn stage(store: &Store, tree: &Tree, findings: &[Finding], consent: &Consent) -> Result<Written> {
     let (out, project) = (&store.out, tree.project);
     let last = State::read(out)?;
     let is_in_place = *out == project.root;
-    if let Some(last) = last.as_ref().filter(|_| !is_in_place) {
-        ensure_same_project(out, tree, last)?;
+    if let Some(last) = last
+        .as_ref()
+        .filter(|_| !is_in_place && !consent.same_project)
+    {
+        belonging::ensure_same_project(out, tree, last)?;
     }
     let none = State::default();
     store.begin()?;
-    let planner = Planner::new(store, tree, findings, last.as_ref().unwrap_or(&none));
+    let planner = Planner::new(
+        Stager { store, tree },
+        findings,
+        last.as_ref().unwrap_or(&none),
+        &consent.keep_yours,
+    );
     let mut plan = if is_in_place {
         planner.in_place()?
     } else {
         planner.apart()?
     };
     plan.records.sort_by(|a, b| a.path.cmp(&b.path));
+    plan.ported.sort();
+    // A moved file goes only once its successor is there.
+    (plan.steps).sort_by_key(|step| (!step.is_move, step.staged.is_none()));
     let mut state = State {
         version: state::VERSION,
         target: project.settings.target,
@@ -145,38 +230,17 @@ fn stage(store: &Store, tree: &Tree, findings: &[Finding]) -> Result<Written> {
     store.commit(plan.steps, state)?;
     Ok(Written {
         updated,
-        outcomes: plan.outcomes,
+        notes: plan.notes,
+        ported: plan.ported,
         state: State::default(),
     })
 }
 
 fn finish(store: &Store, mut written: Written) -> Result<Written> {
-    let edited = store
+    let left_out = store
         .finish()
         .context("run the command again to finish the job")?;
-    let outcomes = edited
-        .into_iter()
-        .map(|path| (path, Outcome::EditedMeanwhile));
-    written.outcomes.extend(outcomes);
+    written.notes.extend(left_out);
     written.state = State::read(&store.out)?.unwrap_or_default();
     Ok(written)
-}
-
-/// A project may move, but one that has no file in common with the last is another project.
-fn ensure_same_project(out: &Path, tree: &Tree, last: &State) -> Result<()> {
-    let last_root = out.join(&last.root).clean();
-    let before: BTreeSet<&Path> = last.files.iter().map(|record| &*record.from).collect();
-    let mut originals = tree
-        .entries
-        .values()
-        .filter_map(|entry| entry.original.as_ref());
-    ensure!(
-        last_root == tree.project.root
-            || before.is_empty()
-            || originals.any(|original| before.contains(original.path)),
-        "{} holds the migration of {}: name another output folder",
-        out.display(),
-        last_root.display()
-    );
-    Ok(())
 }

@@ -1,7 +1,6 @@
 //! Writes the files of a tree into the staging folder.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -9,49 +8,24 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use path_clean::PathClean;
 
-use super::findings::Finding;
 use super::journal::{Step, Store};
 use super::merge;
-use super::on_disk::{self, Found};
-use super::state::{self, Record, StoredError};
-use super::tree::{self, Content, Entry, Tree};
-use crate::diagnostic::Severity;
+use crate::output::on_disk::{self, Found};
+use crate::output::sealed;
+use crate::output::state::{self, Record};
+use crate::output::tree::{self, Content, Entry, Tree};
 
 /// Text assets up to this size are kept for merging.
 const MERGEABLE_ASSET: u64 = 1 << 20;
 
 pub struct Stager<'a> {
-    store: &'a Store,
-    tree: &'a Tree<'a>,
-    errors: BTreeMap<&'a Path, Vec<StoredError>>,
+    pub store: &'a Store,
+    pub tree: &'a Tree<'a>,
 }
 
-impl<'a> Stager<'a> {
-    pub fn new(store: &'a Store, tree: &'a Tree, found: &[Finding<'a>]) -> Self {
-        let mut errors: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for finding in found
-            .iter()
-            .filter(|f| f.diagnostic.severity == Severity::Error)
-        {
-            errors.entry(finding.path).or_default().push(StoredError {
-                line: finding.line,
-                code: finding.diagnostic.code.name().to_owned(),
-                message: finding.diagnostic.message.clone(),
-            });
-        }
-        Stager {
-            store,
-            tree,
-            errors,
-        }
-    }
-
-    pub fn has_errors(&self, original: &Path) -> bool {
-        self.errors.contains_key(original)
-    }
-
-    /// Describes an entry, and keeps its text as the base of the next merge.
-    pub fn prepare<'e>(&self, number: usize, entry: &Entry<'e>) -> Result<Prepared<'e>> {
+impl Stager<'_> {
+    /// Describes an entry, but for its errors.
+    pub fn prepare<'e>(&self, entry: &Entry<'e>) -> Result<Prepared<'e>> {
         let original = entry.original.as_ref().filter(|_| !entry.supplied);
         let from = original.map_or(Path::new(""), |old| old.path);
         let source = self.tree.project.root.join(from);
@@ -77,28 +51,14 @@ impl<'a> Stager<'a> {
             }
             Content::Asset => on_disk::file_digest(&source).with_context(cannot_read)?,
         };
-        let old_text = self
-            .tree
-            .project
-            .file(from)
-            .map_or(&[][..], |file| &file.text);
         let record = Record {
             path: entry.path.to_owned(),
             from: from.to_owned(),
             digest,
             executable: (metadata.as_ref()).is_some_and(on_disk::is_executable),
-            conflict: false,
-            lines: state::line_runs(old_text, entry.origins),
-            errors: self.errors.get(from).cloned().unwrap_or_default(),
+            lines: state::line_runs(self.tree.project.text(from), entry.origins),
+            ..Record::default()
         };
-        let base = record.base_path(&self.store.out);
-        if let Some(text) = text.as_ref().filter(|_| !base.exists()) {
-            let staged = self.store.staged(format!("base-{number}"));
-            on_disk::create(&staged, metadata.as_ref())
-                .and_then(|mut file| file.write_all(text))
-                .and_then(|()| fs::rename(staged, base))
-                .with_context(|| self.cannot_write(entry.path))?;
-        }
         Ok(Prepared {
             record,
             content,
@@ -106,6 +66,24 @@ impl<'a> Stager<'a> {
             source,
             metadata,
         })
+    }
+
+    /// Keeps the text of an entry as the base of the next merge. One that is damaged is mended.
+    pub fn keep_base(&self, number: usize, new: &Prepared) -> Result<()> {
+        let base = new.record.base_path(&self.store.out);
+        let kept = || sealed::unseal(&fs::read(&base).ok()?);
+        let Some(text) = new
+            .text
+            .as_deref()
+            .filter(|text| kept().as_deref() != Some(text))
+        else {
+            return Ok(());
+        };
+        let staged = self.store.staged(format!("base-{number}"));
+        on_disk::create(&staged, new.metadata.as_ref())
+            .and_then(|mut file| file.write_all(&sealed::seal(text)))
+            .and_then(|()| fs::rename(staged, &base))
+            .with_context(|| self.cannot_write(&new.record.path))
     }
 
     /// A link to something that is not migrated must reach it from the output folder too.
@@ -156,6 +134,7 @@ impl<'a> Stager<'a> {
                 (None, Some(old)) if new.content == Content::Asset => {
                     file.set_modified(old.modified()?)
                 }
+                (None, _) if merged.is_some() => file.sync_all(),
                 (None, _) => Ok(()),
             }
         };
@@ -164,6 +143,7 @@ impl<'a> Stager<'a> {
             path: new.record.path.clone(),
             expected: found.digest(),
             staged: Some(number),
+            is_move: false,
         })
     }
 
@@ -175,7 +155,7 @@ impl<'a> Stager<'a> {
 /// An entry that is ready to be compared and written.
 pub struct Prepared<'a> {
     pub record: Record,
-    content: Content<'a>,
+    pub content: Content<'a>,
     /// Its bytes, if they can be merged.
     pub text: Option<Cow<'a, [u8]>>,
     pub source: PathBuf,

@@ -1,19 +1,30 @@
 //! Changes a folder so that a kill or a full disk leaves every file whole.
 //!
-//! New files are first written under `.cuport/staged/`. Once they are all there, `journal.json`
+//! New files are first written under `.cuport/staged/`. Once they are all there, `journal`
 //! lists where they go, and from then on any run can finish the job, by renaming alone.
 
 use std::collections::BTreeSet;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::on_disk::Found;
-use super::state::{self, Digest, State, stored_path};
+use super::{Note, Outcome};
+use crate::output::on_disk::Found;
+use crate::output::state::{self, Digest, Record, State, stored_path};
+use crate::output::{guard, sealed};
 use crate::source::{OUTPUT_MARK, STATE_FOLDER};
+
+/// Holds, as plain text, the new output of files that could not take it.
+const NEW_VERSIONS: &str = "new";
+
+/// What git must and must not do with the state, whatever the project's own patterns say.
+const GIT_FILES: [(&str, &str); 2] = [
+    (".gitattributes", "* binary\n"),
+    (".gitignore", "!*\n/journal\n/lock\n/new/\n/staged/\n"),
+];
 
 /// Replaces or removes one file.
 #[derive(Debug, Deserialize, Serialize)]
@@ -24,6 +35,20 @@ pub struct Step {
     pub expected: Option<Digest>,
     /// The number of the staged file; `None` removes.
     pub staged: Option<usize>,
+    /// The staged file takes over from one that another step removes, so it must not be dropped.
+    #[serde(default)]
+    pub is_move: bool,
+}
+
+impl Step {
+    pub fn removal(path: &Path, expected: Digest) -> Step {
+        Step {
+            path: path.to_owned(),
+            expected: Some(expected),
+            staged: None,
+            is_move: false,
+        }
+    }
 }
 
 #[derive(Deserialize, Serialize)]
@@ -70,12 +95,14 @@ impl Store {
     }
 
     pub fn is_interrupted(out: &Path) -> bool {
-        journal_path(out).exists()
+        let path = journal_path(out);
+        path.exists() || path.with_extension("json").exists()
     }
 
     /// Empties the staging folder.
     pub fn begin(&self) -> Result<()> {
         self.discard();
+        let _ = fs::remove_dir_all(self.own.join(NEW_VERSIONS));
         let staged = self.own.join("staged");
         fs::create_dir(&staged).with_context(|| format!("cannot create {}", staged.display()))
     }
@@ -88,21 +115,27 @@ impl Store {
         self.own.join("staged").join(name.to_string())
     }
 
-    /// Writes one of cuport's own files, whole or not at all.
+    /// Writes one of cuport's own files, unless it is as it should be.
     fn put(&self, path: &Path, bytes: &[u8]) -> Result<()> {
-        let write = || {
-            let mut file = File::create_new(self.staged("own"))?;
-            file.write_all(bytes)?;
-            file.sync_all()?;
-            fs::rename(self.staged("own"), path)
-        };
-        write().with_context(|| format!("cannot write {}", path.display()))
+        if fs::read(path).is_ok_and(|old| old == bytes) {
+            return Ok(());
+        }
+        guard::replace_own(path, bytes, &self.own.join("staged"))
+    }
+
+    /// Keeps a file's new output where people can read it, under a name that no build takes.
+    pub fn offer(&self, digest: Digest, text: &[u8]) -> Result<PathBuf> {
+        let folder = self.own.join(NEW_VERSIONS);
+        fs::create_dir_all(&folder)?;
+        let path = folder.join(String::from(digest));
+        self.put(&path, text).map(|()| path)
     }
 
     /// Promises `steps`, whose files are staged, and the `state` that follows them.
     pub fn commit(&self, steps: Vec<Step>, state: State) -> Result<()> {
-        // Git must not convert the line ends of what is kept for merging.
-        self.put(&self.own.join(".gitattributes"), b"* -text\n")?;
+        for (name, text) in GIT_FILES {
+            self.put(&self.own.join(name), text.as_bytes())?;
+        }
         if !state.is_in_place() {
             self.put(&self.own.join(OUTPUT_MARK), b"")?;
         }
@@ -111,12 +144,15 @@ impl Store {
             steps,
             state,
         };
-        self.put(&journal_path(&self.out), &serde_json::to_vec(&journal)?)
+        self.put(
+            &journal_path(&self.out),
+            &sealed::seal(&serde_json::to_vec(&journal)?),
+        )
     }
 
     /// Carries out the journal, if there is one. Returns the files that were left out because
     /// they had been edited in the meantime.
-    pub fn finish(&self) -> Result<Vec<PathBuf>> {
+    pub fn finish(&self) -> Result<Vec<Note>> {
         let path = journal_path(&self.out);
         let Some(Journal {
             steps, mut state, ..
@@ -131,40 +167,75 @@ impl Store {
             "{} is a link: remove it",
             staged.display()
         );
-        let mut edited = Vec::new();
+        fs::create_dir_all(&staged)?;
+        let mut left_out = Vec::new();
         for step in steps {
             let context = || format!("cannot write {}", self.out.join(&step.path).display());
             if !self.take(&step).with_context(context)? {
-                edited.push(step.path);
+                left_out.push(Note {
+                    other: self.rescue(&step).with_context(context)?,
+                    ..Note::new(&step.path, Outcome::EditedMeanwhile)
+                });
             }
         }
-        if !edited.is_empty() {
-            let old = State::read(&self.out)?.unwrap_or_default();
-            state.files.retain(|record| !edited.contains(&record.path));
-            let records = edited.iter().filter_map(|path| old.record(path));
-            state.files.extend(records.cloned());
-            state.files.sort_by(|a, b| a.path.cmp(&b.path));
+        if !left_out.is_empty() {
+            self.take_back(&mut state, &left_out)?;
         }
-        fs::create_dir_all(&staged)?;
-        let _ = fs::remove_file(self.staged("own"));
-        self.put(&State::path(&self.out), &serde_json::to_vec(&state)?)?;
-        fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?;
+        state.version = state::VERSION;
+        let state_path = State::path(&self.out);
+        self.put(&state_path, &sealed::seal(&serde_json::to_vec(&state)?))?;
+        let version = format!("{{\"version\":{}}}\n", state::VERSION);
+        self.put(&state_path.with_extension("json"), version.as_bytes())?;
+        for path in [path.with_extension("json"), path]
+            .iter()
+            .filter(|path| path.exists())
+        {
+            fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()))?;
+        }
         self.discard();
         self.forget_bases(&state)?;
-        Ok(edited)
+        Ok(left_out)
+    }
+
+    /// Gives the files that were left out their old records, and the rescued ones a conflict.
+    fn take_back(&self, state: &mut State, left_out: &[Note]) -> Result<()> {
+        let old = State::read(&self.out)?.unwrap_or_default();
+        let paths: BTreeSet<&Path> = left_out.iter().map(|note| &*note.path).collect();
+        state.files.retain(|record| !paths.contains(&*record.path));
+        let records = paths.iter().filter_map(|path| old.record(path));
+        state.files.extend(records.cloned());
+        for rescued in left_out.iter().filter_map(|note| note.other.as_ref()) {
+            state.files.push(Record {
+                path: rescued.strip_prefix(&self.out)?.to_owned(),
+                unsettled: true,
+                ..Record::default()
+            });
+        }
+        state.files.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(())
+    }
+
+    /// Puts a moved file whose new place is taken at the top of the folder, under a free name.
+    fn rescue(&self, step: &Step) -> io::Result<Option<PathBuf>> {
+        let staged = step.staged.map(|number| self.staged(number));
+        let Some(staged) = staged.filter(|file| step.is_move && file.exists()) else {
+            return Ok(None);
+        };
+        let mut path = self.out.join(step.path.file_name().unwrap_or_default());
+        while path.add_extension("yours") && path.symlink_metadata().is_ok() {}
+        fs::rename(staged, &path).map(|()| Some(path))
     }
 
     /// Whether the step has now been taken, by this run or an earlier one.
     fn take(&self, step: &Step) -> io::Result<bool> {
         let staged = step.staged.map(|number| self.staged(number));
-        if staged
-            .as_ref()
-            .is_some_and(|file| file.symlink_metadata().is_err())
-        {
-            return Ok(true);
+        let found = Found::at(&self.out, &step.path)?;
+        if staged.iter().any(|file| file.symlink_metadata().is_err()) {
+            // It was renamed into place, unless somebody has cleaned the staging folder out.
+            return Ok(found.digest() != step.expected);
         }
         let path = self.out.join(&step.path);
-        match (Found::at(&self.out, &step.path)?, staged) {
+        match (found, staged) {
             (Found::Nothing, None) => {}
             (found, _) if found == Found::Obstacle || found.digest() != step.expected => {
                 return Ok(false);
@@ -197,5 +268,5 @@ impl Store {
 }
 
 fn journal_path(out: &Path) -> PathBuf {
-    out.join(STATE_FOLDER).join("journal.json")
+    out.join(STATE_FOLDER).join("journal")
 }

@@ -1,0 +1,3 @@
+void load() {
+  cuModuleLoad(0, 0);
+}

@@ -6,7 +6,7 @@
 #   CUPORT_LAUNCHER  a launcher by itself
 #   CUPORT_FLAGS     more flags
 #
-# It defines no rule, so including it does not change what plain `make` builds.
+# Including it does not change what plain `make` builds.
 
 # A bare `export` hands variables down to sub-makes, where they do not count.
 ifneq ($(origin cuport_root),file)
@@ -51,6 +51,9 @@ HIP_MIXED = sh $(subst $(cuport_space),\ ,$(cuport_root))/cuport/mixed.sh $(HIP_
 cuport_mpi = $(foreach name,OMPI_CC OMPI_CXX MPICH_CC MPICH_CXX I_MPI_CC I_MPI_CXX,$(name)=$(lastword $(CUPORT_CXX)))
 HIP_INSTEAD_OF = $(if $(filter mpi%,$(notdir $(firstword $1))),env $(cuport_mpi) $(firstword $1) \
   $(HIP_FLAGS),$(HIP_CXX)) $(wordlist 2,$(words $1),$1)
+
+cuport_built_for = $(CUPORT_AMD_ARCH)
+# @rebuild@
 
 endif
 

@@ -2,9 +2,10 @@
 # (MIT-0). Configure with `CXX=icpx cmake ...`, or with the open-source clang++, and set these with
 # -D or in the environment:
 #
-#   CUPORT_TARGETS      a comma list of cpu, intel, nvidia and amd (default: cpu,intel)
-#   CUPORT_NVIDIA_ARCH  default: sm_90. Later cards run the program too.
-#   CUPORT_AMD_ARCH     default: gfx942
+#   CUPORT_TARGETS      a comma list of cpu, intel, nvidia and amd (default: all that this machine has)
+#   CUPORT_NVIDIA_ARCH  default: that of this machine's card, or @nvidia_arch@. Later cards run the program too.
+#   CUPORT_AMD_ARCH     default: that of this machine's card, or @amd_arch@
+#   CUPORT_INTEL_ARCH   a comma list such as pvc,bmg_g21, to compile for ahead of time; needs ocloc
 #   CUPORT_FLAGS        more flags, such as --cuda-path=DIR
 #
 # cuport_target(NAME [LIBRARY...]) builds a target's C++ as SYCL, with its folder's SYCL_FLAGS and
@@ -19,17 +20,25 @@ if(CMAKE_VERSION VERSION_LESS 3.19)
 endif()
 cmake_policy(VERSION 3.19)
 
-function(cuport_setting name default help)
-  if(DEFINED ENV{${name}})
-    set(default "$ENV{${name}}")
+# -D wins over the environment at first. Later, whichever has changed wins.
+function(cuport_setting name help)
+  set(value "$ENV{${name}}")
+  if(NOT value STREQUAL "" AND DEFINED ${name}_SEEN AND NOT value STREQUAL "${${name}_SEEN}")
+    unset(${name} CACHE)
   endif()
-  set(${name} "${default}" CACHE STRING "${help}")
+  if(NOT value STREQUAL "" OR NOT DEFINED ${name}_SEEN)
+    set(${name}_SEEN "${value}" CACHE INTERNAL "")
+  endif()
+  set(${name} "${value}" CACHE STRING "${help}")
 endfunction()
 
-cuport_setting(CUPORT_TARGETS "cpu,intel" "A comma list of cpu, intel, nvidia and amd")
-cuport_setting(CUPORT_NVIDIA_ARCH sm_90 "The oldest NVIDIA architecture to run on")
-cuport_setting(CUPORT_AMD_ARCH gfx942 "The AMD architecture to run on")
-cuport_setting(CUPORT_FLAGS "" "More flags for the SYCL compiler")
+cuport_setting(CUPORT_TARGETS "A comma list of cpu, intel, nvidia and amd; empty for this machine's")
+cuport_setting(CUPORT_NVIDIA_ARCH "The oldest NVIDIA architecture to run on; empty for this machine's")
+cuport_setting(CUPORT_AMD_ARCH "The AMD architecture to run on; empty for this machine's")
+cuport_setting(CUPORT_INTEL_ARCH "A comma list of Intel GPUs to compile for ahead of time")
+cuport_setting(CUPORT_FLAGS "More flags for the SYCL compiler")
+
+# @flags@
 
 get_filename_component(cuport_root "${CMAKE_CURRENT_LIST_DIR}" DIRECTORY)
 set(CUPORT_ROOT "${cuport_root}" CACHE INTERNAL "")
@@ -40,9 +49,7 @@ set(CUPORT_RUNTIME_VERSION_MAJOR 13 CACHE INTERNAL "")
 set(CUPORT_RUNTIME_VERSION_MINOR 0 CACHE INTERNAL "")
 # Where the project chose flags by CUDA's compiler, nvcc's are the ones that were migrated.
 set(CUPORT_FORMER_COMPILER_ID NVIDIA CACHE INTERNAL "")
-# What --use_fast_math did: device code alone is affected, and sums keep their order.
-set(SYCL_FAST_MATH "SHELL:-DCUPORT_FAST_MATH -fno-offload-fp32-prec-div -fno-offload-fp32-prec-sqrt \
--fgpu-flush-denormals-to-zero -Xarch_device -fapprox-func" CACHE INTERNAL "")
+set(SYCL_FAST_MATH "SHELL:${cuport_fast_math}" CACHE INTERNAL "")
 
 function(cuport_target target)
   set_property(GLOBAL APPEND PROPERTY CUPORT_SYCL_TARGETS ${target})
@@ -54,6 +61,35 @@ macro(cuport_library_flags)
 # @libraries@
 endmacro()
 
+# Gives the settings that were left empty the values for this machine.
+macro(cuport_take_defaults)
+  if(DEFINED ENV{CUPORT_GPUS})
+    set(gpus "$ENV{CUPORT_GPUS}")
+  elseif(NOT DEFINED gpus)
+    execute_process(COMMAND sh "${CUPORT_ROOT}/cuport/gpus.sh" "${CUPORT_PREFIX}" OUTPUT_VARIABLE gpus)
+  endif()
+  set(present cpu,intel)
+  set(nvidia_arch @nvidia_arch@)
+  set(amd_arch @amd_arch@)
+  if(gpus MATCHES "sm_[0-9a]+")
+    string(APPEND present ,nvidia)
+    set(nvidia_arch ${CMAKE_MATCH_0})
+  endif()
+  if(gpus MATCHES "gfx[0-9a-f]+")
+    string(APPEND present ,amd)
+    set(amd_arch ${CMAKE_MATCH_0})
+  endif()
+  if(NOT CUPORT_TARGETS)
+    set(CUPORT_TARGETS ${present})
+  endif()
+  if(NOT CUPORT_NVIDIA_ARCH)
+    set(CUPORT_NVIDIA_ARCH ${nvidia_arch})
+  endif()
+  if(NOT CUPORT_AMD_ARCH)
+    set(CUPORT_AMD_ARCH ${amd_arch})
+  endif()
+endmacro()
+
 # Sets `flags` to what both the compile and the link need.
 function(cuport_device_flags)
   string(REPLACE "," ";" targets "${CUPORT_TARGETS}")
@@ -61,22 +97,22 @@ function(cuport_device_flags)
   set(triples)
   set(amd)
   foreach(target IN LISTS targets)
-    if(target STREQUAL "cpu" OR target STREQUAL "intel")
+    if(target STREQUAL "cpu")
       list(APPEND triples spir64)
+    elseif(target STREQUAL "intel")
+      string(REPLACE "," ";" cards "${CUPORT_INTEL_ARCH}")
+      list(TRANSFORM cards PREPEND intel_gpu_)
+      list(APPEND triples spir64 ${cards})
     elseif(target STREQUAL "nvidia")
       list(PREPEND triples nvidia_gpu_${CUPORT_NVIDIA_ARCH})
-      # Loops are unrolled about as far as nvcc does, and loads stay ahead of branches.
-      foreach(option -unroll-threshold=2000 -unroll-partial-threshold=200 -disable-machine-sink)
-        list(APPEND per_target "SHELL:-Xarch_nvptx64 -mllvm=${option}")
-      endforeach()
+      list(APPEND per_target "SHELL:${cuport_nvidia}")
       # The compiler looks for CUDA's and ROCm's files in their usual places, but not beside itself.
       if(EXISTS "${CUPORT_PREFIX}/nvvm/libdevice")
         list(APPEND per_target "--cuda-path=${CUPORT_PREFIX}")
       endif()
     elseif(target STREQUAL "amd")
       set(amd amd_gpu_${CUPORT_AMD_ARCH})
-      # icpx would turn pairs of math calls into calls of a vector library that AMD's GPUs lack.
-      list(APPEND per_target -fveclib=none)
+      list(APPEND per_target "SHELL:${cuport_amd}")
       if(EXISTS "${CUPORT_PREFIX}/lib/amdgcn/bitcode")
         list(APPEND per_target "--rocm-device-lib-path=${CUPORT_PREFIX}/lib/amdgcn/bitcode")
       endif()
@@ -86,19 +122,15 @@ function(cuport_device_flags)
   endforeach()
   # If AMD's comes first, the compiler hands its options to the SPIR-V compiler, which then fails.
   list(APPEND triples ${amd})
-  if(NOT triples)
-    set(triples spir64)
-  endif()
   list(REMOVE_DUPLICATES triples)
   list(JOIN triples "," triples)
-  # As under nvcc, division and square root are rounded correctly, and a grid may have 2^32 threads.
-  set(flags -fsycl -fsycl-targets=${triples} ${per_target} -ffp-model=precise -foffload-fp32-prec-div
-      -foffload-fp32-prec-sqrt -fno-sycl-id-queries-fit-in-int -Wno-unused-command-line-argument
+  set(flags -fsycl -fsycl-targets=${triples} ${per_target} "SHELL:${cuport_device} ${cuport_warnings}"
       PARENT_SCOPE)
 endfunction()
 
 # Runs when the whole project has been read, so that no later setting undoes these.
 function(cuport_finish)
+  unset(gpus)
   get_property(targets GLOBAL PROPERTY CUPORT_SYCL_TARGETS)
   foreach(target IN LISTS targets)
     get_target_property(folder ${target} SOURCE_DIR)
@@ -109,6 +141,7 @@ function(cuport_finish)
     endif()
     get_filename_component(compiler "${compiler}" REALPATH)
     get_filename_component(CUPORT_PREFIX "${compiler}/../.." ABSOLUTE)
+    cuport_take_defaults()
     cuport_library_flags()
     cuport_device_flags()
 
@@ -118,10 +151,8 @@ function(cuport_finish)
     get_directory_property(for_config DIRECTORY "${folder}" DEFINITION SYCL_FLAGS_${config})
     string(REGEX REPLACE ";|SHELL:" " " own "${own} ${for_config} ${CUPORT_FLAGS}")
     # nvcc optimises device code in a build without a type, where CMake passes no -O.
-    set(compile ${flags} $<$<CONFIG:>:-O2> -fno-strict-aliasing -Wno-c++11-narrowing
-        "SHELL:-Xarch_host -fwrapv" "SHELL:${own}")
-    # As under GCC, the system's math library comes first.
-    set(link ${flags} "SHELL:${CUPORT_FLAGS}" "-Wl,-lm" "-Wl,-rpath,${CUPORT_PREFIX}/lib")
+    set(compile ${flags} $<$<CONFIG:>:-O2> "SHELL:${cuport_compile}" "SHELL:${own}")
+    set(link ${flags} "SHELL:${CUPORT_FLAGS}" "SHELL:${cuport_link}" "-Wl,-rpath,${CUPORT_PREFIX}/lib")
     set(link_libraries)
     get_property(libraries TARGET ${target} PROPERTY CUPORT_LIBRARIES)
     foreach(name IN LISTS libraries)

@@ -1,14 +1,15 @@
 # The SYCL compiler and its flags, for the Makefiles of this project. Written by cuport; yours to
 # keep and change (MIT-0). Set these on make's command line or in the environment:
 #
-#   CUPORT_TARGETS      a comma list of cpu, intel, nvidia and amd (default: cpu,intel)
-#   CUPORT_NVIDIA_ARCH  default: sm_90. Later cards run the program too.
-#   CUPORT_AMD_ARCH     default: gfx942
+#   CUPORT_TARGETS      a comma list of cpu, intel, nvidia and amd (default: all that this machine has)
+#   CUPORT_NVIDIA_ARCH  default: that of this machine's card, or @nvidia_arch@. Later cards run the program too.
+#   CUPORT_AMD_ARCH     default: that of this machine's card, or @amd_arch@
+#   CUPORT_INTEL_ARCH   a comma list such as pvc,bmg_g21, to compile for ahead of time; needs ocloc
 #   CUPORT_CXX          icpx, or the open-source clang++; a launcher such as sccache may come first
 #   CUPORT_LAUNCHER     a launcher by itself
 #   CUPORT_FLAGS        more flags, such as --cuda-path=DIR
 #
-# It defines no rule, so including it does not change what plain `make` builds.
+# Including it does not change what plain `make` builds.
 
 # A bare `export` hands variables down to sub-makes, where they do not count.
 ifneq ($(origin cuport_root),file)
@@ -19,14 +20,23 @@ cuport_root := $(abspath $(dir $(lastword $(MAKEFILE_LIST)))..)
 # Finds the support headers. It comes last, so that a program called `random` does not hide <random>.
 SYCL_INCLUDE := -idirafter $(subst $(cuport_space),\ ,$(cuport_root))
 
-CUPORT_TARGETS ?= cpu,intel
 CUPORT_CXX ?= icpx
-CUPORT_AMD_ARCH ?= gfx942
-# `make ARCH=sm_80`, whatever the variable is called, still chooses the card.
-CUPORT_NVIDIA_ARCH ?= $(lastword sm_90 $(filter sm_%,$(subst =, ,$(MAKEOVERRIDES))))
-
 cuport_compiler := $(realpath $(shell command -v $(lastword $(CUPORT_CXX))))
 CUPORT_PREFIX := $(if $(cuport_compiler),$(abspath $(dir $(cuport_compiler))..),/usr)
+
+# Asking starts the GPUs' drivers, so sub-makes are handed the answer.
+ifeq ($(origin CUPORT_GPUS),undefined)
+export CUPORT_GPUS := $(shell sh '$(cuport_root)/cuport/gpus.sh' '$(CUPORT_PREFIX)')
+endif
+cuport_nvidia_gpu := $(filter sm_%,$(CUPORT_GPUS))
+cuport_amd_gpu := $(filter gfx%,$(CUPORT_GPUS))
+
+CUPORT_TARGETS ?= cpu,intel$(if $(cuport_nvidia_gpu),$(cuport_comma)nvidia)$(if $(cuport_amd_gpu),$(cuport_comma)amd)
+CUPORT_AMD_ARCH ?= $(or $(cuport_amd_gpu),@amd_arch@)
+# `make ARCH=sm_80`, whatever the variable is called, still chooses the card.
+CUPORT_NVIDIA_ARCH ?= $(lastword @nvidia_arch@ $(cuport_nvidia_gpu) $(filter sm_%,$(subst =, ,$(MAKEOVERRIDES))))
+
+# @flags@
 
 cuport_targets = $(subst $(cuport_comma), ,$(CUPORT_TARGETS))
 cuport_unknown = $(filter-out cpu intel nvidia amd,$(cuport_targets))
@@ -36,36 +46,26 @@ cuport_triples = $(strip \
   $(if $(cuport_unknown),$(error CUPORT_TARGETS takes cpu, intel, nvidia and amd, not $(cuport_unknown))) \
   $(if $(call cuport_has,nvidia),nvidia_gpu_$(CUPORT_NVIDIA_ARCH)) \
   $(if $(call cuport_has,cpu intel),spir64) \
+  $(if $(call cuport_has,intel),$(addprefix intel_gpu_,$(subst $(cuport_comma), ,$(CUPORT_INTEL_ARCH)))) \
   $(if $(call cuport_has,amd),amd_gpu_$(CUPORT_AMD_ARCH)))
 
 # The compiler looks for CUDA's and ROCm's files in their usual places, but not beside itself.
 cuport_cuda = $(if $(wildcard $(CUPORT_PREFIX)/nvvm/libdevice),--cuda-path=$(CUPORT_PREFIX))
 cuport_rocm = $(addprefix --rocm-device-lib-path=,$(wildcard $(CUPORT_PREFIX)/lib/amdgcn/bitcode))
-# For NVIDIA, loops are unrolled about as far as nvcc does, and loads stay ahead of branches.
-cuport_tuning = $(foreach option,-unroll-threshold=2000 -unroll-partial-threshold=200 \
-  -disable-machine-sink,-Xarch_nvptx64 -mllvm=$(option))
-# icpx would turn pairs of math calls into calls of a vector library that AMD's GPUs lack.
-cuport_amd = $(cuport_rocm) -fveclib=none
 cuport_devices = -fsycl-targets=$(subst $(cuport_space),$(cuport_comma),$(or $(cuport_triples),spir64)) \
-  $(if $(call cuport_has,nvidia),$(cuport_cuda) $(cuport_tuning)) \
-  $(if $(call cuport_has,amd),$(cuport_amd))
+  $(if $(call cuport_has,nvidia),$(cuport_cuda) $(cuport_nvidia)) \
+  $(if $(call cuport_has,amd),$(cuport_rocm) $(cuport_amd))
 
 # A Makefile lists the libraries that it needs in SYCL_LIBRARIES.
 # @libraries@
 cuport_libraries = $(if $(SYCL_LIBRARIES),-idirafter $(CUPORT_PREFIX)/include -L$(CUPORT_PREFIX)/lib) \
   $(foreach name,$(SYCL_LIBRARIES),$(CUPORT_COMPILE_$(name)) $(CUPORT_LINK_$(name)))
 
-# As under nvcc, device code is optimised without -O, division and square root are rounded
-# correctly, a grid may have 2^32 threads, types may be punned, and narrowing in braces is no error.
-# As under GCC, signed overflow wraps on the host, and the system's math library comes first.
-SYCL_FLAGS = $(strip -fsycl -std=c++20 -O2 -ffp-model=precise -foffload-fp32-prec-div \
-  -foffload-fp32-prec-sqrt -fno-sycl-id-queries-fit-in-int -fno-strict-aliasing -Wno-c++11-narrowing \
-  -Xarch_host -fwrapv -Wno-unused-command-line-argument $(cuport_devices) $(cuport_libraries) \
-  -Wl,-lm -Wl,-rpath,$(CUPORT_PREFIX)/lib) $(SYCL_INCLUDE) $(CUPORT_FLAGS)
+# As under nvcc, device code is optimised without -O.
+SYCL_FLAGS = $(strip -fsycl -std=c++20 -O2 $(cuport_device) $(cuport_compile) $(cuport_warnings) \
+  $(cuport_devices) $(cuport_libraries) $(cuport_link) -Wl,-rpath,$(CUPORT_PREFIX)/lib) $(SYCL_INCLUDE) $(CUPORT_FLAGS)
 
-# What --use_fast_math did: device code alone is affected, and sums keep their order.
-SYCL_FAST_MATH = -DCUPORT_FAST_MATH -fno-offload-fp32-prec-div -fno-offload-fp32-prec-sqrt \
-  -fgpu-flush-denormals-to-zero -Xarch_device -fapprox-func
+SYCL_FAST_MATH = $(cuport_fast_math)
 
 # Compiles and links C++.
 SYCL_CXX = $(strip $(CUPORT_LAUNCHER) $(CUPORT_CXX)) $(SYCL_FLAGS)
@@ -82,6 +82,9 @@ SYCL_MIXED = sh $(subst $(cuport_space),\ ,$(cuport_root))/cuport/mixed.sh $(SYC
 cuport_mpi = $(foreach name,OMPI_CC OMPI_CXX MPICH_CC MPICH_CXX I_MPI_CC I_MPI_CXX,$(name)=$(lastword $(CUPORT_CXX)))
 SYCL_INSTEAD_OF = $(if $(filter mpi%,$(notdir $(firstword $1))),env $(cuport_mpi) $(firstword $1) \
   $(SYCL_FLAGS),$(SYCL_CXX)) $(wordlist 2,$(words $1),$1)
+
+cuport_built_for = $(CUPORT_TARGETS) $(CUPORT_NVIDIA_ARCH) $(CUPORT_AMD_ARCH) $(CUPORT_INTEL_ARCH)
+# @rebuild@
 
 endif
 

@@ -1,6 +1,7 @@
 //! Reads flags from, and migrates, Make and CMake files. It never runs them.
 
 mod cmake;
+pub mod compiler_flags;
 mod database;
 mod invocation;
 mod make;
@@ -133,6 +134,7 @@ impl Build {
         let mut sink = sink::Sink::new();
         let mut added = make::migrate(&plan, &mut sink);
         added.extend(cmake::migrate(&plan, &mut sink));
+        added.extend(plan.toolchain.gpu_script(&added));
         others::report(&plan, &mut sink);
         let files = sink
             .into_iter()

@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::tree;
+use bstr::ByteSlice;
+
+use super::{compiler_flags, tree};
 use crate::rules::Rules;
 use crate::source::NewFile;
 use crate::source::{Kind, Target};
@@ -60,7 +62,12 @@ impl<'a> Toolchain<'a> {
             include_str!("../../rules/hip/hip.mk"),
         );
         let line = |name: &str, flags: &str| format!("{name} = {flags}");
-        self.file("mk", text, libraries, "$(CUPORT_PREFIX)", line)
+        let text = text.replace(
+            "# @rebuild@\n",
+            include_str!("../../rules/build/rebuild.mk"),
+        );
+        let text = with_flags(&text, line);
+        self.file("mk", &text, libraries, "$(CUPORT_PREFIX)", line)
     }
 
     pub fn cmake_file(self, libraries: &BTreeSet<String>) -> NewFile {
@@ -68,8 +75,21 @@ impl<'a> Toolchain<'a> {
             include_str!("../../rules/sycl/sycl.cmake"),
             include_str!("../../rules/hip/hip.cmake"),
         );
+        let text = with_flags(text, |name, flags| {
+            format!("set({name} \"{flags}\" CACHE INTERNAL \"\")")
+        });
         let line = |name: &str, flags: &str| format!("set({name} {flags})");
-        self.file("cmake", text, libraries, "${CUPORT_PREFIX}", line)
+        self.file("cmake", &text, libraries, "${CUPORT_PREFIX}", line)
+    }
+
+    /// The script with which the included files among `added` find the machine's GPUs.
+    pub fn gpu_script(self, added: &[NewFile]) -> Option<NewFile> {
+        let path = "cuport/gpus.sh";
+        let is_needed = added.iter().any(|file| file.text.contains_str(path));
+        is_needed.then(|| NewFile {
+            path: path.into(),
+            text: compiler_flags::GPU_SCRIPT.into(),
+        })
     }
 
     /// The script that compiles C and C++ files which stand in one command.
@@ -125,13 +145,9 @@ impl<'a> Toolchain<'a> {
 
     /// The compiler, with the flags that every migrated source needs when built in the root.
     pub fn compiler(self, libraries: &BTreeSet<String>) -> String {
-        let base = self.pick(
-            "icpx -fsycl -std=c++20 -O2 -ffp-model=precise -foffload-fp32-prec-div \
-             -foffload-fp32-prec-sqrt -fno-sycl-id-queries-fit-in-int -fno-strict-aliasing \
-             -Xarch_host -fwrapv -Wl,-lm -I.",
-            "hipcc -std=c++17 -O2 -I.",
-        );
-        let mut words = vec![base];
+        let (common, link) = (compiler_flags::common(), compiler_flags::LINK.flags);
+        let sycl = format!("icpx {common} {link} -I.");
+        let mut words = vec![self.pick(&*sycl, "hipcc -std=c++17 -O2 -I.")];
         words.extend(self.library_flags(libraries, false));
         words.join(" ")
     }
@@ -140,6 +156,18 @@ impl<'a> Toolchain<'a> {
         let flags = self.library_flags(libraries, true);
         flags.iter().map(|flag| format!(" {flag}")).collect()
     }
+}
+
+/// Fills in the compiler's flags and default architectures. `line` sets a variable.
+fn with_flags(template: &str, line: impl Fn(&str, &str) -> String) -> String {
+    let define = |group: compiler_flags::Group| {
+        let name = format!("cuport_{}", group.name);
+        format!("# {}\n{}\n", group.reason, line(&name, group.flags))
+    };
+    template
+        .replace("# @flags@\n", &compiler_flags::GROUPS.map(define).concat())
+        .replace("@nvidia_arch@", compiler_flags::NVIDIA_ARCH)
+        .replace("@amd_arch@", compiler_flags::AMD_ARCH)
 }
 
 /// The shell command that builds a migrated project which has no build file, run in its root.

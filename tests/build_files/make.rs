@@ -86,8 +86,27 @@ fn variables_choose_targets_compiler_and_flags() {
     let wanted =
         "g++ --mine -DCUPORT_FAST_MATH -fsycl-targets=nvidia_gpu_sm_80,spir64,amd_gpu_gfx942";
     migrated.make(&settings).check("main.cpp", wanted);
-    let log = migrated.make(&["-B", "CUPORT_TARGETS=nvidia"]);
+    let log = migrated.make(&["CUPORT_TARGETS=nvidia"]);
     log.check("-o main", "-fsycl-targets=nvidia_gpu_sm_90");
+}
+
+#[test]
+fn a_changed_setting_makes_again_what_has_prerequisites() {
+    let makefile = "NVCC := nvcc\nobj/app: obj/k.o\n\t$(NVCC) $^ -o $@\n\
+                    obj/%.o: %.cu | obj\n\t$(NVCC) -c $< -o $@\nobj:\n\tmkdir obj\n";
+    let migrated = migrate_clean(&[("Makefile", makefile), ("k.cu", "cuda")]);
+    let commands = |settings: &[&str]| migrated.make(settings).0.lines().count();
+    assert_eq!([commands(&[]), commands(&[])], [2, 0]);
+    for setting in [
+        "CUPORT_FLAGS=-DA='\"#\"'",
+        "CUPORT_GPUS=sm_75",
+        "CUPORT_CXX=g++",
+    ] {
+        assert_eq!([commands(&[setting]), commands(&[setting])], [2, 0]);
+    }
+    let wanted = "-fsycl-targets=nvidia_gpu_sm_75,spir64,intel_gpu_pvc,amd_gpu_gfx90a";
+    let log = migrated.make(&["CUPORT_GPUS=sm_75 gfx90a", "CUPORT_INTEL_ARCH=pvc"]);
+    log.check("k.cpp", wanted);
 }
 
 #[test]

@@ -1,0 +1,72 @@
+//! The SYCL compiler's flags, for the files that migrated builds include and for `verify`.
+
+/// Flags that have one reason. The included files have a variable `cuport_NAME` for each group.
+pub struct Group {
+    pub name: &'static str,
+    pub reason: &'static str,
+    pub flags: &'static str,
+}
+
+/// For compiling and for linking, where device code is finished.
+pub const DEVICE: Group = Group {
+    name: "device",
+    reason: "As under nvcc, division and square root are rounded correctly, and a grid may have 2^32 threads.",
+    flags: "-ffp-model=precise -foffload-fp32-prec-div -foffload-fp32-prec-sqrt \
+            -fno-sycl-id-queries-fit-in-int",
+};
+
+pub const COMPILE: Group = Group {
+    name: "compile",
+    reason: "Types may be punned, narrowing in braces is no error, and signed overflow wraps on the host.",
+    flags: "-fno-strict-aliasing -Wno-c++11-narrowing -Xarch_host -fwrapv",
+};
+
+/// For compiling and for linking.
+pub const WARNINGS: Group = Group {
+    name: "warnings",
+    reason: "Older C++ still compiles as C++20, and options for GCC or for other steps draw no warning.",
+    flags: "-Wno-dynamic-exception-spec -Wno-register -Wno-unknown-warning-option \
+            -Wno-unused-command-line-argument",
+};
+
+pub const LINK: Group = Group {
+    name: "link",
+    reason: "As under GCC, the system's math library comes first.",
+    flags: "-Wl,-lm",
+};
+
+pub const NVIDIA: Group = Group {
+    name: "nvidia",
+    reason: "For NVIDIA, loops are unrolled about as far as nvcc does, and loads stay ahead of branches.",
+    flags: "-Xarch_nvptx64 -mllvm=-unroll-threshold=2000 \
+            -Xarch_nvptx64 -mllvm=-unroll-partial-threshold=200 \
+            -Xarch_nvptx64 -mllvm=-disable-machine-sink",
+};
+
+pub const AMD: Group = Group {
+    name: "amd",
+    reason: "icpx would turn pairs of math calls into calls of a vector library that AMD's GPUs lack.",
+    flags: "-fveclib=none",
+};
+
+pub const FAST_MATH: Group = Group {
+    name: "fast_math",
+    reason: "What --use_fast_math did: device code alone is affected, and sums keep their order.",
+    flags: "-DCUPORT_FAST_MATH -fno-offload-fp32-prec-div -fno-offload-fp32-prec-sqrt \
+            -fgpu-flush-denormals-to-zero -Xarch_device -fapprox-func",
+};
+
+pub const GROUPS: [Group; 7] = [DEVICE, COMPILE, WARNINGS, LINK, NVIDIA, AMD, FAST_MATH];
+
+/// The architectures to build for where the machine has no such GPU and the user names none.
+pub const NVIDIA_ARCH: &str = "sm_90";
+pub const AMD_ARCH: &str = "gfx942";
+
+/// Prints the architectures of the GPUs that the compiler in the prefix `$1` can run programs on.
+pub const GPU_SCRIPT: &str = include_str!("../../rules/build/gpus.sh");
+
+/// What a migrated source needs whatever it is built for.
+pub fn common() -> String {
+    let groups = [DEVICE, COMPILE, WARNINGS].map(|group| group.flags);
+    format!("-fsycl -std=c++20 -O2 {}", groups.join(" "))
+}

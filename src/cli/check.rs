@@ -92,6 +92,12 @@ pub fn run(args: Args) -> Result<Status> {
         Format::Gitlab => print(io::stdout(), |out| gitlab::write(out, &hosted)),
         Format::Markdown => print(io::stdout(), |out| markdown::write(out, &hosted, known)),
     }?;
+    if args.format == Format::Sarif && hosted.len() > sarif::MOST_RESULTS {
+        let (most, all) = (sarif::MOST_RESULTS, hosted.len());
+        summary::warn(&format!(
+            "GitHub takes {most} results, so of {all} the least severe are left out"
+        ));
+    }
     if args.format == Format::Human {
         let files = terminal::counted(project.files.len(), "file");
         anstream::eprintln!("Checked {files}: {}.", terminal::tally(&findings));

@@ -3,19 +3,34 @@
 use std::collections::{BTreeSet, HashMap};
 
 use lsp_types::{
-    CodeAction, CodeActionKind, CodeActionParams, Command, Hover, MarkupContent, MarkupKind,
-    Position, TextEdit, WorkspaceEdit,
+    CodeAction, CodeActionKind, Command, Hover, MarkupContent, MarkupKind, Position, Range,
+    TextDocumentIdentifier, TextEdit, WorkspaceEdit,
 };
+use serde::Deserialize;
+use serde_json::{Value, json};
 
+use super::client::Capabilities;
+use super::commands::{IGNORE, MIGRATE, PREVIEW};
 use super::convert::{self, Lines};
 use super::workspace::View;
 use crate::diagnostic::{Code, Diagnostic, ignore};
 use crate::source::{Kind, line_end};
 
-pub const MIGRATE: &str = "cuport.migrateFile";
-pub const PREVIEW: &str = "cuport.previewFile";
+/// The part of a code action request that counts. The rest holds other servers' diagnostics.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ActionRequest {
+    pub text_document: TextDocumentIdentifier,
+    range: Range,
+    context: ActionContext,
+}
 
-pub fn hover(view: &View, position: Position) -> Option<Hover> {
+#[derive(Deserialize)]
+struct ActionContext {
+    only: Option<Vec<String>>,
+}
+
+pub fn hover(view: &View, position: Position, can: Capabilities) -> Option<Hover> {
     let lines = Lines::new(&view.document.text);
     let offset = lines.offset(position);
     let rules = view.analysis.rules();
@@ -36,7 +51,11 @@ pub fn hover(view: &View, position: Position) -> Option<Hover> {
         }
     }
     let contents = MarkupContent {
-        kind: MarkupKind::Markdown,
+        kind: if can.markdown {
+            MarkupKind::Markdown
+        } else {
+            MarkupKind::PlainText
+        },
         value: sections.join("\n---\n\n"),
     };
     Some(Hover {
@@ -45,12 +64,7 @@ pub fn hover(view: &View, position: Position) -> Option<Hover> {
     })
 }
 
-/// `can_move_files` is whether the client takes edits that create and rename files.
-pub fn code_actions(
-    view: &View,
-    params: &CodeActionParams,
-    can_move_files: bool,
-) -> Vec<CodeAction> {
+pub fn code_actions(view: &View, params: &ActionRequest, can: Capabilities) -> Value {
     let lines = Lines::new(&view.document.text);
     let selected = params.range.start.line..=params.range.end.line;
     let mut offered = BTreeSet::new();
@@ -79,18 +93,30 @@ pub fn code_actions(
             ..Default::default()
         };
         actions.push(command(format!("Preview the diff to {target}"), PREVIEW));
-        if can_move_files {
+        if can.move_files {
             actions.push(command(format!("Migrate this file to {target}"), MIGRATE));
         }
     }
     if let Some(only) = &params.context.only {
         let is_wanted = |kind: &CodeActionKind| {
-            let starts = |wanted: &CodeActionKind| kind.as_str().starts_with(wanted.as_str());
-            only.iter().any(starts)
+            let kind = format!("{}.", kind.as_str());
+            (only.iter()).any(|wanted| wanted.is_empty() || kind.starts_with(&format!("{wanted}.")))
         };
         actions.retain(|action| action.kind.as_ref().is_some_and(is_wanted));
     }
-    actions
+    if can.action_literals {
+        return json!(actions);
+    }
+    let as_command = |action: CodeAction| {
+        let applying = Command {
+            title: action.title,
+            command: IGNORE.to_owned(),
+            arguments: Some(vec![json!(action.edit)]),
+            ..Default::default()
+        };
+        action.command.or(can.apply_edit.then_some(applying))
+    };
+    json!(Vec::from_iter(actions.into_iter().filter_map(as_command)))
 }
 
 fn kind(view: &View) -> Kind {

@@ -4,19 +4,21 @@ use std::collections::VecDeque;
 use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
+use std::sync::mpsc::Sender;
 
-use anyhow::{Context, Result, anyhow};
-use lsp_server::{ErrorCode, Message, Response};
+use anyhow::{Context, Result};
+use lsp_server::{ErrorCode, Message, Request, RequestId, Response};
 use lsp_types::{self as lsp, LspNotificationMethod, LspRequestMethod, MessageType, Uri};
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
-use tempfile::TempDir;
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
 
+use super::actions::{self, ActionRequest};
+use super::client::{Capabilities, Client};
+use super::commands::{self, Commands};
 use super::convert::{self, Lines};
-use super::migrate::Plan;
-use super::transport::{notify, request, send, show};
+use super::transport::{Event, Refusal, parse};
 use super::workspace::{Document, View, Workspace};
-use super::{Resolve, actions};
+use super::{Resolve, parent};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Phase {
@@ -27,31 +29,35 @@ enum Phase {
 
 pub struct Server<'a> {
     phase: Phase,
-    client: lsp::ClientCapabilities,
+    client: Client,
+    events: Sender<Event>,
     workspace: Workspace<'a>,
     /// The documents whose published diagnostics may be out of date, the most urgent first.
     stale: VecDeque<PathBuf>,
-    previews: Vec<TempDir>,
+    commands: Commands,
 }
 
-/// A request that is refused with a code of the protocol's.
-#[derive(Debug, thiserror::Error)]
-#[error("{1}")]
-struct Refusal(ErrorCode, String);
-
-fn parse<T: DeserializeOwned>(params: Value) -> Result<T, Refusal> {
-    serde_json::from_value(params)
-        .map_err(|error| Refusal(ErrorCode::InvalidParams, error.to_string()))
+/// The part of `initialize` that counts.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Initialize {
+    process_id: Option<i32>,
+    #[serde(default)]
+    capabilities: Map<String, Value>,
+    workspace_folders: Option<Vec<lsp::WorkspaceFolder>>,
+    root_uri: Option<String>,
+    root_path: Option<PathBuf>,
 }
 
 impl<'a> Server<'a> {
-    pub fn new(resolve: Resolve<'a>) -> Self {
+    pub fn new(client: Client, events: Sender<Event>, resolve: Resolve<'a>) -> Self {
         Server {
             phase: Phase::Starting,
-            client: Default::default(),
+            client,
+            events,
             workspace: Workspace::new(resolve),
             stale: VecDeque::new(),
-            previews: Vec::new(),
+            commands: Commands::default(),
         }
     }
 
@@ -60,28 +66,38 @@ impl<'a> Server<'a> {
     }
 
     /// Fails only if the client can no longer be written to.
-    pub fn handle(&mut self, message: Message) -> Result<ControlFlow<()>> {
-        match message {
-            Message::Request(call) => {
-                let answer = self.guarded(|server| server.answer(&call.method, call.params));
-                send(match answer {
-                    Ok(result) => Response::new_ok(call.id, result),
+    pub fn handle(&mut self, event: Event) -> Result<ControlFlow<()>> {
+        match event {
+            Event::Gone => return Ok(ControlFlow::Break(())),
+            Event::Malformed(answer) => self.client.send_json(&answer)?,
+            Event::Message(Message::Request(call)) => {
+                let id = call.id.clone();
+                match self.guarded(|server| server.answer(call))? {
+                    Ok(None) => {}
+                    Ok(Some(result)) => self.client.send(Response::new_ok(id, result))?,
                     Err(error) => {
                         let refusal = error.downcast_ref::<Refusal>();
                         let code = refusal.map_or(ErrorCode::RequestFailed, |refusal| refusal.0);
-                        Response::new_err(call.id, code as i32, format!("{error:#}"))
+                        (self.client).send(Response::new_err(
+                            id,
+                            code as i32,
+                            format!("{error:#}"),
+                        ))?;
                     }
-                })?;
+                }
             }
-            Message::Notification(note) if note.method == "exit" => {
+            Event::Message(Message::Response(answer)) => {
+                self.commands.answered(answer, &mut self.client)?;
+            }
+            Event::Message(Message::Notification(note)) if note.method == "exit" => {
                 return Ok(ControlFlow::Break(()));
             }
-            Message::Notification(note) if self.phase == Phase::Running => {
-                if let Err(error) = self.guarded(|server| server.note(&note.method, note.params)) {
+            Event::Message(Message::Notification(note)) if self.phase == Phase::Running => {
+                if let Err(error) = self.guarded(|server| server.note(&note.method, note.params))? {
                     anstream::eprintln!("cuport: {}: {error:#}", note.method);
                 }
             }
-            Message::Notification(_) | Message::Response(_) => {}
+            Event::Message(Message::Notification(_)) => {}
         }
         Ok(ControlFlow::Continue(()))
     }
@@ -92,82 +108,117 @@ impl<'a> Server<'a> {
             return Ok(false);
         };
         let diagnostics = self.guarded(|server| {
-            let Some(view) = server.workspace.view(&path)? else {
+            let Some(view) = server.workspace.view(&path) else {
                 return Ok(Vec::new());
             };
             let lines = Lines::new(&view.document.text);
             let found = view.diagnostics();
             let converted = found.iter().map(|one| convert::diagnostic(one, &lines));
             Ok(converted.collect())
-        });
+        })?;
         match (diagnostics, self.workspace.documents.get(&path)) {
-            (Err(error), _) => show(MessageType::Error, error)?,
+            (Err(error), _) => self.client.show(MessageType::Error, error)?,
             (Ok(diagnostics), Some(document)) => {
-                publish(document.uri.clone(), Some(document.version), diagnostics)?;
+                self.publish(document.uri.clone(), Some(document.version), diagnostics)?;
             }
             (Ok(_), None) => {}
         }
         Ok(true)
     }
 
-    fn guarded<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let outcome = catch_unwind(AssertUnwindSafe(|| work(self)));
-        outcome.unwrap_or_else(|_| Err(anyhow!("a fault in cuport; the server's log has it")))
+    fn publish(
+        &mut self,
+        uri: Uri,
+        version: Option<i32>,
+        found: Vec<lsp::Diagnostic>,
+    ) -> Result<()> {
+        let params = lsp::PublishDiagnosticsParams::new(uri, version, found);
+        Ok(self
+            .client
+            .notify::<lsp::PublishDiagnosticsNotification>(params)?)
     }
 
-    fn answer(&mut self, method: &str, params: Value) -> Result<Value> {
+    /// The result of `work`, in which a panic is an error. It tells the user of unreadable projects.
+    fn guarded<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<Result<T>> {
+        let outcome = catch_unwind(AssertUnwindSafe(|| work(self)));
+        for failure in self.workspace.failures.drain(..) {
+            self.client.show(MessageType::Error, failure)?;
+        }
+        let why = "a fault in cuport; the server's log has it";
+        Ok(outcome.unwrap_or_else(|_| Err(Refusal(ErrorCode::InternalError, why.into()).into())))
+    }
+
+    /// `None` if the answer comes later.
+    fn answer(&mut self, Request { id, method, params }: Request) -> Result<Option<Value>> {
         let refuse = |code, why: &str| Err(Refusal(code, format!("{method}: {why}")).into());
-        match (self.phase, method.into()) {
-            (Phase::Starting, LspRequestMethod::Initialize) => Ok(self.initialize(parse(params)?)),
-            (Phase::Starting, _) => refuse(ErrorCode::ServerNotInitialized, "initialize first"),
-            (Phase::ShutDown, _) => refuse(ErrorCode::InvalidRequest, "the server is shut down"),
+        let can = self.client.can;
+        Ok(Some(match (self.phase, method.as_str().into()) {
+            (Phase::Starting, LspRequestMethod::Initialize) => self.initialize(parse(params)?),
+            (Phase::Starting, _) => {
+                return refuse(ErrorCode::ServerNotInitialized, "initialize first");
+            }
+            (Phase::ShutDown, _) => {
+                return refuse(ErrorCode::InvalidRequest, "the server is shut down");
+            }
+            (_, LspRequestMethod::Initialize) => {
+                return refuse(ErrorCode::InvalidRequest, "sent twice");
+            }
             (_, LspRequestMethod::Shutdown) => {
                 self.phase = Phase::ShutDown;
                 self.stale.clear();
-                Ok(Value::Null)
+                self.commands.cancel(|_| true, &mut self.client)?;
+                Value::Null
             }
             (_, LspRequestMethod::TextDocumentHover) => {
                 let at = parse::<lsp::HoverParams>(params)?.text_document_position_params;
-                let view = self.view(&at.text_document.uri)?;
-                Ok(json!(
-                    view.and_then(|view| actions::hover(&view, at.position))
-                ))
+                let view = self.view(&at.text_document.uri);
+                json!(view.and_then(|view| actions::hover(&view, at.position, can)))
             }
             (_, LspRequestMethod::TextDocumentCodeAction) => {
-                let params: lsp::CodeActionParams = parse(params)?;
-                let can_move_files = self.can_move_files();
-                let view = self.view(&params.text_document.uri)?;
-                let offers = view.map(|view| actions::code_actions(&view, &params, can_move_files));
-                Ok(json!(offers.unwrap_or_default()))
+                let params: ActionRequest = parse(params)?;
+                let view = self.view(&params.text_document.uri);
+                view.map_or(json!([]), |view| actions::code_actions(&view, &params, can))
             }
-            (_, LspRequestMethod::WorkspaceExecuteCommand) => self.execute(parse(params)?),
-            _ => refuse(ErrorCode::MethodNotFound, "not supported"),
-        }
+            (_, LspRequestMethod::WorkspaceExecuteCommand) => {
+                let (workspace, client) = (&mut self.workspace, &mut self.client);
+                return self
+                    .commands
+                    .execute(&id, parse(params)?, workspace, client);
+            }
+            _ => return refuse(ErrorCode::MethodNotFound, "not supported"),
+        }))
     }
 
-    fn initialize(&mut self, params: lsp::InitializeParams) -> Value {
-        let folders = params.workspace_folders_initialize_params.workspace_folders;
-        #[expect(deprecated, reason = "some clients send no folders")]
-        let uris = match folders {
-            Some(lsp::WorkspaceFolders::WorkspaceFolderList(list)) if !list.is_empty() => {
-                list.into_iter().map(|folder| folder.uri).collect()
-            }
-            _ => Vec::from_iter(params.root_uri),
-        };
+    fn initialize(&mut self, params: Initialize) -> Value {
+        let folders = params.workspace_folders.unwrap_or_default();
+        let mut uris: Vec<Uri> = folders.into_iter().map(|folder| folder.uri).collect();
+        if uris.is_empty() {
+            let root = params.root_uri.and_then(|uri| uri.parse().ok());
+            uris.extend(root.or_else(|| convert::uri(&params.root_path?).ok()));
+        }
         self.workspace.folders = uris.iter().filter_map(convert::path).collect();
-        self.client = params.capabilities;
+        self.client.can = Capabilities::of(&params.capabilities.into());
         self.phase = Phase::Running;
+        if let Some(process) = params.process_id {
+            parent::watch(process, self.events.clone());
+        }
+        let actions = match self.client.can.action_literals {
+            true => json!({ "codeActionKinds": ["quickfix", "refactor.rewrite"] }),
+            false => json!(true),
+        };
+        let commands = [commands::MIGRATE, commands::PREVIEW, commands::IGNORE];
         json!({
             "serverInfo": { "name": "cuport", "version": env!("CARGO_PKG_VERSION") },
             "capabilities": {
+                "positionEncoding": "utf-16",
                 "textDocumentSync": {
                     "openClose": true,
                     "change": lsp::TextDocumentSyncKind::Full,
                     "save": true,
                 },
                 "hoverProvider": true,
-                "codeActionProvider": { "codeActionKinds": ["quickfix", "refactor.rewrite"] },
-                "executeCommandProvider": { "commands": [actions::MIGRATE, actions::PREVIEW] },
+                "codeActionProvider": actions,
+                "executeCommandProvider": { "commands": commands },
                 "workspace": {
                     "workspaceFolders": { "supported": true, "changeNotifications": true },
                 },
@@ -178,6 +229,10 @@ impl<'a> Server<'a> {
     fn note(&mut self, method: &str, params: Value) -> Result<()> {
         match method.into() {
             LspNotificationMethod::Initialized => self.watch_files()?,
+            LspNotificationMethod::CancelRequest => {
+                let id: RequestId = parse(params["id"].clone())?;
+                self.commands.cancel(|call| *call == id, &mut self.client)?;
+            }
             LspNotificationMethod::TextDocumentDidOpen => {
                 let item = parse::<lsp::DidOpenTextDocumentParams>(params)?.text_document;
                 if let Some(path) = convert::path(&item.uri) {
@@ -200,7 +255,7 @@ impl<'a> Server<'a> {
                 let uri = params.text_document.uri;
                 self.workspace.documents.retain(|_, open| open.uri != uri);
                 self.touch(&uri);
-                publish(uri, None, Vec::new())?;
+                self.publish(uri, None, Vec::new())?;
             }
             LspNotificationMethod::WorkspaceDidChangeWatchedFiles => {
                 for change in parse::<lsp::DidChangeWatchedFilesParams>(params)?.changes {
@@ -222,18 +277,18 @@ impl<'a> Server<'a> {
         Ok(())
     }
 
-    fn watch_files(&self) -> Result<()> {
+    fn watch_files(&mut self) -> Result<()> {
         const PATTERN: &str = "**/{*.cu,*.cuh,*.c,*.cc,*.cpp,*.cxx,*.h,*.hh,*.hpp,*.hxx,*.inl,\
-            *.inc,*.toml,*.mk,*.cmake,Makefile,CMakeLists.txt}";
-        let workspace = self.client.workspace.as_ref();
-        let watching = workspace.and_then(|workspace| workspace.did_change_watched_files.as_ref());
-        if watching.is_some_and(|watching| watching.dynamic_registration == Some(true)) {
+            *.inc,*.ipp,*.tpp,*.toml,*.mk,*.cmake,[Mm]akefile*,GNUmakefile,CMakeLists.txt,\
+            compile_commands.json}";
+        if std::mem::take(&mut self.client.can.watch_files) {
             let registrations = vec![lsp::Registration {
                 id: "files".to_owned(),
                 method: LspNotificationMethod::WorkspaceDidChangeWatchedFiles.to_string(),
                 register_options: Some(json!({ "watchers": [{ "globPattern": PATTERN }] })),
             }];
-            request::<lsp::RegistrationRequest>(lsp::RegistrationParams { registrations })?;
+            self.client
+                .request::<lsp::RegistrationRequest>(lsp::RegistrationParams { registrations })?;
         }
         Ok(())
     }
@@ -270,74 +325,7 @@ impl<'a> Server<'a> {
         }
     }
 
-    fn view(&mut self, uri: &Uri) -> Result<Option<View<'_>>> {
-        convert::path(uri).map_or(Ok(None), |path| self.workspace.view(&path))
+    fn view(&mut self, uri: &Uri) -> Option<View<'_>> {
+        self.workspace.view(&convert::path(uri)?)
     }
-
-    fn can_move_files(&self) -> bool {
-        use lsp::ResourceOperationKind::{Create, Rename};
-        let workspace = self.client.workspace.as_ref();
-        let edits = workspace.and_then(|workspace| workspace.workspace_edit.as_ref());
-        let operations = edits.and_then(|edits| edits.resource_operations.as_ref());
-        operations.is_some_and(|all| all.contains(&Create) && all.contains(&Rename))
-    }
-
-    fn execute(&mut self, params: lsp::ExecuteCommandParams) -> Result<Value> {
-        if ![actions::MIGRATE, actions::PREVIEW].contains(&params.command.as_str()) {
-            let why = format!("unknown command {}", params.command);
-            return Err(Refusal(ErrorCode::InvalidParams, why).into());
-        }
-        let (uri,): (Uri,) = parse(json!(params.arguments))?;
-        // Not every client reports changes on disk, and an edit must fit the files as they are.
-        self.workspace.forget();
-        let view = self.view(&uri)?;
-        let view = view.with_context(|| format!("{uri} is no open file of a project"))?;
-        let plan = Plan::new(&view)?;
-        if plan.is_empty() {
-            show(MessageType::Info, "this file needs no change")?;
-            return Ok(Value::Null);
-        }
-        if params.command == actions::PREVIEW {
-            let (name, patch) = (plan.patch_name(), plan.patch()?);
-            self.preview(name, &patch)?;
-            return Ok(String::from_utf8_lossy(&patch).into());
-        }
-        request::<lsp::ApplyWorkspaceEditRequest>(lsp::ApplyWorkspaceEditParams {
-            label: Some("Migrate with cuport".to_owned()),
-            edit: plan.workspace_edit()?,
-            metadata: None,
-        })?;
-        for remark in plan.remarks {
-            show(MessageType::Warning, remark)?;
-        }
-        Ok(Value::Null)
-    }
-
-    fn preview(&mut self, name: PathBuf, patch: &[u8]) -> Result<()> {
-        let folder = TempDir::with_prefix("cuport-")?;
-        let path = folder.path().join(name);
-        std::fs::write(&path, patch)?;
-        self.previews.push(folder);
-        let window = self.client.window.as_ref();
-        match window.and_then(|window| window.show_document.as_ref()) {
-            Some(showing) if showing.support => {
-                request::<lsp::ShowDocumentRequest>(lsp::ShowDocumentParams {
-                    uri: convert::uri(&path)?,
-                    external: None,
-                    take_focus: Some(true),
-                    selection: None,
-                })?;
-            }
-            _ => show(
-                MessageType::Info,
-                format!("the diff is in {}", path.display()),
-            )?,
-        }
-        Ok(())
-    }
-}
-
-fn publish(uri: Uri, version: Option<i32>, diagnostics: Vec<lsp::Diagnostic>) -> Result<()> {
-    let params = lsp::PublishDiagnosticsParams::new(uri, version, diagnostics);
-    Ok(notify::<lsp::PublishDiagnosticsNotification>(params)?)
 }

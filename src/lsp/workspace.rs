@@ -6,9 +6,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use lsp_types::{MessageType, Uri};
+use lsp_types::Uri;
 
-use super::{Resolve, transport};
+use super::Resolve;
 use crate::analysis::Analysis;
 use crate::diagnostic::{Diagnostic, ignore};
 use crate::load;
@@ -58,6 +58,8 @@ pub struct Workspace<'a> {
     pub folders: Vec<PathBuf>,
     /// By absolute path.
     pub documents: BTreeMap<PathBuf, Document>,
+    /// Why projects could not be read, until the user has been told.
+    pub failures: Vec<anyhow::Error>,
     /// By the folder, or the lone file, that was loaded.
     projects: BTreeMap<PathBuf, Loaded>,
 }
@@ -68,6 +70,7 @@ impl<'a> Workspace<'a> {
             resolve,
             folders: Vec::new(),
             documents: BTreeMap::new(),
+            failures: Vec::new(),
             projects: BTreeMap::new(),
         }
     }
@@ -91,26 +94,25 @@ impl<'a> Workspace<'a> {
     }
 
     /// The document at `path`, with its project up to date.
-    pub fn view(&mut self, path: &Path) -> Result<Option<View<'_>>> {
+    pub fn view(&mut self, path: &Path) -> Option<View<'_>> {
         if !self.documents.contains_key(path) || path.ends_with(config::FILE_NAME) {
-            return Ok(None);
+            return None;
         }
         let key = self.key(path);
         // It is out of the map while the engine works on it, so that a panic leaves no half state.
         let current = (self.projects.remove(&key))
             .and_then(|loaded| self.refresh(loaded, path))
-            .map_or_else(|| self.load(&key), Ok)?;
+            .unwrap_or_else(|| self.load(&key));
         let loaded = self.projects.entry(key).or_insert(current);
         let found = &*loaded.found.entry(path.to_owned()).or_default();
-        Ok(loaded.analysis.as_ref().and_then(|analysis| {
-            Some(View {
-                document: &self.documents[path],
-                documents: &self.documents,
-                file: position(analysis, path)?,
-                analysis,
-                found,
-            })
-        }))
+        let analysis = loaded.analysis.as_ref()?;
+        Some(View {
+            document: &self.documents[path],
+            documents: &self.documents,
+            file: position(analysis, path)?,
+            analysis,
+            found,
+        })
     }
 
     /// The folder of the nearest settings, else the editor's folder, else the file alone.
@@ -151,17 +153,14 @@ impl<'a> Workspace<'a> {
         Some(loaded)
     }
 
-    fn load(&self, key: &Path) -> Result<Loaded> {
-        let analysis = self.analyse(key);
-        if let Err(error) = &analysis {
-            transport::show(MessageType::Error, error)?;
-        }
-        Ok(Loaded {
+    fn load(&mut self, key: &Path) -> Loaded {
+        let analysis = self.analyse(key).map_err(|error| self.failures.push(error));
+        Loaded {
             analysis: analysis.ok(),
             seen: self.documents.keys().cloned().collect(),
             touched: BTreeSet::new(),
             found: BTreeMap::new(),
-        })
+        }
     }
 
     fn analyse(&self, key: &Path) -> Result<Analysis> {

@@ -10,6 +10,7 @@ pub mod guard;
 pub mod html;
 pub mod identity;
 pub mod json;
+mod line_hash;
 pub mod markdown;
 mod on_disk;
 pub mod patch;

@@ -206,7 +206,7 @@ impl Port {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 40,
+        cases: 60,
         rng_seed: RngSeed::Fixed(16),
         failure_persistence: None,
         max_shrink_iters: 150,

@@ -6,7 +6,7 @@ use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
-use lsp_server::{Message, Notification, Request, ResponseError};
+use lsp_server::{Message, Notification, Request, Response, ResponseError};
 use serde_json::{Value, json};
 
 pub struct Client {
@@ -14,12 +14,28 @@ pub struct Client {
     root: PathBuf,
     messages: Receiver<Message>,
     /// Notifications and requests from the server that nothing has waited for yet.
-    unread: Vec<(String, Value)>,
+    pub unread: Vec<(String, Value)>,
     version: i32,
+    /// The answer to each request of the server's.
+    pub reply: Value,
 }
 
 impl Client {
+    /// As an editor that can do all that the server asks for.
     pub fn start(program: &str, root: &Path) -> Client {
+        let edits = json!({ "documentChanges": true, "resourceOperations": ["create", "rename"] });
+        let capabilities = json!({
+            "textDocument": {
+                "hover": { "contentFormat": ["markdown"] },
+                "codeAction": { "codeActionLiteralSupport": {} },
+            },
+            "workspace": { "applyEdit": true, "workspaceEdit": edits },
+            "window": { "showDocument": { "support": true } },
+        });
+        Client::with(program, root, capabilities)
+    }
+
+    pub fn with(program: &str, root: &Path, capabilities: Value) -> Client {
         let mut command = Command::new(program);
         command
             .arg("lsp")
@@ -39,11 +55,8 @@ impl Client {
             messages,
             unread: Vec::new(),
             version: 0,
+            reply: json!({ "applied": true, "success": true }),
         };
-        let capabilities = json!({
-            "workspace": { "workspaceEdit": { "resourceOperations": ["create", "rename"] } },
-            "window": { "showDocument": { "support": true } },
-        });
         let params = json!({ "rootUri": client.uri(""), "capabilities": capabilities });
         client.request("initialize", params).unwrap();
         client.notify("initialized", json!({}));
@@ -56,7 +69,7 @@ impl Client {
             .into()
     }
 
-    pub fn send_bytes(&mut self, bytes: &[u8]) {
+    fn send_bytes(&mut self, bytes: &[u8]) {
         self.server
             .stdin
             .as_mut()
@@ -88,7 +101,10 @@ impl Client {
         let message = self.messages.recv_timeout(Duration::from_secs(120));
         match message.expect("a message from the server") {
             Message::Response(response) => return Some(response.response_result),
-            Message::Request(call) => self.unread.push((call.method, call.params)),
+            Message::Request(call) => {
+                self.send(Response::new_ok(call.id, &self.reply).into());
+                self.unread.push((call.method, call.params));
+            }
             Message::Notification(note) => self.unread.push((note.method, note.params)),
         }
         None

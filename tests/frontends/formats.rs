@@ -99,7 +99,9 @@ fn fingerprints_survive_moved_lines_and_tell_equal_lines_apart() {
     let sandbox = Sandbox::new(&[("a.cu", text)]);
     let prints = || [0, 1].map(|at| sarif_results(&sandbox)[at]["partialFingerprints"].take());
     let before = prints();
-    assert_ne!(before[0], before[1]);
+    for key in ["cuport/v1", "primaryLocationLineHash"] {
+        assert_ne!(before[0][key], before[1][key]);
+    }
     sandbox.write(
         "a.cu",
         format!("int a;\r\n\r\n{}", text.replace("  ", "\t")),
@@ -146,4 +148,25 @@ fn the_summary_of_many_findings_fits_a_comment() {
         .text();
     assert!(summary.starts_with("### cuport: 2000 errors in 1 file"));
     assert!(summary.contains("And 1950 more") && summary.len() < 65_536);
+}
+
+#[test]
+fn sarif_stays_within_githubs_limits_and_says_what_it_leaves_out() {
+    let sandbox = Sandbox::new(&[("a.py", "import cupy\n")]);
+    sandbox.write("b.cu", format!("int a = cuda{}();\n", "Long".repeat(999)));
+    sandbox.write("c.f90", "use cudafor\n".repeat(25_000));
+    let run = sandbox.cuport("check . --format sarif").exits(1);
+    let log = run.says("of 25002 the least severe").json()["runs"][0].take();
+    let results = log["results"].as_array().unwrap();
+    assert!(results.len() == 25_000 && results.iter().all(|one| one["level"] == "error"));
+    assert!(
+        log["invocations"]
+            .to_string()
+            .contains("The 2 least severe")
+    );
+    let rules = log["tool"]["driver"]["rules"].as_array().unwrap().iter();
+    let texts = rules.flat_map(|rule| [&rule["shortDescription"], &rule["fullDescription"]]);
+    for text in texts.chain([&results[0]["message"]]) {
+        assert!((1..=1024).contains(&text["text"].as_str().unwrap().chars().count()));
+    }
 }

@@ -133,7 +133,6 @@ fn nothing_ends_the_server() {
         assert!(client.change("a.cu", &typed[..end]).is_array());
         client.hover("a.cu", 2, 999);
     }
-    client.send_bytes(b"Content-Length: 5\r\n\r\n{oops");
     client.notify("textDocument/didChange", json!({ "textDocument": 7 }));
     let mut refusal = |method| client.request(method, json!({})).unwrap_err().code;
     assert_eq!(
@@ -228,4 +227,54 @@ fn a_closed_file_in_another_encoding_stops_the_migration() {
         error.message
     );
     client.finish();
+}
+
+#[test]
+fn what_the_editor_declines_is_not_taken_as_done() {
+    let (_sandbox, mut client) = start(&[("a.cuh", MANUAL), ("b.cu", "#include \"a.cuh\"\n")]);
+    client.open("a.cuh", MANUAL);
+    client.reply = json!({ "applied": false, "failureReason": "read-only", "success": false });
+    let error = execute(&mut client, "cuport.migrateFile", "a.cuh").unwrap_err();
+    assert!(error.code == -32803 && error.message.contains("read-only"));
+    execute(&mut client, "cuport.previewFile", "a.cuh").unwrap();
+    let shown = client.wait("window/showMessage", |_| true);
+    assert!(shown.to_string().contains("the diff is in"), "{shown}");
+    client.finish();
+}
+
+#[test]
+fn an_editor_gets_only_what_it_has_said_that_it_takes() {
+    let sandbox = Sandbox::new(&[("a.cu", MANUAL)]);
+    for applies in [false, true] {
+        let unheard_of = json!({ "contentFormat": ["hologram"] });
+        let can = json!({ "workspace": { "applyEdit": applies }, "textDocument": { "hover": unheard_of } });
+        let mut client = Client::with(CUPORT, &sandbox.top, can);
+        client.open("a.cu", MANUAL);
+        assert_eq!(client.hover("a.cu", 5, 13)["contents"]["kind"], "plaintext");
+        assert!(execute(&mut client, "cuport.migrateFile", "a.cu").is_err());
+        execute(&mut client, "cuport.previewFile", "a.cu").unwrap();
+        assert!(
+            client
+                .unread
+                .iter()
+                .all(|(method, _)| method == "window/showMessage")
+        );
+
+        let offers = client.actions("a.cu", 5);
+        let commands = offers
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|offer| &offer["command"]);
+        let expected = &["cuport.ignoreLine", "cuport.previewFile"][usize::from(!applies)..];
+        assert_eq!(commands.collect::<Vec<_>>(), expected);
+        if applies {
+            client
+                .request("workspace/executeCommand", offers[0].clone())
+                .unwrap();
+            let edit = client.wait("workspace/applyEdit", |_| true);
+            assert!(edit.to_string().contains("cuport: ignore module-loading"));
+        }
+        client.finish();
+    }
 }

@@ -10,6 +10,7 @@ mod formats;
 mod integrations;
 mod lsp;
 mod only_new;
+mod protocol;
 mod report;
 mod rules;
 mod samples;

@@ -212,18 +212,24 @@ impl Store {
             });
         }
         state.files.sort_by(|a, b| a.path.cmp(&b.path));
+        state.files.dedup_by(|a, b| a.path == b.path);
         Ok(())
     }
 
-    /// Puts a moved file whose new place is taken at the top of the folder, under a free name.
-    fn rescue(&self, step: &Step) -> io::Result<Option<PathBuf>> {
+    /// Copies a moved file whose new place is taken to the top of the folder, under a free name. It
+    /// stays staged, so that a run that must start this over comes to the same end.
+    fn rescue(&self, step: &Step) -> Result<Option<PathBuf>> {
         let staged = step.staged.map(|number| self.staged(number));
         let Some(staged) = staged.filter(|file| step.is_move && file.exists()) else {
             return Ok(None);
         };
         let mut path = self.out.join(step.path.file_name().unwrap_or_default());
-        while path.add_extension("yours") && path.symlink_metadata().is_ok() {}
-        fs::rename(staged, &path).map(|()| Some(path))
+        let text = fs::read(staged)?;
+        let is_free = |path: &Path| {
+            path.symlink_metadata().is_err() || fs::read(path).is_ok_and(|there| there == text)
+        };
+        while path.add_extension("yours") && !is_free(&path) {}
+        self.put(&path, &text).map(|()| Some(path))
     }
 
     /// Whether the step has now been taken, by this run or an earlier one.

@@ -196,10 +196,10 @@ fn rewrite_launch(cx: &mut Context, launch: &Launch, expansions: &Expansions) {
     join_arguments(cx, *open, &arguments);
     cx.need(
         *open,
-        if form == Callee::Pointer {
-            "cuport/kernel_pointer.hpp"
-        } else {
-            "cuport/launch.hpp"
+        match form {
+            Callee::Pointer => "cuport/kernel_pointer.hpp",
+            Callee::Deduced => "cuport/launch_overloaded.hpp",
+            Callee::Named => "cuport/launch.hpp",
         },
     );
 }

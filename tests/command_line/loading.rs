@@ -175,13 +175,22 @@ fn a_folder_called_cuport_is_migrated_like_any_other() {
 fn a_status_is_kept_for_a_reader_in_another_folder() {
     let caller =
         "int ok();\nint f(int n) { float* p; cudaMalloc(&p, n * sizeof(float)); return ok(); }\n";
+    let rule = "[names.cudaMalloc]\nto = 'checked'\n\
+        forms = [{ args = 2, to = '$pointer = bare<$element>($count)', unchecked = true }]\n";
     for (body, form) in [
-        ("cudaGetLastError()", "cuport::malloc("),
-        ("1", "sycl::malloc_device"),
+        ("cudaGetLastError()", "checked(&p"),
+        ("1", "p = bare<float>(n)"),
     ] {
         let reader = format!("int ok() {{ return {body}; }}\n");
-        let sandbox = Sandbox::new(&[("in/a.cu", caller), ("in/lib/b.cu", &reader)]);
-        sandbox.cuport("migrate in -o out").exits(0);
+        let files = [
+            ("in/a.cu", caller),
+            ("in/lib/b.cu", &reader),
+            ("own.toml", rule),
+        ];
+        let sandbox = Sandbox::new(&files);
+        sandbox
+            .cuport("migrate in -o out --rules own.toml")
+            .exits(0);
         assert!(sandbox.holds("out/a.cpp", form), "{body}");
     }
 }

@@ -49,7 +49,7 @@ inline status free_array(array a) {
     if (a->native)
       backend::nvidia::destroy(*a);
     else
-      sycl::free(a->memory.ptr, a->device.context);
+      detail::deallocate(a->memory.ptr, a->device);
     delete a;
   });
 }
@@ -88,7 +88,7 @@ inline status free_mipmapped_array(mipmapped_array m) {
       backend::nvidia::destroy(*m);
     else
       for (array_state& level : m->levels)
-        sycl::free(level.memory.ptr, level.device.context);
+        detail::deallocate(level.memory.ptr, level.device);
     delete m;
   });
 }

@@ -71,11 +71,11 @@ status copy_between(box_end to, box_end from, extent size, stream s, bool async)
   if (!to.native_array() && !from.native_array())
     return detail::copy_box(to.start(), from.start(), size, s, async);
   auto copy = [box = backend::nvidia::box_copy{from.native(), to.native(), size},
-               device = detail::resolve(s).device.device] { box.run(device); };
-  if (async && (detail::resolve(s).capture || !detail::blocks(to.type(), from.type()))) {
+               device = detail::locate(s).device.device] { box.run(device); };
+  if (async && (detail::locate(s).capture || !detail::blocks(to.type(), from.type()))) {
     detail::enqueue(s, node_type::copy, detail::host_work(copy));
   } else {
-    detail::uncaptured_queue(s).wait_and_throw();
+    detail::wait(detail::locate(s));
     copy();
   }
   return status::success;

@@ -3,10 +3,7 @@
 
 // The folder for the SYCL compiler in use.
 #define CUPORT_BACKEND(header) <cuport/backend/dpcpp/header>
-#include CUPORT_BACKEND(dialect.hpp)
-#include CUPORT_BACKEND(float_model.hpp)
-
-#include <sycl/sycl.hpp>
+#include CUPORT_BACKEND(core.hpp)
 
 #include <assert.h>
 #include <ctype.h>
@@ -17,3 +14,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+
+// An enumeration that converts to int, as CUDA's do, and keeps its enumerators to itself.
+#define CUPORT_ENUM(NAME, ...)                                                                     \
+  namespace NAME##_values {                                                                        \
+    enum NAME : int { __VA_ARGS__ };                                                               \
+  }                                                                                                \
+  using NAME##_values::NAME

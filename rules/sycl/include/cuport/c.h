@@ -55,7 +55,8 @@
 extern "C++" {
 #include <cuport/device_attributes.hpp>
 #include <cuport/event.hpp>
-#include <cuport/memory.hpp>
+#include <cuport/host_allocation.hpp>
+#include <cuport/transfer.hpp>
 }
 
 using cuport_status = cuport::status;

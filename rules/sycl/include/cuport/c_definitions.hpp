@@ -6,6 +6,7 @@
 #include <cuport/host_memory.hpp>
 #include <cuport/pitched.hpp>
 #include <cuport/status_text.hpp>
+#include CUPORT_BACKEND(attributes.hpp)
 
 #define CUPORT_DEFINE CUPORT_ONE_OF_MANY cuport_status
 

@@ -18,7 +18,6 @@ CUPORT_PROCESS_WIDE inline cooperative_order& cooperative_launches() {
 }
 
 inline void require_resident(kernel_address kernel, const launch_config& config) {
-  kernel.entry().check(config);
   dims grid = config.grid, block = config.block;
   size_t blocks = size_t(grid.x) * grid.y * grid.z;
   size_t room =
@@ -37,11 +36,11 @@ inline void require_resident(kernel_address kernel, const launch_config& config)
 inline status launch_cooperative(detail::kernel_address kernel, dims grid, dims block,
                                  void** arguments, size_t local_bytes = 0, stream s = nullptr) {
   return detail::attempt([&] {
-    launch_config config(grid, block, local_bytes, s);
+    launch_config config{grid, block, local_bytes, s};
+    detail::kept_launch launch = kernel.entry().keep(config, arguments);
     detail::require_resident(kernel, config);
     detail::enqueue(s, node_type::kernel,
-                    [launch = detail::kernel_work(kernel, config, arguments),
-                     device = &detail::resolve(s).device](sycl::queue& queue) {
+                    [launch, device = &detail::locate(s).device](sycl::queue& queue) {
                       std::lock_guard lock(detail::cooperative_launches().mutex);
                       sycl::event& last = detail::cooperative_launches().last[device->index];
                       backend::wait_for(queue, last);

@@ -1,7 +1,7 @@
 // Element types that library calls are given at run time.
 #pragma once
 
-#include <cuport/runtime/enum.hpp>
+#include <cuport/base.hpp>
 
 namespace cuport {
 

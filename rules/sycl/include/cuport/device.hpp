@@ -1,6 +1,7 @@
 // Choosing a device, its settings, and access between devices.
 #pragma once
 
+#include <cuport/runtime/pointers.hpp>
 #include <cuport/stream.hpp>
 #include CUPORT_BACKEND(device_info.hpp)
 
@@ -34,45 +35,52 @@ inline status get_device(int* index) {
 
 // Each host thread has its own current device.
 inline status set_device(int index) {
-  return detail::attempt([&] {
-    detail::current_device();
-    detail::selected_device = &detail::device_at(index);
-  });
+  return detail::attempt([&] { detail::selected = &detail::device_at(index); });
 }
 
-// Waits for the device and forgets its peers. Allocations stay until they are freed.
-inline status reset_device() {
-  return detail::unless_exiting([] {
-    detail::device_state& device = detail::current_device();
-    device.wait();
-    std::lock_guard lock(device.mutex);
-    for (int peer : std::exchange(device.peers, {}))
-      backend::set_peer_access(device.device, detail::device_at(peer).device, false);
-  });
+inline status get_version(int* version) {
+  return detail::answer(version, [] { return CUPORT_RUNTIME_VERSION; });
 }
 
+// Where the device does not tell, what this process has not allocated counts as free.
 inline status get_memory_info(size_t* free_bytes, size_t* total_bytes) {
   return detail::attempt([&] {
-    const sycl::device& device = detail::current_device().device;
+    detail::device_state& state = detail::current_device();
+    state.check();
+    size_t total = state.device.get_info<sycl::info::device::global_mem_size>(), left = total;
+    for (std::lock_guard lock(state.mutex); auto [pointer, bytes] : state.allocations)
+      left -= std::min(left, bytes);
     if (free_bytes)
-      *free_bytes = backend::free_memory(device);
+      *free_bytes = backend::free_memory(state.device, left);
     if (total_bytes)
-      *total_bytes = device.get_info<sycl::info::device::global_mem_size>();
+      *total_bytes = total;
   });
 }
 
 namespace detail {
 
+struct device_settings {
+  std::vector<int> peers;
+  unsigned flags = 0;
+  std::array<size_t, 7> limits = {1024, 8 << 20, 8 << 20, 2, 2048, 64, 0};
+  int cache_preference = 0, bank_size = 1;
+};
+
+// Hold the device's mutex while you use them.
+CUPORT_PROCESS_WIDE inline device_settings& settings_of(const device_state& device) {
+  static auto& all = *new per_device<device_settings>;
+  return all[device.index];
+}
+
 template <class Action> status with_settings(Action action) {
   return detail::attempt([&] {
-    device_state& device = current_device();
-    std::lock_guard lock(device.mutex);
-    action(device);
+    std::lock_guard lock(current_device().mutex);
+    action(settings_of(current_device()));
   });
 }
 
 inline bool has_peer(const device_state& device, int peer) {
-  return std::count(device.peers.begin(), device.peers.end(), peer) != 0;
+  return std::ranges::count(settings_of(device).peers, peer) != 0;
 }
 
 inline void add_peer(device_state& device, int peer) {
@@ -81,10 +89,26 @@ inline void add_peer(device_state& device, int peer) {
   detail::require(backend::can_access_peer(device.device, other, false),
                   status::peer_access_unsupported);
   backend::set_peer_access(device.device, other, true);
-  device.peers.push_back(peer);
+  settings_of(device).peers.push_back(peer);
+}
+
+inline void reset(device_state& device) {
+  device.wait().fault = status::success;
+  detail::notify(&observer::reset, device);
+  std::lock_guard lock(device.mutex);
+  for (auto [pointer, bytes] : std::exchange(device.allocations, {}))
+    if (sycl::get_pointer_type(pointer, device.context) != alloc::unknown) // not freed by hand
+      sycl::free(pointer, device.context);
+  for (int peer : std::exchange(settings_of(device), {}).peers)
+    backend::set_peer_access(device.device, detail::device_at(peer).device, false);
 }
 
 } // namespace detail
+
+// Frees the device's allocations, and gives its variables and settings their first values.
+inline status reset_device() {
+  return detail::unless_exiting([] { detail::reset(detail::current_device()); });
+}
 
 // SYCL has none of these settings. They are kept so that they can be read back.
 
@@ -150,7 +174,8 @@ inline status can_access_peer(int* possible, int index, int peer) {
 }
 
 inline status enable_peer_access(int peer, unsigned flags = 0) {
-  return detail::with_settings([&](detail::device_state& device) {
+  return detail::with_settings([&](auto&) {
+    detail::device_state& device = detail::current_device();
     detail::require(flags == 0);
     detail::require(!detail::has_peer(device, peer), status::peer_access_already_enabled);
     detail::add_peer(device, peer);
@@ -158,10 +183,10 @@ inline status enable_peer_access(int peer, unsigned flags = 0) {
 }
 
 inline status disable_peer_access(int peer) {
-  return detail::with_settings([&](detail::device_state& device) {
+  return detail::with_settings([&](auto& device) {
     const sycl::device& other = detail::device_at(peer).device;
     detail::require(std::erase(device.peers, peer) != 0, status::peer_access_not_enabled);
-    backend::set_peer_access(device.device, other, false);
+    backend::set_peer_access(detail::current_device().device, other, false);
   });
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cuport/capability.hpp>
-#include <cuport/runtime/state.hpp>
+#include <cuport/runtime/streams.hpp>
 #include CUPORT_BACKEND(device_info.hpp)
 
 namespace cuport {
@@ -39,7 +39,8 @@ inline void describe_execution(device_properties& p, const device_state& state) 
     p.clockRate = 1000000;
   p.multiProcessorCount = backend::multiprocessors(state.device);
   p.warpSize = 32;
-  p.maxThreadsPerBlock = state.max_block_size;
+  p.maxThreadsPerBlock =
+      std::min<size_t>(1024, state.device.get_info<sycl::info::device::max_work_group_size>());
   assign(p.maxThreadsDim, p.maxThreadsPerBlock, p.maxThreadsPerBlock, 64);
   assign(p.maxGridSize, INT_MAX, 65535, 65535);
   p.maxThreadsPerMultiProcessor = 2 * p.maxThreadsPerBlock;
@@ -56,8 +57,8 @@ inline void describe_memory(device_properties& p, const device_state& state) {
   p.totalGlobalMem = device.get_info<info::global_mem_size>();
   p.totalConstMem = 64 << 10;
   p.memPitch = INT_MAX;
-  p.sharedMemPerBlock = std::min<size_t>(48 << 10, state.local_memory);
-  p.sharedMemPerBlockOptin = p.sharedMemPerMultiprocessor = state.local_memory;
+  p.sharedMemPerBlockOptin = p.sharedMemPerMultiprocessor = device.get_info<info::local_mem_size>();
+  p.sharedMemPerBlock = std::min<size_t>(48 << 10, p.sharedMemPerBlockOptin);
   p.memoryClockRate = 1000 * backend::memory_megahertz(device);
   p.memoryBusWidth = backend::memory_bus_bits(device);
   p.l2CacheSize = std::min<size_t>(INT_MAX, device.get_info<info::global_mem_cache_size>());
@@ -110,13 +111,14 @@ inline device_properties describe(const device_state& state) {
 
 // Programs ask before each launch, so the answers are kept.
 inline const device_properties& properties_of(int device) {
-  static const auto& all = *[] {
-    auto described = std::make_unique<std::vector<device_properties>>();
-    for (device_state* state : devices())
-      described->push_back(describe(*state));
-    return described.release();
-  }();
-  return all[device_at(device).index];
+  struct entry {
+    std::once_flag once;
+    device_properties properties;
+  };
+  static auto& all = *new per_device<entry>;
+  entry& kept = all[device_at(device).index];
+  std::call_once(kept.once, [&] { kept.properties = describe(device_at(device)); });
+  return kept.properties;
 }
 
 } // namespace detail

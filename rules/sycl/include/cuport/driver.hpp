@@ -86,6 +86,36 @@ inline result get_capability(int* major, int* minor, device d) {
   });
 }
 
+// The allocations that were made in a context of the program's own, and go with it.
+struct context_memory final : detail::observer {
+  std::mutex mutex;
+  std::unordered_map<void*, context> owners;
+
+  void before_free(void*& pointer) override {
+    std::lock_guard lock(mutex);
+    owners.erase(pointer);
+  }
+
+  void reset(detail::device_state& device) override {
+    std::lock_guard lock(mutex);
+    std::erase_if(owners, [&](auto& owned) { return owned.second->device == device.index; });
+  }
+
+  void free_all_of(context c) {
+    std::lock_guard lock(mutex);
+    std::erase_if(owners, [&](auto& owned) {
+      if (owned.second == c)
+        detail::deallocate(owned.first, detail::device_at(c->device));
+      return owned.second == c;
+    });
+  }
+};
+
+CUPORT_PROCESS_WIDE inline context_memory& owned_memory() {
+  static context_memory& all = detail::observe(new context_memory);
+  return all;
+}
+
 // Never destroyed, since static destructors use it after those of thread-local objects have run.
 CUPORT_PROCESS_WIDE inline thread_local std::vector<context>& context_stack =
     *new std::vector<context>;
@@ -93,9 +123,9 @@ CUPORT_PROCESS_WIDE inline thread_local std::vector<context>& context_stack =
 inline result retain_primary_context(context* primary, device d) {
   return driver::result_of([&] {
     static auto& all = *[] {
-      auto* made = new std::vector<context_state>;
-      for (detail::device_state* state : detail::devices())
-        made->push_back({state->index});
+      auto* made = new detail::per_device<context_state>;
+      for (int index = 0; context_state & each : *made)
+        each.device = index++;
       return made;
     }();
     *primary = &all[detail::device_at(d).index];
@@ -105,6 +135,11 @@ inline result retain_primary_context(context* primary, device d) {
 inline result release_primary_context(device d) {
   return driver::result_of(
       [&] { return detail::unless_exiting([&] { detail::device_at(d).wait(); }); });
+}
+
+inline result reset_primary_context(device d) {
+  return driver::result_of(
+      [&] { return detail::unless_exiting([&] { detail::reset(detail::device_at(d)); }); });
 }
 
 inline result push_context(context c) {
@@ -135,8 +170,8 @@ inline result set_context(context c) {
 // With none of its own, a thread that has used the runtime is in its device's primary context.
 inline result get_context(context* current) {
   *current = context_stack.empty() ? nullptr : context_stack.back();
-  if (!*current && detail::selected_device)
-    return driver::retain_primary_context(current, detail::selected_device->index);
+  if (!*current && detail::selected)
+    return driver::retain_primary_context(current, detail::selected->index);
   return result::success;
 }
 
@@ -158,6 +193,7 @@ inline result destroy_context(context c) {
   if (!context_stack.empty() && context_stack.back() == c)
     driver::pop_context(nullptr);
   std::erase(context_stack, c);
+  owned_memory().free_all_of(c);
   delete c;
   return outcome;
 }
@@ -187,7 +223,8 @@ inline result record_event(event e, stream s) { return as_driver<cuport::record_
 inline result add_callback(stream s, stream_callback callback, void* data, unsigned flags) {
   return driver::result_of([&] {
     detail::require(callback != nullptr && flags == 0);
-    detail::host_work([=] { callback(s, result::success, data); })(detail::uncaptured_queue(s));
+    detail::host_work([=] { callback(s, result::success, data); })(
+        detail::ordered_queue(detail::locate(s)));
   });
 }
 

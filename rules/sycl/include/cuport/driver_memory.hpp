@@ -23,6 +23,18 @@ template <class Call> result address_from(address* found, Call call) {
   });
 }
 
+// Runs a call that allocates, and gives the memory to the current context.
+template <class Call> status allocate_in_context(void** pointer, Call call) {
+  status outcome = call(pointer);
+  if (std::lock_guard lock(owned_memory().mutex); !outcome && !context_stack.empty())
+    owned_memory().owners[*pointer] = context_stack.back();
+  return outcome;
+}
+
+template <class Call> result allocation_from(address* made, Call call) {
+  return driver::address_from(made, [&](void** p) { return driver::allocate_in_context(p, call); });
+}
+
 inline constexpr auto get_memory_info = as_driver<cuport::get_memory_info>;
 inline constexpr auto free_host = as_driver<cuport::free_host>;
 inline constexpr auto register_host = as_driver<cuport::register_host>;
@@ -31,16 +43,16 @@ inline constexpr auto unregister_host = as_driver<cuport::unregister_host>;
 inline result malloc(address* made, size_t bytes) {
   if (bytes == 0)
     return result::invalid_value;
-  return driver::address_from(made, [&](void** p) { return cuport::malloc(p, bytes); });
+  return driver::allocation_from(made, [&](void** p) { return cuport::malloc(p, bytes); });
 }
 
 inline result malloc_shared(address* made, size_t bytes, unsigned flags) {
-  return driver::address_from(made,
-                              [&](void** p) { return cuport::malloc_shared(p, bytes, flags); });
+  return driver::allocation_from(made,
+                                 [&](void** p) { return cuport::malloc_shared(p, bytes, flags); });
 }
 
 inline result malloc_pitch(address* made, size_t* pitch, size_t width, size_t height, unsigned) {
-  return driver::address_from(
+  return driver::allocation_from(
       made, [&](void** p) { return cuport::malloc_pitch(p, pitch, width, height); });
 }
 
@@ -49,7 +61,10 @@ inline result malloc_async(address* made, size_t bytes, stream s) {
 }
 
 inline result malloc_host(void** made, size_t bytes, unsigned flags = host_flags::none) {
-  return as_driver<cuport::malloc_host<void>>(made, bytes, flags);
+  return driver::result_of([&] {
+    return driver::allocate_in_context(
+        made, [&](void** p) { return cuport::malloc_host(p, bytes, flags); });
+  });
 }
 
 inline result get_device_address(address* found, void* on_host, unsigned flags) {

@@ -13,12 +13,13 @@ inline constexpr unsigned external = 1;
 
 namespace types {
 struct event_state {
+  detail::device_state& device;
   unsigned flags = event_flags::none;
   std::mutex mutex = {}; // guards the rest
   std::optional<sycl::event> recorded = {};
   // Set instead when it was last recorded in a stream that was being captured.
-  std::shared_ptr<detail::recorder> capture = {};
-  std::vector<graph_node_state*> capture_tail = {};
+  std::shared_ptr<detail::graph_builder> capture = {};
+  detail::graph_nodes capture_tail = {};
 };
 } // namespace types
 using types::event_state;
@@ -60,7 +61,8 @@ inline auto wait_work(event e) {
 inline status create_event(event* created, unsigned flags = event_flags::none) {
   return detail::answer(created, [&] {
     detail::require(flags < 8);
-    return new event_state{flags};
+    detail::current_device().check();
+    return new event_state{detail::current_device(), flags};
   });
 }
 
@@ -74,12 +76,12 @@ inline status destroy_event(event e) {
 inline status record_event(event e, stream s = nullptr, unsigned flags = event_flags::none) {
   return detail::attempt([&] {
     detail::require(e != nullptr, status::invalid_resource_handle);
-    stream_state& state = detail::resolve(s);
+    stream_state& state = detail::locate(s);
     if (!state.capture || flags == event_flags::external)
       return detail::enqueue(s, node_type::record_event, detail::record_work(e));
     std::lock_guard lock(e->mutex);
-    e->capture = state.capture;
-    e->capture_tail = state.capture_tail;
+    e->capture = detail::capture_of(state)->builder;
+    e->capture_tail = detail::capture_of(state)->tail;
   });
 }
 
@@ -87,7 +89,7 @@ inline status record_event(event e, stream s = nullptr, unsigned flags = event_f
 inline status wait_event(stream s, event e, unsigned flags = event_flags::none) {
   return detail::attempt([&] {
     detail::require(e != nullptr, status::invalid_resource_handle);
-    stream_state& state = detail::resolve(s);
+    stream_state& state = detail::locate(s);
     std::unique_lock lock(e->mutex);
     if (e->capture && !e->capture->ended)
       return e->capture->join(state, e->capture_tail);
@@ -102,13 +104,15 @@ inline status synchronize_event(event e) {
   return detail::unless_exiting([&] {
     if (auto point = detail::recorded(e))
       point->wait_and_throw();
+    detail::notify(&detail::observer::after_wait, e->device);
+    e->device.check();
   });
 }
 
 inline status query_event(event e) {
   return detail::attempt([&] {
     auto point = detail::recorded(e);
-    return !point || detail::complete(*point) ? status::success : status::not_ready;
+    return !point || detail::complete(*point) ? cuport::synchronize_event(e) : status::not_ready;
   });
 }
 

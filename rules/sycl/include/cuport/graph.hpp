@@ -148,7 +148,7 @@ inline status destroy_node(graph_node node) {
 inline status get_node_type(graph_node node, node_type* type) {
   return detail::answer(type, [&] {
     detail::require(node != nullptr);
-    return node->type;
+    return node->type == node_type::library ? node_type::kernel : node->type;
   });
 }
 

@@ -2,7 +2,10 @@
 #pragma once
 
 #include <cuport/graph.hpp>
+#include <cuport/runtime/kept_launch.hpp>
 #include CUPORT_BACKEND(graph.hpp)
+
+#include <list>
 
 namespace cuport {
 
@@ -13,48 +16,33 @@ namespace detail {
 
 // The support library hands its work over as nodes. What a program or another library submits to
 // `cuport::queue(stream)` by itself is recorded by SYCL, and becomes a node too.
-class capture final : public recorder, public std::enable_shared_from_this<capture> {
+class capture final : public graph_builder, public std::enable_shared_from_this<capture> {
 public:
   explicit capture(stream_state& origin) : origin(origin) {}
 
-  void add(stream_state& from, node_type type, work action) override {
+  void join(stream_state& s, const graph_nodes& nodes) override {
     std::lock_guard lock(mutex);
-    append(from, type, std::move(action));
-  }
-
-  sycl::queue& queue(stream_state& from) override {
-    std::lock_guard lock(mutex);
-    detail::require(backend::can_record(from.device.device), status::stream_capture_unsupported);
-    stand_in& s = stand_ins.try_emplace(&from, from.device.device).first->second;
-    close(s);
-    s.node = append(from, node_type::kernel, nullptr);
-    s.recording.emplace(s.queue);
-    return s.queue;
-  }
-
-  void join(stream_state& from, const std::vector<graph_node>& nodes) override {
-    std::lock_guard lock(mutex);
-    if (!from.capture) {
-      from.capture = shared_from_this();
-      members.push_back(&from);
+    if (!s.capture) {
+      s.capture = &members.emplace_back(*this, s);
+      members.back().builder = shared_from_this();
     }
-    detail::require(from.capture.get() == this, status::stream_capture_merge);
+    captured_stream& joined = *capture_of(s);
+    detail::require(joined.builder.get() == this, status::stream_capture_merge);
     for (graph_node node : nodes)
-      if (!detail::contains(from.capture_tail, node))
-        from.capture_tail.push_back(node);
+      if (!detail::contains(joined.tail, node))
+        joined.tail.push_back(node);
   }
 
   // Sets the streams free and, unless the capture has failed, gives its graph away.
   graph finish() {
     std::lock_guard lock(mutex);
     ended = true;
-    std::vector<graph_node> tail = origin.capture_tail;
-    for (stream_state* member : members) {
-      member->capture = nullptr;
-      member->capture_tail.clear();
+    graph_nodes tail = capture_of(origin)->tail;
+    for (member& each : members) {
+      each.stream.capture = nullptr;
+      each.close();
     }
-    for (auto& [from, s] : stand_ins)
-      close(s);
+    members.clear();
     detail::require(!invalidated, status::stream_capture_invalidated);
     detail::require(leads_to(tail), status::stream_capture_unjoined);
     for (graph_node node : unused)
@@ -67,27 +55,48 @@ public:
   const unsigned long long id = ++count;
 
 private:
-  struct stand_in {
-    explicit stand_in(const sycl::device& device) : queue(backend::make_queue(device, false)) {}
-    sycl::queue queue;
+  struct member final : captured_stream {
+    member(capture& owner, stream_state& stream) : owner(owner), stream(stream) {}
+
+    void add(const launch& kernel) override { add(node_type::kernel, kept_launch::of(kernel)); }
+
+    void add(node_type type, work action) override {
+      std::lock_guard lock(owner.mutex);
+      append(type, std::move(action));
+    }
+
+    sycl::queue& queue() override {
+      std::lock_guard lock(owner.mutex);
+      const device_state& device = stream.device;
+      detail::require(backend::can_record(device.device), status::stream_capture_unsupported);
+      if (!stand_in)
+        stand_in = backend::make_queue(device.context, device.device);
+      close();
+      recorded_node = append(node_type::kernel, nullptr);
+      recording.emplace(*stand_in);
+      return *stand_in;
+    }
+
+    graph_node append(node_type type, work action) {
+      detail::require(!owner.invalidated, status::stream_capture_invalidated);
+      tail = {owner.built->add(type, std::move(action), tail)};
+      return tail[0];
+    }
+
+    void close() {
+      if (recording && recording->empty())
+        owner.unused.push_back(recorded_node);
+      else if (recording)
+        recorded_node->action = recording->finish();
+      recording.reset();
+    }
+
+    capture& owner;
+    stream_state& stream;
+    std::optional<sycl::queue> stand_in;
     std::optional<backend::recording> recording;
-    graph_node node = nullptr;
+    graph_node recorded_node = nullptr;
   };
-
-  graph_node append(stream_state& from, node_type type, work action) {
-    detail::require(!invalidated, status::stream_capture_invalidated);
-    graph_node node = built->add(type, std::move(action), from.capture_tail);
-    from.capture_tail = {node};
-    return node;
-  }
-
-  void close(stand_in& s) {
-    if (s.recording && s.recording->empty())
-      unused.push_back(s.node);
-    else if (s.recording)
-      s.node->action = s.recording->finish();
-    s.recording.reset();
-  }
 
   // Whether all work comes before these nodes. Nodes only depend on ones added earlier.
   bool leads_to(const std::vector<graph_node>& tail) const {
@@ -115,8 +124,7 @@ private:
 
   static inline std::atomic<unsigned long long> count = 0;
   std::mutex mutex;
-  std::vector<stream_state*> members;
-  std::map<stream_state*, stand_in> stand_ins;
+  std::list<member> members;
   std::vector<graph_node> unused;
 };
 
@@ -127,7 +135,7 @@ inline thread_local capture_mode this_threads_capture_mode = capture_mode::globa
 // Every mode is as lenient as `relaxed`.
 inline status begin_capture(stream s, capture_mode = capture_mode::global) {
   return detail::attempt([&] {
-    stream_state& state = detail::resolve(s);
+    stream_state& state = detail::locate(s);
     detail::require(&state != &state.device.default_stream, status::stream_capture_unsupported);
     detail::require(!state.capture, status::illegal_state);
     std::make_shared<detail::capture>(state)->join(state, {});
@@ -137,9 +145,9 @@ inline status begin_capture(stream s, capture_mode = capture_mode::global) {
 inline status end_capture(stream s, graph* captured) {
   return detail::answer(captured, [&] {
     *captured = nullptr;
-    stream_state& state = detail::resolve(s);
-    auto capture = std::static_pointer_cast<detail::capture>(state.capture);
-    detail::require(capture != nullptr, status::illegal_state);
+    stream_state& state = detail::locate(s);
+    detail::require(state.capture != nullptr, status::illegal_state);
+    auto capture = std::static_pointer_cast<detail::capture>(detail::capture_of(state)->builder);
     detail::require(&capture->origin == &state, status::stream_capture_unmatched);
     return capture->finish();
   });
@@ -149,18 +157,18 @@ inline status get_capture_info(stream s, capture_status* progress, unsigned long
                                graph* so_far = nullptr, const graph_node** tail = nullptr,
                                size_t* tail_size = nullptr) {
   return detail::answer(progress, [&] {
-    stream_state& state = detail::resolve(s);
-    auto* capture = static_cast<detail::capture*>(state.capture.get());
-    if (!capture)
+    detail::captured_stream* captured = detail::capture_of(detail::locate(s));
+    if (!captured)
       return capture_status::none;
+    auto* capture = static_cast<detail::capture*>(captured->builder.get());
     if (id)
       *id = capture->id;
     if (so_far)
       *so_far = capture->built.get();
     if (tail)
-      *tail = state.capture_tail.data();
+      *tail = captured->tail.data();
     if (tail_size)
-      *tail_size = state.capture_tail.size();
+      *tail_size = captured->tail.size();
     return capture->invalidated ? capture_status::invalidated : capture_status::active;
   });
 }

@@ -47,7 +47,7 @@ struct graph_exec_state {
   }
 
   // Turns the steps into one of the device's own graphs, if they are all device work that it takes.
-  void record(const sycl::device& device) {
+  void record(const sycl::context& context, const sycl::device& device) {
     auto device_work = [](const step& s) {
       return s.type <= node_type::set || s.type == node_type::empty;
     };
@@ -55,11 +55,11 @@ struct graph_exec_state {
         !std::all_of(steps.begin(), steps.end(), device_work))
       return;
     try {
-      sycl::queue scratch = backend::make_queue(device, false);
+      sycl::queue scratch = backend::make_queue(context, device);
       backend::recording recording(scratch);
       replay(scratch);
       recorded = recording.finish();
-      recorded_for = device;
+      recorded_for = {context, device};
     } catch (const sycl::exception&) {
       // Replaying the steps does the same work, and reports any real error.
     }
@@ -72,9 +72,9 @@ struct graph_exec_state {
     // A graph that changes before every launch is not worth recording.
     if (changed && ++launches_since_change > 2) {
       changed = false;
-      record(queue.get_device());
+      record(queue.get_context(), queue.get_device());
     }
-    if (recorded && recorded_for == queue.get_device())
+    if (recorded && recorded_for == std::pair(queue.get_context(), queue.get_device()))
       recorded(queue);
     else
       replay(queue);
@@ -94,7 +94,7 @@ struct graph_exec_state {
 
   std::vector<step> steps;
   detail::work recorded;
-  std::optional<sycl::device> recorded_for;
+  std::optional<std::pair<sycl::context, sycl::device>> recorded_for;
   std::optional<sycl::queue> last_queue;
   bool changed = false;
   int launches_since_change = 0;
@@ -128,7 +128,7 @@ inline update_info compare(const graph_exec_state& old, const graph_exec_state& 
 inline status instantiate(graph_exec* created, graph g, unsigned long long = 0) {
   return detail::answer(created, [&] {
     auto exec = std::make_unique<graph_exec_state>(g);
-    exec->record(detail::current_device().device);
+    exec->record(detail::current_device().context, detail::current_device().device);
     return exec.release();
   });
 }
@@ -152,9 +152,9 @@ inline status destroy_graph_exec(graph_exec exec) {
 inline status launch_graph(graph_exec exec, stream s) {
   return detail::attempt([&] {
     detail::require(exec != nullptr);
-    stream_state& state = detail::resolve(s);
+    stream_state& state = detail::locate(s);
     if (state.capture)
-      state.capture->add(state, node_type::child_graph, detail::replay_work(*exec));
+      detail::capture_of(state)->add(node_type::child_graph, detail::replay_work(*exec));
     else
       exec->launch(detail::ordered_queue(state));
   });

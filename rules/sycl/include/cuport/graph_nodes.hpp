@@ -52,7 +52,7 @@ struct node_content {
 
 template <class Call> node_content content_of(node_type type, Call call) {
   device_state& device = current_device();
-  stream_state scratch{device, device.default_stream.queue};
+  created_stream scratch{{device, device.default_stream.queue}, {}};
   auto taken = std::make_shared<capture>(scratch);
   taken->join(scratch, {});
   status result = call(&scratch);
@@ -64,8 +64,8 @@ template <class Call> node_content content_of(node_type type, Call call) {
 inline node_content content(const kernel_node_parameters* p) {
   detail::require(p != nullptr);
   detail::require(!p->extra, status::not_supported);
-  launch_config config(p->gridDim, p->blockDim, p->sharedMemBytes);
-  return {node_type::kernel, detail::kernel_work(p->func, config, p->kernelParams)};
+  launch_config config{p->gridDim, p->blockDim, p->sharedMemBytes};
+  return {node_type::kernel, kernel_address(p->func).entry().keep(config, p->kernelParams)};
 }
 
 inline node_content content(void* to, const void* from, size_t bytes, copy_kind) {
@@ -84,7 +84,7 @@ template <int = 0> node_content content(const memset_parameters* p) {
             for (size_t row = 0; row < p.height; ++row) {
               void* start = static_cast<char*>(p.dst) + row * p.pitch;
               if (p.elementSize == 1 || p.value == 0)
-                backend::set(queue, start, p.value, p.width * p.elementSize);
+                backend::memset(queue, start, p.value, p.width * p.elementSize);
               else if (p.elementSize == 2)
                 queue.fill(start, std::uint16_t(p.value), p.width);
               else
@@ -174,7 +174,7 @@ inline status add_allocation_node(graph_node* added, graph g, const graph_node* 
                                   allocation_node_parameters* p) {
   return detail::add_node(added, g, after, count, [&] {
     detail::require(p != nullptr);
-    memory_pool pool = detail::pooled().defaults[detail::device_at(p->poolProps.location.id).index];
+    memory_pool pool = detail::default_pool(detail::device_at(p->poolProps.location.id));
     return detail::content_of(node_type::allocate, [&](stream s) {
       return cuport::malloc_from_pool(&p->dptr, p->bytesize, pool, s);
     });
@@ -203,7 +203,7 @@ inline status get_graph_memory(int device, graph_memory which, void* value) {
                                         pool_attribute::most_reserved_bytes};
   return detail::attempt([&] {
     detail::require(size_t(which) < std::size(of_pool));
-    memory_pool pool = detail::pooled().defaults[detail::device_at(device).index];
+    memory_pool pool = detail::default_pool(detail::device_at(device));
     return cuport::get_pool_attribute(pool, of_pool[which], value);
   });
 }

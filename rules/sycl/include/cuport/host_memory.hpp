@@ -1,7 +1,8 @@
 // Registering and mapping host memory, and asking what a pointer points to.
 #pragma once
 
-#include <cuport/memory.hpp>
+#include <cuport/host_allocation.hpp>
+#include <cuport/transfer.hpp>
 #include CUPORT_BACKEND(memory.hpp)
 
 namespace cuport {

@@ -3,6 +3,7 @@
 
 #include <cuport/dims.hpp>
 #include <cuport/kernel.hpp>
+#include <cuport/vector_types.hpp>
 
 namespace cuport {
 

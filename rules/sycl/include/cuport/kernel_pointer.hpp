@@ -1,23 +1,38 @@
 // Kernels as values. A device cannot call through a pointer, so the host looks the kernel up.
 #pragma once
 
-#include <cuport/launch.hpp>
+#include <cuport/launch_overloaded.hpp>
+#include <cuport/runtime/kept_launch.hpp>
+#include <cuport/stream.hpp>
+#include CUPORT_BACKEND(kernel_id.hpp)
 
 #include <unordered_map>
 
 namespace cuport {
 namespace detail {
 
-struct kernel_entry : launcher {
+struct kernel_entry : launch {
   void (*pack)(void** arguments, void* call);
   sycl::kernel_id (*id)();
 
-  std::vector<chunk> packed(void** arguments) const {
-    auto call = room_for_call();
-    pack(arguments, call.data());
-    return call;
+  // `arguments` holds the address of each argument. Throws if CUDA would refuse the launch.
+  kept_launch keep(const launch_config& config, void** arguments) const {
+    kept_launch kept{*this};
+    static_cast<launch_config&>(kept.how) = config;
+    kept.how.check();
+    pack(arguments, kept.call.data());
+    return kept;
   }
 };
+
+template <class Body, class Needs, auto File, size_t... Index, class... T>
+constexpr auto
+packer_for(packed_call<Body, Needs, File, std::index_sequence<Index...>, T...>* type) {
+  return []([[maybe_unused]] void** addresses, void* into) {
+    using call = std::remove_pointer_t<decltype(type)>;
+    new (into) call(call::of(*static_cast<std::remove_cvref_t<T>*>(addresses[Index])...));
+  };
+}
 
 // Filled while the program, or a library of it, is loaded.
 CUPORT_PROCESS_WIDE inline auto& kernel_entries() {
@@ -25,16 +40,19 @@ CUPORT_PROCESS_WIDE inline auto& kernel_entries() {
   return all;
 }
 
-template <auto Kernel, class Bounds, auto File, class... Parameters>
+template <auto Kernel, class Needs, auto File, class... Parameters>
 bool register_kernel(void (*)(Parameters...)) {
-  using call = kernel_call<call_of<Kernel>, Bounds::threads, File, Parameters...>;
+  using call = kernel_call<call_of<Kernel>, Needs, File, Parameters...>;
   auto address = reinterpret_cast<const void*>(Kernel);
-  kernel_entry entry = {detail::launcher_for<call>(address), call::pack, backend::kernel_id<call>};
+  kernel_entry entry = {
+      {{}, address, nullptr, sizeof(call), Needs::threads, backend::submit<call, true>},
+      detail::packer_for(static_cast<call*>(nullptr)),
+      backend::kernel_id<call>};
   return kernel_entries().emplace(address, entry).second;
 }
 
-template <auto Kernel, class Bounds, auto File>
-inline const bool registered_kernel = detail::register_kernel<Kernel, Bounds, File>(Kernel);
+template <auto Kernel, class Needs, auto File>
+inline const bool registered_kernel = detail::register_kernel<Kernel, Needs, File>(Kernel);
 
 // Any pointer to a kernel, typed or not.
 struct kernel_address {
@@ -51,18 +69,12 @@ struct kernel_address {
   const void* address;
 };
 
-// A launch as work that a graph can keep. `arguments` holds the address of each argument.
-inline work kernel_work(kernel_address kernel, const launch_config& config, void** arguments) {
-  const kernel_entry& entry = kernel.entry();
-  return entry.bind(config, entry.packed(arguments).data());
-}
-
 } // namespace detail
 
 // The kernel's address, which can then be launched and asked about.
-template <auto Kernel, class Bounds = bounds<0>, auto File = backend::file_id>
+template <auto Kernel, class Needs = bounds<0>, auto File = backend::file_id>
 constexpr auto kernel() {
-  (void)&detail::registered_kernel<Kernel, Bounds, File>;
+  (void)&detail::registered_kernel<Kernel, Needs, File>;
   return Kernel;
 }
 
@@ -70,8 +82,8 @@ constexpr auto kernel() {
 inline status launch_kernel(detail::kernel_address kernel, dims grid, dims block, void** arguments,
                             size_t local_bytes = 0, stream s = nullptr) {
   return detail::attempt([&] {
-    const detail::kernel_entry& entry = kernel.entry();
-    return entry.launch({grid, block, local_bytes, s}, entry.packed(arguments).data());
+    detail::enqueue(s, node_type::kernel,
+                    kernel.entry().keep({grid, block, local_bytes, s}, arguments));
   });
 }
 

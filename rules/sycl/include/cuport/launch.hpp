@@ -1,144 +1,90 @@
 // Launches a function as a kernel. Its arguments are evaluated and converted once, on the host.
 #pragma once
 
+#include <cuport/queue.hpp>
 #include <cuport/runtime/kernel_call.hpp>
-#include <cuport/stream.hpp>
-#include CUPORT_BACKEND(launch.hpp)
 
 namespace cuport {
+
+// What a kernel needs: `warps` if it has any operation on one, and a promise that blocks have at
+// most `Threads`, so that the compiler leaves enough registers for them.
+template <unsigned Threads, unsigned Lanes> struct needs {
+  static constexpr unsigned threads = Threads, lanes = Lanes;
+};
+using warps = needs<0, 32>;
+using wide_tiles = needs<0, 64>;
+template <unsigned Threads, class More = needs<0, 0>> using bounds = needs<Threads, More::lanes>;
+
 namespace types {
-
 struct launch_config {
-  template <class Bytes = size_t>
-  launch_config(dims grid, dims block, Bytes local_bytes = 0, cuport::stream stream = nullptr)
-      : grid(grid), block(block), local_bytes(local_bytes), stream(stream) {}
-
   dims grid, block;
-  size_t local_bytes;
-  cuport::stream stream;
+  size_t local_bytes = 0;
+  cuport::stream stream = nullptr;
 };
-
+// A launch that gives no size for dynamic local memory, or a literal 0, pays for none.
+struct plain_config : launch_config {
+  plain_config(dims grid, dims block, std::nullptr_t = nullptr, cuport::stream stream = nullptr)
+      : launch_config{grid, block, 0, stream} {}
+};
 } // namespace types
-using types::launch_config;
-
-// Promises blocks of at most `Threads`, so that the compiler leaves enough registers for them.
-template <unsigned Threads> struct bounds {
-  static constexpr unsigned threads = Threads;
-};
+using types::launch_config, types::plain_config;
 
 namespace detail {
 
-inline constexpr size_t default_local_limit = 48 << 10;
+// Tells whether a kernel has asked for more dynamic local memory than the usual 48 KB.
+CUPORT_PROCESS_WIDE inline bool (*has_asked_for)(const void* kernel, size_t bytes) = nullptr;
 
-// The kernels that have asked for more local memory than that.
-class local_limits {
-  std::mutex mutex;
-  std::vector<std::pair<const void*, size_t>> limits;
-
-public:
-  void set(const void* kernel, size_t bytes) {
-    std::lock_guard lock(mutex);
-    std::erase_if(limits, [&](auto& limit) { return limit.first == kernel; });
-    limits.emplace_back(kernel, bytes);
-  }
-
-  // Of a launch through a lambda the kernel is not known, so it gets the largest.
-  std::optional<size_t> find(const void* kernel) {
-    std::lock_guard lock(mutex);
-    std::optional<size_t> found;
-    for (auto [listed, bytes] : limits)
-      if (!kernel || listed == kernel)
-        found = std::max(bytes, found.value_or(0));
-    return found;
-  }
-};
-
-CUPORT_PROCESS_WIDE inline local_limits& raised_limits() {
-  static local_limits& all = *new local_limits;
-  return all;
-}
-
-// What a launch needs to know of a kernel, whatever its type.
-struct launcher {
-  const void* kernel;
-  unsigned max_threads;
-  size_t call_size;
+// A launch of a kernel of any type.
+struct launch : launch_config {
+  const void *kernel, *call;
+  size_t call_size, max_threads;
   void (*submit)(sycl::queue&, dims grid, dims block, size_t local_bytes, const void* call);
 
-  struct alignas(64) chunk {
-    char bytes[64];
-  };
-  std::vector<chunk> room_for_call() const { return std::vector<chunk>(call_size / 64 + 1); }
-
-  // Throws if CUDA would refuse the launch.
-  void check(const launch_config& config) const {
-    auto within = [](dims d, dims most) {
-      return d.x - 1 < most.x && d.y - 1 < most.y && d.z - 1 < most.z;
-    };
-    unsigned threads = config.block.x * config.block.y * config.block.z;
-    detail::require(within(config.grid, {INT_MAX, 65535, 65535}) &&
-                        within(config.block, {1024, 1024, 64}) && threads <= 1024,
-                    status::invalid_value);
-    detail::require(max_threads == 0 || threads <= max_threads);
-    detail::require(config.local_bytes <= default_local_limit ||
-                    config.local_bytes <= raised_limits().find(kernel).value_or(0));
+  void check() const {
+    auto fits = [](dims d, dims m) { return d.x - 1 < m.x && d.y - 1 < m.y && d.z - 1 < m.z; };
+    require(fits(grid, {INT_MAX, 65535, 65535}) && fits(block, {1024, 1024, 64}));
+    require(block.x * block.y * block.z <= (max_threads ? max_threads : 1024));
+    require(local_bytes <= 48 << 10 || (has_asked_for && has_asked_for(kernel, local_bytes)));
   }
 
-  // The launch as work that a graph can keep.
-  work bind(const launch_config& config, const void* call) const {
-    check(config);
-    auto copy = room_for_call();
-    ::memcpy(copy.data(), call, call_size);
-    return [submit = submit, config, copy](sycl::queue& queue) {
-      submit(queue, config.grid, config.block, config.local_bytes, copy.data());
-    };
-  }
-
-  status launch(const launch_config& config, const void* call) const {
+  status start() const {
     return detail::attempt([&] {
-      stream_state& state = detail::resolve(config.stream);
-      if (state.capture) [[unlikely]]
-        return state.capture->add(state, node_type::kernel, bind(config, call));
-      check(config);
-      submit(detail::ordered_queue(state), config.grid, config.block, config.local_bytes, call);
+      check();
+      if (stream_state& state = locate(stream); state.capture)
+        state.capture->add(*this);
+      else
+        submit(ordered_queue(state), grid, block, local_bytes, call);
     });
   }
 };
 
-// std::nullptr_t may not be part of a kernel's type.
-struct null_pointer {
-  null_pointer(std::nullptr_t = nullptr) {}
-  template <class T> operator T*() const { return nullptr; }
-};
-template <class T> using passed = std::conditional_t<std::is_null_pointer_v<T>, null_pointer, T>;
-
-template <class Call> launcher launcher_for(const void* kernel) {
-  return {kernel, Call::max_threads, sizeof(Call), backend::submit<Call>};
+template <class Config, class Call>
+launch launch_of(const Config& config, const void* kernel, const Call& call) {
+  auto submit = backend::submit<Call, !std::is_same_v<Config, plain_config>>;
+  return {config, kernel, &call, sizeof(Call), Call::needs::threads, submit};
 }
 
-template <auto Kernel, class Bounds, auto File, class... Parameters, class... T>
-CUPORT_ALWAYS_INLINE void launch_as(void (*)(Parameters...), const launch_config& config,
-                                    T&&... arguments) {
-  using call = kernel_call<call_of<Kernel>, Bounds::threads, File, Parameters...>;
+template <auto Kernel, class Needs, auto File, class... Parameters, class... T>
+void launch_as(void (*)(Parameters...), const auto& config, T&&... arguments) {
+  using call = kernel_call<call_of<Kernel>, Needs, File, Parameters...>;
   // One expression, so that the converted arguments outlive the submission.
-  detail::launcher_for<call>(reinterpret_cast<const void*>(Kernel))
-      .launch(config, call::of(detail::convert<Parameters>(std::forward<T>(arguments))...).data());
+  detail::launch_of(config, (const void*)Kernel,
+                    call::of(detail::convert<Parameters>(std::forward<T>(arguments))...))
+      .start();
 }
 
 } // namespace detail
 
 // A launch that fails runs nothing and sets the last error.
-template <auto Kernel, class Bounds = bounds<0>, auto File = backend::file_id, class... T>
-CUPORT_ALWAYS_INLINE void launch(const launch_config& config, T&&... arguments) {
-  detail::launch_as<Kernel, Bounds, File>(Kernel, config, std::forward<T>(arguments)...);
+template <auto Kernel, class Needs = bounds<0>, auto File = backend::file_id,
+          class Config = launch_config, class... T>
+void launch(const Config& config, T&&... arguments) {
+  detail::launch_as<Kernel, Needs, File>(Kernel, config, std::forward<T>(arguments)...);
 }
 
-// For a kernel that only a call can pick: an overload, or a template to be deduced.
-template <class Bounds = bounds<0>, auto File = backend::file_id, class Body, class... T>
-  requires std::is_class_v<Body>
-void launch(Body, const launch_config& config, T... arguments) {
-  using call = detail::kernel_call<Body, Bounds::threads, File, detail::passed<T>...>;
-  detail::launcher_for<call>(nullptr).launch(config, call::of(arguments...).data());
+template <auto Kernel, class Needs = bounds<0>, auto File = backend::file_id, class... T>
+void launch(const plain_config& config, T&&... arguments) {
+  detail::launch_as<Kernel, Needs, File>(Kernel, config, std::forward<T>(arguments)...);
 }
 
 } // namespace cuport

@@ -2,21 +2,17 @@
 #pragma once
 
 #include <cuport/base.hpp>
-#include CUPORT_BACKEND(local.hpp)
 
 namespace cuport {
 
-template <size_t Bytes> struct aligned {
-  static constexpr size_t value = Bytes;
-};
+template <size_t Bytes> using aligned = std::integral_constant<size_t, Bytes>;
 
-// `Tag` tells variables of one type apart.
+// `Tag` tells variables of one type apart. Programs read arrays through wider types, hence the 16.
 template <class T, class Tag, class Aligned = aligned<1>> struct local_variable {
-  static T& get() {
-    // Programs read arrays through wider types, and compilers merge loads that are aligned.
-    constexpr size_t alignment = std::max({alignof(T), Aligned::value, sizeof(T) < 16 ? 1 : 16ul});
-    return *static_cast<T*>(backend::local_bytes<sizeof(T), alignment, local_variable>());
-  }
+  struct alignas(T) alignas(Aligned::value) alignas(sizeof(T) < 16 ? 1 : 16) storage {
+    unsigned char bytes[sizeof(T)];
+  };
+  static T& get() { return *static_cast<T*>(backend::local_bytes<storage>()); }
 };
 
 // Each call in the source names a variable of its own.

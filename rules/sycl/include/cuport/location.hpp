@@ -1,7 +1,7 @@
 // Names the host or a device as a place for memory.
 #pragma once
 
-#include <cuport/runtime/enum.hpp>
+#include <cuport/base.hpp>
 
 namespace cuport {
 

@@ -1,8 +1,9 @@
 // Hints about where memory is wanted. None of them changes a result.
 #pragma once
 
+#include <cuport/host_allocation.hpp>
 #include <cuport/location.hpp>
-#include <cuport/memory.hpp>
+#include <cuport/transfer.hpp>
 #include CUPORT_BACKEND(memory.hpp)
 
 namespace cuport {
@@ -43,7 +44,7 @@ inline int index_of(memory_location place) {
 inline status prefetch(const void* pointer, size_t bytes, int device, stream s = nullptr) {
   return detail::attempt([&] {
     detail::require(pointer != nullptr);
-    if (device >= 0 && &detail::device_at(device) == &detail::resolve(s).device &&
+    if (device >= 0 && &detail::device_at(device) == &detail::locate(s).device &&
         detail::type_of(pointer) == memory_type::managed)
       detail::enqueue(s, node_type::copy,
                       [=](sycl::queue& queue) { queue.prefetch(pointer, bytes); });

@@ -8,7 +8,7 @@ namespace cuport {
 
 template <class T> status malloc_from_pool(T** pointer, size_t bytes, memory_pool pool, stream s) {
   return detail::answer(pointer, [&] {
-    return static_cast<T*>(detail::allocate_in_order(bytes, pool, detail::resolve(s)));
+    return static_cast<T*>(detail::allocate_in_order(bytes, pool, detail::locate(s)));
   });
 }
 
@@ -25,7 +25,7 @@ inline status free_async(void* pointer, stream s) {
     if (!pointer)
       return status::success;
     detail::pooled_memory& all = detail::pooled();
-    stream_state& state = detail::resolve(s);
+    stream_state& state = detail::locate(s);
     std::unique_lock lock(all.mutex);
     auto found = all.blocks.find(pointer);
     bool in_graph = found != all.blocks.end() && found->second.in_graph;
@@ -39,8 +39,9 @@ inline status free_async(void* pointer, stream s) {
     }
     detail::pooled_memory::block b = all.blocks.extract(found).mapped();
     b.pool->count(pool_attribute::used_bytes, -b.bytes);
-    all.spares.insert(
-        {b.bytes, {pointer, b.pool, state.id, backend::mark(detail::ordered_queue(state))}});
+    all.spares.insert({b.bytes,
+                       {pointer, b.pool, detail::details_of(state).id,
+                        backend::mark(detail::ordered_queue(state))}});
     return status::success;
   });
 }
@@ -64,21 +65,19 @@ inline status destroy_pool(memory_pool pool) {
   if (detail::exiting)
     return status::success;
   return detail::with_pools([&](detail::pooled_memory& all) {
-    detail::require(pool && pool != all.defaults[pool->device.index]);
-    std::replace(all.chosen.begin(), all.chosen.end(), pool, all.defaults[pool->device.index]);
+    detail::require(pool && pool != detail::default_pool(pool->device));
+    std::replace(all.chosen.begin(), all.chosen.end(), pool, memory_pool());
     pool->attributes[pool_attribute::release_threshold] = 0;
     all.trim(pool, 0);
   });
 }
 
 inline status get_default_pool(memory_pool* pool, int device) {
-  return detail::with_pools(
-      [&](auto& all) { *pool = all.defaults[detail::device_at(device).index]; });
+  return detail::answer(pool, [&] { return detail::default_pool(detail::device_at(device)); });
 }
 
 inline status get_pool(memory_pool* pool, int device) {
-  return detail::with_pools(
-      [&](auto& all) { *pool = all.chosen[detail::device_at(device).index]; });
+  return detail::with_pools([&](auto& all) { *pool = all.pool_of(detail::device_at(device)); });
 }
 
 inline status set_pool(int device, memory_pool pool) {

@@ -31,6 +31,40 @@ using types::kernel_attributes;
 
 namespace detail {
 
+inline constexpr size_t default_local_limit = 48 << 10;
+
+// The kernels that have asked for more local memory than that.
+class local_limits {
+  std::mutex mutex;
+  std::unordered_map<const void*, size_t> limits;
+
+public:
+  void set(const void* kernel, size_t bytes) {
+    std::lock_guard lock(mutex);
+    limits[kernel] = bytes;
+  }
+
+  // Of a launch through a lambda the kernel is not known, so it gets the largest.
+  std::optional<size_t> find(const void* kernel) {
+    std::lock_guard lock(mutex);
+    std::optional<size_t> found;
+    for (auto [listed, bytes] : limits)
+      if (!kernel || listed == kernel)
+        found = std::max(bytes, found.value_or(0));
+    return found;
+  }
+};
+
+CUPORT_PROCESS_WIDE inline local_limits& raised_limits() {
+  static local_limits& all = *[] {
+    has_asked_for = [](const void* kernel, size_t bytes) {
+      return raised_limits().find(kernel) >= bytes;
+    };
+    return new local_limits;
+  }();
+  return all;
+}
+
 struct kernel_facts {
   const kernel_entry& entry;
   backend::compiled_kernel compiled;
@@ -77,8 +111,9 @@ inline status set_kernel_attribute(detail::kernel_address kernel, kernel_attribu
     if (attribute == kernel_attribute::preferred_carveout)
       return detail::require(value >= carveout::standard && value <= carveout::max_local);
     detail::kernel_facts facts(kernel);
+    size_t room = detail::current_device().device.get_info<sycl::info::device::local_mem_size>();
     detail::require(attribute == kernel_attribute::max_dynamic_local_size && value >= 0 &&
-                    facts.static_bytes + value <= detail::current_device().local_memory);
+                    facts.static_bytes + value <= room);
     facts.compiled.allow_dynamic_local(value);
     detail::raised_limits().set(kernel.address, value);
   });

@@ -1,7 +1,7 @@
 // Memory in rows and slices: allocating, copying and setting it.
 #pragma once
 
-#include <cuport/memory.hpp>
+#include <cuport/transfer.hpp>
 #include CUPORT_BACKEND(rows.hpp)
 
 namespace cuport {
@@ -63,12 +63,11 @@ inline bool must_wait(memory_type to, memory_type from, bool async) {
 }
 
 template <class Work> void submit(stream s, node_type type, bool async, bool wait, Work work) {
-  if (async && (!wait || detail::resolve(s).capture))
+  if (async && (!wait || detail::locate(s).capture))
     return detail::enqueue(s, type, work);
-  sycl::queue& queue = detail::uncaptured_queue(s);
-  work(queue);
+  work(detail::ordered_queue(detail::locate(s)));
   if (wait)
-    queue.wait_and_throw();
+    detail::wait(detail::locate(s));
 }
 
 template <int = 0>

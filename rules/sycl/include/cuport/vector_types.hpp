@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cuport/base.hpp>
+#include CUPORT_BACKEND(attributes.hpp)
 
 // As a template argument, this makes lookup by argument reach a program's global operators.
 struct cuport_global_lookup;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cuport/kernel.hpp>
+#include CUPORT_BACKEND(attributes.hpp)
 #include CUPORT_BACKEND(warp.hpp)
 
 namespace cuport {

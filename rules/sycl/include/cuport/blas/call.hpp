@@ -49,7 +49,7 @@ status call_for(T* result, handle h, bool empty, Routine routine, Arguments... a
   if (!h || !result || h->scalars == pointer_mode::device)
     return detail::call(h, result != nullptr, compute, result);
   return guarded<status>([&] {
-    sycl::queue& queue = uncaptured_queue(h->stream);
+    sycl::queue& queue = ordered_queue(locate(h->stream));
     auto slot = result_slot<native_t<T>>(h);
     compute(queue, slot);
     queue.memcpy(result, slot, sizeof(T)).wait_and_throw();

@@ -63,17 +63,17 @@ inline void store(const matrices& to, index at, float value) {
     to.as<float>()[at] = value;
 }
 
-struct shape {
+struct batch_shape {
   index rows, columns, batch = 1;
 };
 
-template <class Body> void for_elements(sycl::queue& queue, shape s, Body body) {
+template <class Body> void for_elements(sycl::queue& queue, batch_shape s, Body body) {
   if (s.rows > 0 && s.columns > 0 && s.batch > 0)
     queue.parallel_for(sycl::range<3>(s.batch, s.columns, s.rows),
                        [=](sycl::id<3> at) { body(index(at[2]), index(at[1]), index(at[0])); });
 }
 
-template <int = 0> void convert(sycl::queue& queue, shape s, matrices from, matrices to) {
+template <int = 0> void convert(sycl::queue& queue, batch_shape s, matrices from, matrices to) {
   detail::for_elements(queue, s, [=](index i, index j, index item) {
     store(to, to.offset(i, j, item), load(from, from.offset(i, j, item)));
   });
@@ -83,7 +83,7 @@ template <int = 0> void convert(sycl::queue& queue, shape s, matrices from, matr
 class widened {
 public:
   template <int Id = 0>
-  widened(sycl::queue& queue, shape s, matrices original, bool read = true) : view(original) {
+  widened(sycl::queue& queue, batch_shape s, matrices original, bool read = true) : view(original) {
     if (original.type == data_type::f32)
       return;
     index ld = std::max<index>(s.rows, 1);

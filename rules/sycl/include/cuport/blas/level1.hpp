@@ -89,7 +89,7 @@ template <class T> status rotg(handle h, T* a, T* b, real_t<T>* c, T* s) {
   if (!h || h->scalars == pointer_mode::device)
     return detail::call(h, true, CUPORT_ROUTINE(rotg), a, b, c, s);
   return detail::guarded<status>([&] {
-    sycl::queue& queue = detail::uncaptured_queue(h->stream);
+    sycl::queue& queue = detail::ordered_queue(detail::locate(h->stream));
     detail::scratch<detail::native_t<T>> memory(queue, 4);
     auto values = memory.get();
     queue.memcpy(values, a, sizeof *a);

@@ -158,7 +158,7 @@ template <int Id>
 void run_in_float(sycl::queue& queue, description_state d, product p, matrices c, bool by_rows,
                   float alpha, float beta) {
   auto scale = [&](const float* s) { return s ? detail::fetch(queue, s) : 1; };
-  shape size{p.m, p.n, p.batch};
+  batch_shape size{p.m, p.n, p.batch};
   widened sum(queue, size, p.c, false);
   matrices result = std::exchange(p.c, sum.view), total = sum.view;
   if (beta != 0)
@@ -192,7 +192,7 @@ void run(sycl::queue& queue, description_state d, product p, matrices c, bool by
                                     beta.get<float>(queue));
   if (!plain && p.c.type != data_type::f64)
     throw status::not_supported;
-  shape words{p.m * size_of(c.type) / 4, p.n, p.batch};
+  batch_shape words{p.m * size_of(c.type) / 4, p.n, p.batch};
   auto in_words = [](matrices x) {
     return matrices{x.data, data_type::f32, x.ld * size_of(x.type) / 4,
                     x.stride * size_of(x.type) / 4};
@@ -289,7 +289,7 @@ status multiply(handle h, description how, const void* alpha, const void* a, lay
     bool on_device = how->scalars == pointer_mode::device;
     detail::any_scalar times(alpha, how->factor_type, on_device),
         keep(beta, how->factor_type, on_device);
-    detail::enqueue(stream, node_type::kernel,
+    detail::enqueue(stream, node_type::library,
                     [=, how = *how, c = view(c, lc)](sycl::queue& queue) {
                       detail::run<Id>(queue, how, p, c, by_rows, times, keep);
                     });

@@ -78,7 +78,8 @@ void multiply_into_float(sycl::queue& queue, product p, float alpha, float beta)
   if (p.a.type == data_type::f16 && p.b.type == data_type::f16)
     return p.run<sycl::half, float>(queue, alpha, beta);
   auto stored = [&](operation op, index rows, index columns) {
-    return op == operation::none ? shape{rows, columns, p.batch} : shape{columns, rows, p.batch};
+    return op == operation::none ? batch_shape{rows, columns, p.batch}
+                                 : batch_shape{columns, rows, p.batch};
   };
   widened a(queue, stored(p.op_a, p.m, p.k), p.a), b(queue, stored(p.op_b, p.k, p.n), p.b);
   p.a = a.view, p.b = b.view;
@@ -109,7 +110,7 @@ void multiply(sycl::queue& queue, product p, const any_scalar& alpha, const any_
     return p.run<std::int8_t, std::int32_t>(queue, times, keep);
   if (!converts(p.a.type) || !converts(p.b.type) || !converts(p.c.type))
     throw status::not_supported;
-  shape size{p.m, p.n, p.batch};
+  batch_shape size{p.m, p.n, p.batch};
   widened sum(queue, size, p.c, keep != 0);
   matrices result = std::exchange(p.c, sum.view);
   detail::multiply_into_float<Id>(queue, p, times, keep);

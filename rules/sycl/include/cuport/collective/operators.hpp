@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cuport/parallel/functional.hpp>
-#include <cuport/runtime/enum.hpp>
 #include <cuport/status.hpp>
 
 #include <limits>

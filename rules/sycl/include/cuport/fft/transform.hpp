@@ -79,7 +79,7 @@ template <class In, class Out> status execute(plan p, In* in, Out* out, int dire
   if ((state->type & 0x40) != (sizeof(real_t<In>) == 8) * 0x40 || (state->type & ~0x40) != single)
     return status::invalid_plan;
   return guarded<status>([&] {
-    enqueue(state->stream, node_type::kernel, [=](sycl::queue& queue) {
+    enqueue(state->stream, node_type::library, [=](sycl::queue& queue) {
       if constexpr (single == type::r2c)
         detail::run(*state, queue, in, native(out), true);
       else if constexpr (single == type::c2r)

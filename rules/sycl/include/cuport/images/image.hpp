@@ -81,12 +81,12 @@ status destroy_image(unsigned long long handle, DestroyNative native) {
   return detail::unless_exiting([&] {
     device_state& device = current_device();
     if (handle == 0)
-      return status::success;
-    if (!backend::has_nvidia_driver(device.device))
-      return cuport::free(reinterpret_cast<void*>(handle));
+      return;
     device.wait();
-    native(device.device, handle);
-    return status::success;
+    if (backend::has_nvidia_driver(device.device))
+      native(device.device, handle);
+    else
+      detail::deallocate(reinterpret_cast<void*>(handle), device);
   });
 }
 

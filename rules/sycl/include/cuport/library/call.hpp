@@ -1,7 +1,7 @@
 // What the calls into every library share: handles, and device memory for a call's own use.
 #pragma once
 
-#include <cuport/memory.hpp>
+#include <cuport/transfer.hpp>
 
 #include <memory>
 

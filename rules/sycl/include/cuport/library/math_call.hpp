@@ -76,7 +76,7 @@ Status submit(Handle handle, bool valid, Prepare&& prepare) {
   if (!valid)
     return Status::invalid_value;
   return detail::guarded<Status>(
-      [&] { detail::enqueue(handle->stream, node_type::kernel, prepare()); });
+      [&] { detail::enqueue(handle->stream, node_type::library, prepare()); });
 }
 
 // Calls `action` with a null pointer to float, double, float2 or double2.

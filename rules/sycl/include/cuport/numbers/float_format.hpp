@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cuport/base.hpp>
+#include CUPORT_BACKEND(attributes.hpp)
 
 #include <bit>
 

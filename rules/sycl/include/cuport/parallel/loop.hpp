@@ -4,7 +4,6 @@
 #include <cuport/parallel/functional.hpp>
 #include <cuport/parallel/pointer.hpp>
 #include <cuport/runtime/kernel_call.hpp>
-#include CUPORT_BACKEND(launch.hpp)
 
 namespace cuport::parallel::detail {
 

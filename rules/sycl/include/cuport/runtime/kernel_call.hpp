@@ -4,20 +4,13 @@
 #include <cuport/base.hpp>
 #include CUPORT_BACKEND(launch.hpp)
 
-#include <utility>
-
 namespace cuport::detail {
 
 // CUDA copies the bytes of an argument, whatever its constructors do.
 template <class T> struct argument {
   alignas(T) unsigned char bytes[sizeof(T)];
-
-  static argument of(const T& value) {
-    argument copy;
-    ::memcpy(copy.bytes, static_cast<const void*>(std::addressof(value)), sizeof(T));
-    return copy;
-  }
-  T& get() const { return *reinterpret_cast<T*>(const_cast<unsigned char*>(bytes)); }
+  static argument of(const T& value) { return *(const argument*)std::addressof(value); }
+  T& get() const { return *(T*)bytes; }
 };
 
 // A plain value keeps its type, so that the compiler knows its pointers to be global ones.
@@ -25,14 +18,12 @@ template <class T>
   requires std::is_trivially_copyable_v<T> && std::is_copy_assignable_v<T>
 struct argument<T> {
   T value;
-
   static argument of(const T& value) { return {value}; }
   const T& get() const { return value; }
 };
 
 template <class T> struct argument<T&> {
   T* address;
-
   static argument of(T& value) { return {std::addressof(value)}; }
   T& get() const { return *address; }
 };
@@ -40,7 +31,6 @@ template <class T> struct argument<T&> {
 // A kernel takes by rvalue reference what only the host can copy.
 template <class T> struct argument<T&&> {
   argument<std::remove_const_t<T>> copy;
-
   static argument of(const T& value) { return {decltype(copy)::of(value)}; }
   T&& get() const { return const_cast<T&&>(copy.get()); }
 };
@@ -60,32 +50,20 @@ template <class Parameter, class T> host_value<Parameter> convert(T&& value) {
 template <size_t Index, class T> struct numbered {
   argument<T> held;
 };
-
-template <class Body, unsigned Threads, auto File, class Indices, class... T> struct packed_call;
-
-template <class Body, unsigned Threads, auto File, size_t... Index, class... T>
-struct packed_call<Body, Threads, File, std::index_sequence<Index...>, T...>
-    : numbered<Index, T>... {
-  static constexpr unsigned max_threads = Threads;
-
+template <class Body, class Needs, auto File, class Indices, class... T> struct packed_call;
+template <class Body, class Needs, auto File, size_t... Index, class... T>
+struct packed_call<Body, Needs, File, std::index_sequence<Index...>, T...> : numbered<Index, T>... {
+  using needs = Needs;
   static packed_call of(const host_value<T>&... values) { return {{argument<T>::of(values)}...}; }
-
-  static void pack([[maybe_unused]] void** addresses, void* into) {
-    new (into) packed_call(of(*static_cast<std::remove_cvref_t<T>*>(addresses[Index])...));
-  }
-
-  const void* data() const { return this; }
   void operator()() const { Body()(numbered<Index, T>::held.get()...); }
 };
 
 // `File` keeps apart the kernels of different source files.
-template <class Body, unsigned Threads, auto File, class... T>
-using kernel_call = packed_call<Body, Threads, File, std::index_sequence_for<T...>, T...>;
+template <class Body, class Needs, auto File, class... T>
+using kernel_call = packed_call<Body, Needs, File, std::index_sequence_for<T...>, T...>;
 
 template <auto Kernel> struct call_of {
-  template <class... T> void operator()(T&&... arguments) const {
-    CUPORT_INLINE_CALL Kernel(static_cast<T&&>(arguments)...);
-  }
+  template <class... T> void operator()(T&&... x) const { CUPORT_INLINE_CALL Kernel((T&&)x...); }
 };
 
 } // namespace cuport::detail

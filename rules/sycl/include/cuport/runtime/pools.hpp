@@ -4,7 +4,7 @@
 
 #include <cuport/event.hpp>
 #include <cuport/location.hpp>
-#include <cuport/memory.hpp>
+#include <cuport/transfer.hpp>
 
 #include <map>
 
@@ -53,7 +53,14 @@ using memory_pool = pool_state*;
 
 namespace detail {
 
-struct pooled_memory final : pool_observer {
+CUPORT_PROCESS_WIDE inline memory_pool default_pool(device_state& device) {
+  static auto& once = *new per_device<std::once_flag>;
+  static per_device<memory_pool> pools;
+  std::call_once(once[device.index], [&] { pools[device.index] = new pool_state{device}; });
+  return pools[device.index];
+}
+
+struct pooled_memory final : observer {
   struct block {
     memory_pool pool;
     size_t bytes;
@@ -71,7 +78,11 @@ struct pooled_memory final : pool_observer {
   std::mutex mutex; // guards the rest, and every pool
   std::map<void*, block> blocks;
   std::multimap<size_t, spare> spares;
-  std::vector<memory_pool> defaults, chosen;
+  per_device<memory_pool> chosen = {}; // null for the default pool
+
+  memory_pool pool_of(device_state& device) const {
+    return chosen[device.index] ? chosen[device.index] : default_pool(device);
+  }
 
   // Frees the pool's idle blocks until it holds no more than `keep` bytes.
   void trim(memory_pool pool, size_t keep) {
@@ -80,30 +91,31 @@ struct pooled_memory final : pool_observer {
       if (s.pool != pool || pool->attributes[pool_attribute::reserved_bytes] <= keep ||
           !detail::complete(s.unused_after))
         return false;
-      sycl::free(s.pointer, pool->device.context);
+      detail::deallocate(s.pointer, pool->device);
       pool->count(pool_attribute::reserved_bytes, -bytes);
       return true;
     });
   }
 
-  void* reuse(memory_pool pool, size_t bytes, const stream_state& s) {
+  void* reuse(memory_pool pool, size_t bytes, stream_state& s) {
     for (auto [at, end] = spares.equal_range(bytes); at != end; ++at) {
       const spare& found = at->second;
-      bool same_stream = found.stream_id == s.id && &s.device == &pool->device;
+      bool same_stream = found.stream_id == details_of(s).id && &s.device == &pool->device;
       if (found.pool == pool && ((same_stream && !s.capture) || complete(found.unused_after)))
         return spares.extract(at).mapped().pointer;
     }
     return nullptr;
   }
 
-  void* take(memory_pool pool, size_t bytes, const stream_state& s) {
+  void* take(memory_pool pool, size_t bytes, stream_state& s) {
     void* pointer = reuse(pool, bytes, s);
     if (!pointer) {
       trim(pool, pool->attributes[pool_attribute::release_threshold]);
-      pointer =
-          sycl::aligned_alloc(256, bytes, pool->device.device, pool->device.context, pool->kind);
-      if (!pointer)
+      try {
+        pointer = detail::allocate(bytes, pool->kind, pool->device);
+      } catch (status) {
         return nullptr;
+      }
       pool->count(pool_attribute::reserved_bytes, bytes);
     }
     pool->count(pool_attribute::used_bytes, bytes);
@@ -123,12 +135,28 @@ struct pooled_memory final : pool_observer {
     return true;
   }
 
-  bool may_free(void* pointer) override {
+  void before_free(void*& pointer) override {
     std::lock_guard lock(mutex);
-    return !blocks.contains(pointer) || forget(pointer);
+    if (blocks.contains(pointer) && !forget(pointer))
+      pointer = nullptr;
   }
 
-  void device_is_idle(device_state& device) override {
+  // The reset itself frees the memory.
+  void reset(device_state& device) override {
+    std::lock_guard lock(mutex);
+    auto leaves = [&](auto& entry) {
+      memory_pool pool = entry.second.pool;
+      if (&pool->device == &device)
+        pool->attributes = pool_state{device}.attributes;
+      return &pool->device == &device;
+    };
+    std::erase_if(blocks, leaves);
+    std::erase_if(spares, leaves);
+    chosen[device.index] = nullptr;
+  }
+
+  // The streams were observed first, so they are idle by now.
+  void wait(device_state& device) override {
     std::lock_guard lock(mutex);
     std::vector<memory_pool> with_spares;
     for (auto& [bytes, s] : spares)
@@ -139,7 +167,7 @@ struct pooled_memory final : pool_observer {
     for (auto at = blocks.begin(); at != blocks.end();) {
       auto [pointer, b] = *at++;
       if (b.in_graph && !b.allocated && &b.pool->device == &device && forget(pointer))
-        sycl::free(pointer, device.context);
+        detail::deallocate(pointer, device);
     }
   }
 
@@ -151,14 +179,7 @@ struct pooled_memory final : pool_observer {
 };
 
 CUPORT_PROCESS_WIDE inline pooled_memory& pooled() {
-  static pooled_memory& all = *[] {
-    auto made = std::make_unique<pooled_memory>();
-    for (device_state* device : devices())
-      made->defaults.push_back(new pool_state{*device});
-    made->chosen = made->defaults;
-    pools = made.get();
-    return made.release();
-  }();
+  static pooled_memory& all = (streams(), detail::observe(new pooled_memory));
   return all;
 }
 
@@ -172,9 +193,10 @@ template <class Action> status with_pools(Action action) {
 inline void* allocate_in_order(size_t bytes, memory_pool pool, stream_state& s) {
   if (bytes == 0)
     return nullptr;
+  s.device.check();
   pooled_memory& all = pooled();
   std::unique_lock lock(all.mutex);
-  pool = pool ? pool : all.chosen[s.device.index];
+  pool = pool ? pool : all.pool_of(s.device);
   void* pointer = all.take(pool, bytes, s);
   if (!pointer && !s.capture) { // blocks that are waiting to be free may make room
     lock.unlock();
@@ -188,8 +210,8 @@ inline void* allocate_in_order(size_t bytes, memory_pool pool, stream_state& s) 
     auto owner = std::make_shared<void*>(pointer);
     all.blocks[pointer] = {pool, bytes, true, false, owner};
     lock.unlock();
-    s.capture->add(s, node_type::allocate,
-                   [owner](sycl::queue&) { pooled().set_allocated(*owner, true); });
+    capture_of(s)->add(node_type::allocate,
+                       [owner](sycl::queue&) { pooled().set_allocated(*owner, true); });
   }
   return pointer;
 }

@@ -1,21 +1,7 @@
-// Sends the failures of `assert` in device code to `cuport::detail::assertion_failed`.
+// Sends the failures of the C library's `assert` in device code to the support library.
 #pragma once
-
-#include <cuport/base.hpp>
 
 // A macro of this name outlasts each new #include of <assert.h>.
 #ifdef __SYCL_DEVICE_ONLY__
-#define __assert_fail(expression, file, line, function)                                            \
-  ::cuport::detail::assertion_failed(expression, line)
+#define __assert_fail(text, file, line, function) CUPORT_ASSERTION_FAILED(text, line)
 #endif
-
-namespace cuport::backend {
-
-// Only NVIDIA can end one work-item from inside a call.
-inline void end_item_if_possible() {
-#ifdef __NVPTX__
-  asm volatile("exit;");
-#endif
-}
-
-} // namespace cuport::backend

@@ -1,7 +1,7 @@
 // Barriers that NVIDIA has instructions for.
 #pragma once
 
-#include <cuport/backend/dpcpp/work_item.hpp>
+#include <cuport/base.hpp>
 
 namespace cuport::backend {
 

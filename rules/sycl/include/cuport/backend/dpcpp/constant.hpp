@@ -3,7 +3,7 @@
 
 #pragma clang system_header // allows sycl_global_var
 
-#include <cuport/backend/dpcpp/file_id.hpp>
+#include <cuport/backend/dpcpp/launch.hpp>
 #include <cuport/backend/dpcpp/native.hpp>
 
 namespace cuport::backend {
@@ -25,7 +25,7 @@ CUPORT_CONSTANT_BANK raw_bytes<Size, Alignment> constant_bytes = {};
 
 // The place of one variable in the constant bank.
 template <class T, class Tag, auto File> struct constant_slot {
-  static constexpr auto id = hash(__builtin_sycl_unique_stable_name(constant_slot), 1);
+  static constexpr auto id = hash(__builtin_sycl_unique_stable_name(constant_slot));
   static constexpr size_t alignment = std::max<size_t>(alignof(T), sizeof(T) < 16 ? 1 : 16);
 
 #ifdef __NVPTX__

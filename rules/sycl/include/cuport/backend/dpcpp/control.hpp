@@ -13,11 +13,12 @@ inline void pause([[maybe_unused]] unsigned nanoseconds) {
 #endif
 }
 
-inline void trap() {
-#ifdef __SPIR__
-  __assert_fail("trap", __FILE__, __LINE__, __func__);
-#else
-  __builtin_trap();
+// AMD's instruction ends the whole wavefront, and SPIR-V has none.
+inline void end_item_if_possible() {
+#if defined(__NVPTX__)
+  asm volatile("exit;");
+#elif defined(__AMDGCN__)
+  __builtin_amdgcn_endpgm();
 #endif
 }
 

@@ -19,12 +19,14 @@ inline int multiprocessors(const sycl::device& device) {
       device.has(sycl::aspect::ext_intel_gpu_subslices_per_slice))
     return device.get_info<intel_info::gpu_slices>() *
            device.get_info<intel_info::gpu_subslices_per_slice>();
-  return device.get_info<sycl::info::device::max_compute_units>();
+  int units = device.get_info<sycl::info::device::max_compute_units>();
+  // One of a CPU's units is the program's own thread, which need not join in. Counting it would
+  // let a cooperative launch wait for a work-group that never starts.
+  return device.is_cpu() ? std::max(1, units - 1) : units;
 }
 
-inline size_t free_memory(const sycl::device& device) {
-  return info_or<intel_info::free_memory>(device, sycl::aspect::ext_intel_free_memory,
-                                          device.get_info<sycl::info::device::global_mem_size>());
+inline size_t free_memory(const sycl::device& device, size_t otherwise) {
+  return info_or<intel_info::free_memory>(device, sycl::aspect::ext_intel_free_memory, otherwise);
 }
 
 // Programs divide by these two, so a device that does not tell gets a typical value.

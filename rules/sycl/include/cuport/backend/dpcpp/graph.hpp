@@ -1,7 +1,7 @@
 // Recording a queue's submissions, to run them again at the cost of one.
 #pragma once
 
-#include <cuport/backend/dpcpp/queue.hpp>
+#include <cuport/base.hpp>
 
 #include <functional>
 

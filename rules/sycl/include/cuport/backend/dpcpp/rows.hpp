@@ -2,7 +2,7 @@
 // with them, which only a program that calls them should pay for.
 #pragma once
 
-#include <cuport/backend/dpcpp/queue.hpp>
+#include <cuport/base.hpp>
 
 namespace cuport::backend {
 
@@ -10,7 +10,7 @@ template <class Queue>
 void copy_rows(Queue& queue, char* to, size_t to_pitch, const char* from, size_t from_pitch,
                size_t width, size_t rows) {
   if (rows == 1 || (to_pitch == width && from_pitch == width))
-    backend::copy(queue, to, from, width * rows);
+    backend::memcpy(queue, to, from, width * rows);
   else
     queue.ext_oneapi_memcpy2d(to, to_pitch, from, from_pitch, width, rows);
 }
@@ -18,7 +18,7 @@ void copy_rows(Queue& queue, char* to, size_t to_pitch, const char* from, size_t
 template <class Queue>
 void set_rows(Queue& queue, char* to, size_t pitch, int value, size_t width, size_t rows) {
   if (rows == 1 || pitch == width)
-    backend::set(queue, to, value, width * rows);
+    backend::memset(queue, to, value, width * rows);
   else
     queue.ext_oneapi_memset2d(to, pitch, value, width, rows);
 }

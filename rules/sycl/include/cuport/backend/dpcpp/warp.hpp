@@ -1,13 +1,13 @@
 // Warps of 32 lanes: NVIDIA's own instructions there, and elsewhere a sub-group or half of one.
 #pragma once
 
-#include <cuport/backend/dpcpp/work_item.hpp>
+#include <cuport/backend/dpcpp/launch.hpp>
 
 namespace cuport::backend {
 
 template <class Program>
   requires true
-inline constexpr bool uses_warps<Program> = true;
+inline constexpr unsigned header_lanes<Program> = 32;
 
 enum class shuffle_mode { index, up, down, butterfly };
 
@@ -40,7 +40,6 @@ unsigned shuffle(unsigned mask, unsigned word, int operand, int width) {
 
 #else
 
-inline sycl::sub_group sub_group() { return sycl::ext::oneapi::this_work_item::get_sub_group(); }
 inline unsigned lane() { return sub_group().get_local_linear_id() % 32; }
 inline unsigned first_lane() { return sub_group().get_local_linear_id() & ~31u; }
 inline void sync_warp(unsigned) { sycl::group_barrier(sub_group()); }

@@ -1,8 +1,5 @@
-// What nvcc only warns of, and clang would refuse.
+// What some declarations and blocks must tell the compiler.
 #pragma once
-
-#pragma clang diagnostic ignored "-Wc++11-narrowing"
-#pragma clang diagnostic ignored "-Wreserved-user-defined-literal"
 
 // CUDA programs read and write any data through vector pointers, and nvcc lets them.
 #define CUPORT_MAY_ALIAS [[gnu::may_alias]]
@@ -10,3 +7,9 @@
 // For a parameter that some lanes never set, as when one lane's value goes to all. Without it the
 // compiler takes the branch that sets the value to be taken by every lane.
 #define CUPORT_MAY_BE_UNSET [[clang::maybe_undef]]
+
+// At the start of a block: each operation in it is rounded on its own.
+#define CUPORT_EXACT_FP _Pragma("clang fp reassociate(off) reciprocal(off) contract(off)")
+
+// A definition that several files may hold, and that is kept even if none of them calls it.
+#define CUPORT_ONE_OF_MANY [[gnu::weak]]

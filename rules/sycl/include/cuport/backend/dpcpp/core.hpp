@@ -1,0 +1,54 @@
+// What every source needs of DPC++: nvcc's dialect, the running work-item, and in-order queues.
+#pragma once
+
+#pragma clang diagnostic ignored "-Wc++11-narrowing"
+#pragma clang diagnostic ignored "-Wreserved-user-defined-literal"
+#ifndef CUPORT_FAST_MATH // --use_fast_math
+#pragma clang fp reassociate(off) reciprocal(off)
+#endif
+#if defined(CUPORT_NO_FMA) // --fmad=false
+#pragma clang fp contract(off)
+#elif defined(__SYCL_DEVICE_ONLY__)
+#pragma clang fp contract(fast)
+#endif
+
+#include <sycl/sycl.hpp>
+
+#include <sycl/ext/oneapi/work_group_static.hpp>
+
+#define CUPORT_PROCESS_WIDE [[gnu::visibility("default")]]
+
+namespace cuport::backend {
+
+namespace extension = sycl::ext::oneapi::experimental;
+using extension::memcpy, extension::memset; // They make no event, which saves time.
+
+inline sycl::nd_item<3> nd_item() { return sycl::ext::oneapi::this_work_item::get_nd_item<3>(); }
+inline sycl::sub_group sub_group() { return sycl::ext::oneapi::this_work_item::get_sub_group(); }
+
+// Sub-groups of SPIR devices need not span a work-group's rows, as warps do. So a launch may turn
+// the block into one row, and leave its true shape here. A hand-written launch leaves nothing.
+using block_shape = std::array<unsigned, 3>;
+inline extension::work_group_static<block_shape> launched_shape;
+inline block_shape flattened_shape() {
+#ifdef __SPIR__
+  if (block_shape s = *&launched_shape; s[2] != 0 && sub_group().get_max_local_range()[0] >= 32)
+    return s[0] * s[1] * s[2] == nd_item().get_local_range(2) ? s : block_shape();
+#endif
+  return {};
+}
+
+// Each instance of this function has memory of its own, however often it is called.
+template <class Bytes> void* local_bytes() {
+  return sycl::ext::oneapi::group_local_memory_for_overwrite<Bytes>(nd_item().get_group()).get();
+}
+
+sycl::queue make_queue(const sycl::context& context, const sycl::device& device, auto... more) {
+  using namespace sycl::property::queue;
+  auto rethrow = [](sycl::exception_list errors) { std::rethrow_exception(*errors.begin()); };
+  if (device.has(sycl::aspect::ext_oneapi_queue_profiling_tag)) // Profiling slows every submission.
+    return sycl::queue(context, device, rethrow, {in_order(), more...});
+  return sycl::queue(context, device, rethrow, {in_order(), enable_profiling(), more...});
+}
+
+} // namespace cuport::backend

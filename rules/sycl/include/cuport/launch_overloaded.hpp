@@ -1,0 +1,37 @@
+// Launches a kernel that only a call can pick: an overload, or a template to be deduced.
+#pragma once
+
+#include <cuport/launch.hpp>
+
+namespace cuport {
+namespace detail {
+
+// std::nullptr_t may not be part of a kernel's type.
+struct null_pointer {
+  null_pointer(std::nullptr_t = nullptr) {}
+  template <class T> operator T*() const { return nullptr; }
+};
+template <class T> using passed = std::conditional_t<std::is_null_pointer_v<T>, null_pointer, T>;
+
+template <class Body, class Needs, auto File, class... T>
+void launch_body(const auto& config, const T&... arguments) {
+  using call = kernel_call<Body, Needs, File, passed<T>...>;
+  detail::launch_of(config, nullptr, call::of(arguments...)).start();
+}
+
+} // namespace detail
+
+template <class Needs = bounds<0>, auto File = backend::file_id, class Body,
+          class Config = launch_config, class... T>
+  requires std::is_class_v<Body>
+void launch(Body, const Config& config, T... arguments) {
+  detail::launch_body<Body, Needs, File>(config, arguments...);
+}
+
+template <class Needs = bounds<0>, auto File = backend::file_id, class Body, class... T>
+  requires std::is_class_v<Body>
+void launch(Body, const plain_config& config, T... arguments) {
+  detail::launch_body<Body, Needs, File>(config, arguments...);
+}
+
+} // namespace cuport

@@ -1,0 +1,58 @@
+// What kind of memory a pointer leads to.
+#pragma once
+
+#include <cuport/memory.hpp>
+#include <cuport/runtime/streams.hpp>
+
+namespace cuport {
+
+CUPORT_ENUM(memory_type, unregistered, host, device, managed);
+
+namespace detail {
+
+// Host memory that the program has registered.
+struct registry {
+  struct range {
+    const char* begin;
+    size_t bytes;
+    unsigned flags;
+  };
+  std::mutex mutex;
+  std::vector<range> ranges;
+
+  std::optional<range> find(const void* pointer, size_t bytes = 1) {
+    auto begin = static_cast<const char*>(pointer);
+    std::lock_guard lock(mutex);
+    for (const range& r : ranges)
+      if (begin < r.begin + r.bytes && r.begin < begin + bytes)
+        return r;
+    return std::nullopt;
+  }
+};
+
+CUPORT_PROCESS_WIDE inline registry& registered() {
+  static registry& all = *new registry;
+  return all;
+}
+
+inline memory_type type_of(const void* pointer, const device_state& device = current_device()) {
+  switch (sycl::get_pointer_type(pointer, device.context)) {
+  case alloc::device:
+    return memory_type::device;
+  case alloc::shared:
+    return memory_type::managed;
+  case alloc::host:
+    return memory_type::host;
+  default:
+    return registered().find(pointer) ? memory_type::host : memory_type::unregistered;
+  }
+}
+
+// Frees what `allocate` gave, unless a reset has. No work may be using it.
+inline void deallocate(void* pointer, device_state& device) {
+  if (std::lock_guard lock(device.mutex); device.allocations.erase(pointer))
+    sycl::free(pointer, device.context);
+}
+
+} // namespace detail
+} // namespace cuport

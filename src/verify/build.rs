@@ -73,9 +73,9 @@ pub fn build(
     let key = key(&project.inputs, &recipe, compiler);
     let record_path = folder.join("record.json");
     if options.cache
-        && !project.inputs.is_open
         && let Some(build) = restore(&record_path, key)
     {
+        project.inputs.copy_spares_to(&build.tree)?;
         return Ok(build);
     }
 
@@ -85,7 +85,7 @@ pub fn build(
     }
     project.inputs.copy_to(&tree)?;
     let before = listing(&tree);
-    let ending = execute(recipe, &File::create(&log_path)?, options)?;
+    let ending = execute(recipe, &project.inputs, &File::create(&log_path)?, options)?;
     let log = fs::read(&log_path)?.to_str_lossy().into_owned();
 
     let failure = match ending {
@@ -96,10 +96,15 @@ pub fn build(
         Some(_) => log::errors(&log, &|path| locate(&project.inputs, &tree, path)),
         None => Vec::new(),
     };
-    let after = listing(&tree);
+    let mut after = listing(&tree);
     let is_made = |path: &&PathBuf| after[*path].is_some() && before.get(*path) != after.get(*path);
     let made: Vec<_> = after.keys().filter(is_made).collect();
     let (programs, instruction_sets) = products(&made);
+    for spare in project.inputs.spares(&tree) {
+        if before.get(&spare) == after.get(&spare) {
+            after.remove(&spare);
+        }
+    }
     let record = Record {
         key,
         listing: after,
@@ -174,12 +179,18 @@ fn restore(path: &Path, key: u64) -> Option<Build> {
 }
 
 /// Runs the recipe, and gives the command that failed, if one does.
-fn execute(recipe: Recipe, mut log: &File, options: &Options) -> Result<Option<(String, Ending)>> {
+fn execute(
+    recipe: Recipe,
+    inputs: &Inputs,
+    mut log: &File,
+    options: &Options,
+) -> Result<Option<(String, Ending)>> {
     let deadline = Instant::now() + options.build_timeout;
     for stage in recipe.stages {
         let mut failure = None;
         for mut command in stage {
             writeln!(log, "$ {}", recipe::spell(&command))?;
+            inputs.shield.cover(&mut command);
             let ending = process::run(&mut command, log, log, deadline)?;
             if !ending.is_success() {
                 let program = Path::new(command.get_program()).file_name();

@@ -39,8 +39,12 @@ pub fn verify(verifier: &Verifier, shown: &Path) -> Result<Report> {
     let dir = project::folder(shown)?;
     let root = options.root.as_deref().unwrap_or(project::root_of(&dir));
     let origin = verifier.origins.of(root)?;
-    let extra = [&options.include_dirs[..], &options.settings.include_dirs].concat();
-    let project = Project::open(root, &dir, options.system, &extra, &options.build_dir)?;
+    let mut extra = [&options.include_dirs[..], &options.settings.include_dirs].concat();
+    extra.retain(|path| path.starts_with(root));
+    extra.extend(options.run.iter().flat_map(|run| run.paths(root, &dir)));
+    let mut project = Project::open(root, &dir, options.system, &extra, &options.build_dir)?;
+    let cuda_project = origin.as_ref().and_then(|origin| origin.cuda_project());
+    project.inputs.shield.read_only.extend(cuda_project);
     let recorded = origin.as_ref().map(|origin| origin.language());
     let language = (options.language.or(recorded)).unwrap_or_else(|| project.language());
 
@@ -81,6 +85,17 @@ pub fn verify(verifier: &Verifier, shown: &Path) -> Result<Report> {
     report.targets.sort_by_key(|target| target.target);
 
     let any = |test: fn(Status) -> bool| report.targets.iter().any(|one| test(one.status));
+    if let Some(path) = project
+        .inputs
+        .left_out()
+        .next()
+        .filter(|_| any(Status::is_failure))
+    {
+        report.notes.push(format!(
+            "the copy lacks what nothing names, such as {}; name a folder that is needed with -I",
+            path.display()
+        ));
+    }
     let had_errors = origin.map(|origin| origin.reported_errors(used.keys().copied()));
     report.verdict = match (any(Status::is_failure), had_errors) {
         (false, _) if !is_complete || any(|status| status == Status::NotTried) => {

@@ -16,6 +16,7 @@ mod reference;
 mod report;
 mod run;
 mod scan;
+mod shield;
 mod target;
 pub mod toolchain;
 

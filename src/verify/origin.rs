@@ -38,6 +38,13 @@ impl Origin {
         self.state.target
     }
 
+    /// The real root of the CUDA project, if it is still there.
+    pub fn cuda_project(&self) -> Option<PathBuf> {
+        let original = |record| self.state.original(&self.root, record);
+        self.state.files.iter().find_map(original)?;
+        self.root.join(&self.state.root).canonicalize().ok()
+    }
+
     /// Whether the migration reported an error in any of `files`.
     pub fn reported_errors<'a>(&self, files: impl Iterator<Item = &'a Path>) -> bool {
         let mut records = files.filter_map(|file| self.record(file));

@@ -65,7 +65,6 @@ impl Project {
         });
         let cmake_top = cmake_top.filter(|_| system == System::CMake).unwrap_or(dir);
         let mut extra = extra.to_vec();
-        extra.retain(|path| path.starts_with(root));
         if cmake_top != dir {
             let above = dir.ancestors().take_while(|up| up.starts_with(cmake_top));
             extra.extend(above.map(|up| up.join("CMakeLists.txt")));

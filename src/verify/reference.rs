@@ -78,8 +78,20 @@ fn original(
     let below = migrated.inputs.dir.strip_prefix(&migrated.inputs.root)?;
     let root = dir.ancestors().nth(below.iter().count());
     let root = root.filter(|_| dir.ends_with(below)).unwrap_or(&dir);
-    let (extra, skip) = (&options.include_dirs, &options.build_dir);
-    let project = Project::open(root, &dir, options.system, extra, skip)?;
+    let mut extra = invocation.paths(root, &dir);
+    extra.extend(
+        options
+            .include_dirs
+            .iter()
+            .filter(|path| path.starts_with(root))
+            .cloned(),
+    );
+    let mut project = Project::open(root, &dir, options.system, &extra, &options.build_dir)?;
+    project
+        .inputs
+        .shield
+        .read_only
+        .insert(migrated.inputs.root.clone());
     let cook = Cook {
         project: &project,
         tree: &build::tree(folder),

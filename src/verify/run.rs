@@ -7,6 +7,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
+use path_clean::PathClean;
 
 use super::build::{self, Build};
 use super::inputs::inside;
@@ -32,6 +33,27 @@ pub struct Outcome {
 }
 
 impl Invocation {
+    /// The files and folders that its words name from the project's folder `dir`.
+    pub fn paths(&self, root: &Path, dir: &Path) -> Vec<PathBuf> {
+        let line = self
+            .command
+            .as_deref()
+            .and_then(shlex::split)
+            .unwrap_or_default();
+        let words = self
+            .args
+            .iter()
+            .map(|word| word.to_string_lossy().into_owned())
+            .chain(line);
+        let named = words.filter_map(|word| {
+            let word = Path::new(word.rsplit(['=', '<', '>']).next()?);
+            let path = dir.join(word).clean();
+            let is_in_reach = path.starts_with(root) || (word.is_relative() && path.is_file());
+            is_in_reach.then_some(path)
+        });
+        named.collect()
+    }
+
     /// Runs what `build` made. Its output stays beside the build's log, under `name`.
     pub fn run(
         &self,
@@ -42,6 +64,10 @@ impl Invocation {
     ) -> Result<Outcome> {
         let program = self.program(build, &inside(&build.tree, &project.inputs.dir));
         let folder = build::working_folder(project, build, program.as_deref().ok())?;
+        let in_copy = |word: &OsString| match Path::new(word).starts_with(&project.inputs.root) {
+            true => inside(&build.tree, word.as_ref()).into(),
+            false => word.clone(),
+        };
         let mut command = match &self.command {
             Some(line) => {
                 let mut shell = Command::new("sh");
@@ -51,12 +77,13 @@ impl Invocation {
             }
             None => {
                 let mut command = Command::new(program?);
-                command.args(&self.args);
+                command.args(self.args.iter().map(in_copy));
                 command
             }
         };
         command.current_dir(&folder).env("PWD", &folder);
         command.envs(environment.iter().cloned());
+        project.inputs.shield.cover(&mut command);
 
         let path = |stream: &str| build.log.with_file_name(format!("{name}.{stream}"));
         let (out, err) = (File::create(path("stdout"))?, File::create(path("stderr"))?);

@@ -34,7 +34,6 @@ pub struct Scan {
     pub names: BTreeSet<PathBuf>,
     /// How many of the migration's errors are still marked in it.
     pub todos: usize,
-    pub is_compiled: bool,
 }
 
 impl Scan {
@@ -55,7 +54,6 @@ impl Scan {
             hash: hasher.finish(),
             names: names.collect(),
             todos: code.find_iter("TODO(cuport ").count(),
-            is_compiled: starts_as_compiled(&bytes),
         })
     }
 }
@@ -73,11 +71,7 @@ pub fn is_code(path: &Path) -> bool {
 pub fn is_compiled(path: &Path) -> bool {
     let mut start = [0; 8];
     let read = fs::File::open(path).and_then(|mut file| file.read_exact(&mut start));
-    read.is_ok() && starts_as_compiled(&start)
-}
-
-fn starts_as_compiled(bytes: &[u8]) -> bool {
-    bytes.starts_with(b"\x7fELF") || bytes.starts_with(b"!<arch>\n")
+    read.is_ok() && (start.starts_with(b"\x7fELF") || start == *b"!<arch>\n")
 }
 
 /// `name` without its `.` and `..` parts: how the path of the file that it names must end.

@@ -4,6 +4,7 @@
 
 mod real;
 mod stand_in;
+mod untouched;
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;

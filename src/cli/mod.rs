@@ -26,6 +26,7 @@ use clap::{Parser, Subcommand};
 
 use crate::diagnostic::{Code, Severity};
 use crate::output::findings::Finding;
+use crate::output::terminal::printable;
 
 /// Migrates CUDA projects to portable SYCL
 #[derive(Parser)]
@@ -119,7 +120,9 @@ pub fn main() -> ExitCode {
         Err(error) if error.chain().any(is_closed_pipe) => Status::Done,
         Err(error) => {
             let red = anstyle::AnsiColor::Red.on_default().bold();
-            anstream::eprintln!("{red}error{red:#}: {error:#}");
+            let message = format!("{error:#}");
+            let lines: Vec<String> = message.lines().map(printable).collect();
+            anstream::eprintln!("{red}error{red:#}: {}", lines.join("\n"));
             Status::Failed
         }
     };

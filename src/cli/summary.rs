@@ -272,7 +272,7 @@ fn conflict(note: &Note) -> (String, Option<&'static str>) {
         ),
         Outcome::EditedButGone => (
             "you edited it, and it is no longer part of the output",
-            "; it has become",
+            "; your edits may belong in",
             Some("Delete it once your edits are where they belong"),
         ),
         Outcome::Obstructed => (

@@ -28,7 +28,8 @@ const FORTRAN: &[&str] = &[
 /// Files for people or for another back end, in which a name or a kernel does nothing here.
 const INERT: &[&str] = &[
     "md", "markdown", "rst", "adoc", "org", "tex", "html", "htm", "dox", "log", "out", "err",
-    "patch", "diff", "orig", "bak", "svg", "ptx", "ii", "s", "hip", "cl", "metal", "mu", "muh",
+    "patch", "diff", "orig", "bak", "svg", "ptx", "ll", "ii", "s", "hip", "cl", "metal", "mu",
+    "muh",
 ];
 const INERT_STEMS: &[&str] = &[
     "readme",

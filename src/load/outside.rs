@@ -81,10 +81,7 @@ impl Outside {
         let mut given = project.settings.include_dirs.iter();
         if verdict.uses_cuda {
             let message = format!("{} uses CUDA, and is outside the root", path.display());
-            let help = format!(
-                "Pass `--root {}` to migrate it too.",
-                verdict.root.display()
-            );
+            let help = format!("Pass `--root {}` to migrate it too.", typed(&verdict.root));
             let problem = Diagnostic::new(Code::OutsideRoot, range, message, help);
             project.problems.push((from.to_owned(), problem));
         } else if path.starts_with("..")
@@ -99,11 +96,17 @@ impl Outside {
                 "{} is outside the root, and is not found from the output folder",
                 path.display()
             );
-            let help = format!("Pass `--root {}` to bring it along.", root.display());
+            let help = format!("Pass `--root {}` to bring it along.", typed(&root));
             let problem = Diagnostic::new(Code::OutsideRoot, range, message, help);
             project.problems.push((from.to_owned(), problem));
         }
     }
+}
+
+/// An absolute path as it must be typed in a shell.
+fn typed(path: &Path) -> String {
+    let word = path.to_string_lossy();
+    shlex::try_quote(&word).unwrap_or_default().into_owned()
 }
 
 fn judge(loader: &Loader, file: &Path, folders: &[PathBuf]) -> Verdict {

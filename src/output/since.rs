@@ -36,6 +36,7 @@ pub fn earlier(now: &Project, revision: &str) -> Result<Earlier> {
     let mut files: BTreeMap<PathBuf, SourceFile> = (now.files.iter())
         .map(|file| (file.path.clone(), file.clone()))
         .collect();
+    let mut asset_texts = now.asset_texts.clone();
     let mut problems = now.problems.clone();
     let untracked = git(root, &["ls-files", "-z", "--others", "--directory"])?;
     for name in untracked.split_str("\0").filter(|name| !name.is_empty()) {
@@ -76,18 +77,23 @@ pub fn earlier(now: &Project, revision: &str) -> Result<Earlier> {
                 .or(Some(file.kind)),
             None => Kind::of_source(old).filter(|_| status == "D"),
         };
-        if let Some(kind) = kind.filter(|_| mode.starts_with(":100")) {
+        let copied = asset_texts.remove(new);
+        if (kind.is_some() || copied.is_some()) && mode.starts_with(":100") {
             let (path, text) = (old.to_owned(), git(root, &["cat-file", "blob", blob])?);
-            let present = present.as_ref().map_or(&[][..], |file| &file.text);
-            let kept = (own.into_iter()).filter_map(|(_, found)| found.moved(present, &text));
+            let present = present.map(|file| file.text).or(copied).unwrap_or_default();
+            let kept = (own.into_iter()).filter_map(|(_, found)| found.moved(&present, &text));
             problems.extend(kept.map(|found| (path.clone(), found)));
-            restored.push((path.clone(), SourceFile { path, kind, text }));
+            match kind {
+                Some(kind) => restored.push((path.clone(), SourceFile { path, kind, text })),
+                None => drop(asset_texts.insert(path, text)),
+            }
         }
     }
     files.extend(restored);
     let project = Project {
         files: files.into_values().collect(),
         problems,
+        asset_texts,
         ..now.clone()
     };
     Ok(Earlier { project, renamed })

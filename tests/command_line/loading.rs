@@ -107,7 +107,10 @@ fn a_cuda_header_outside_the_root_names_the_root_to_pass() {
         ("all/gpu/lane.h", HEADER),
     ]);
     let before = sandbox.tree("all");
-    let root = format!("--root {}`", sandbox.path("all").display());
+    let root = format!(
+        "--root {}`",
+        shlex::try_quote(sandbox.path("all").to_str().unwrap()).unwrap()
+    );
     sandbox
         .cuport("migrate all/app/in -o out")
         .exits(1)

@@ -78,12 +78,12 @@ fn but_not_onto_the_users_own_file_or_into_an_unlike_one() {
     let sandbox = edited();
     sandbox.rename("in/a.cu", "in/b.cu");
     sandbox.write("out/b.cpp", "int mine;\n");
-    sandbox.migrate().exits(1).says("it has become out/b.cpp");
+    sandbox.migrate().exits(1).says("may belong in out/b.cpp");
     assert!(sandbox.holds("out/a.cpp", "Mine.") && sandbox.holds("out/b.cpp", "int mine;"));
 
     let sandbox = edited();
     sandbox.remove("in/a.cu");
     sandbox.write("in/b.cu", OTHER.replace("sort", "shift"));
-    sandbox.migrate().exits(1).says("conflict: out/a.cpp");
+    sandbox.migrate().exits(1).says("may belong in out/b.cpp");
     assert!(!sandbox.holds("out/b.cpp", "Mine."));
 }

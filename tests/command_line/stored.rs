@@ -170,3 +170,17 @@ fn a_project_may_move_or_be_copied_but_another_is_refused() {
         .cuport("migrate other -o out --same-project")
         .exits(0);
 }
+
+#[test]
+fn data_is_kept_for_merging_only_once_it_is_edited() {
+    let table: String = (0..20_000)
+        .map(|number| format!("row {number}.\n"))
+        .collect();
+    let sandbox = Sandbox::new(&[("in/table.txt", &table)]);
+    sandbox.migrate().exits(0);
+    assert!(files(sandbox.path("out/.cuport/base")).is_empty());
+    sandbox.edit("out/table.txt", "row 1.", "mine");
+    sandbox.migrate().exits(0);
+    sandbox.edit("in/table.txt", "row 99.", "theirs");
+    sandbox.migrate().exits(0).says("Merged your edits");
+}

@@ -105,3 +105,14 @@ fn an_ignored_error_keeps_its_todo() {
             .contains("TODO(cuport module-loading)")
     );
 }
+
+#[test]
+fn an_old_error_in_a_changed_file_that_is_only_copied_is_not_new() {
+    let sandbox = Sandbox::committed(&[("a.f90", "use cudafor\n")]);
+    sandbox.write("a.f90", "! Solver.\nuse cudafor\ncall k<<<1, 1>>>()\n");
+    let found = sandbox
+        .cuport("check . --since HEAD --format json")
+        .exits(1)
+        .json();
+    assert!(found[0]["line"] == 3 && found[1].is_null(), "{found}");
+}

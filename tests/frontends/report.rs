@@ -13,7 +13,7 @@ fn a_reader_finds_the_work_among_2000_files() {
     let sandbox = Sandbox::new(&[(ODD_NAME, &format!("{MANUAL}{markup}"))]);
     for index in 1..2000 {
         let text = format!("__global__ void kernel_{index}_() {{}}\n");
-        sandbox.write(&format!("src/k{index}.cu"), text);
+        sandbox.write(format!("src/k{index}.cu"), text);
     }
     sandbox.cuport("report . -o report.html").exits(1);
 

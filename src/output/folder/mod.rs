@@ -2,6 +2,7 @@
 
 mod belonging;
 mod decide;
+mod in_place;
 mod journal;
 mod likeness;
 mod merge;
@@ -72,7 +73,7 @@ pub enum Outcome {
     Unmergeable,
     /// Deleted by hand, though cuport's output has changed. The other file is the new version.
     DeletedButChanged,
-    /// Edited by hand, and no longer part of the output. The other file would have taken the edits.
+    /// Edited by hand, and no longer part of the output. The other file may be its successor.
     EditedButGone,
     /// A folder, a link or a file is in the way. The other file is the new version.
     Obstructed,

@@ -4,22 +4,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use rayon::prelude::*;
 
 use super::decide::{Action, Sides};
 use super::journal::{Step, Store};
 use super::merge::has_markers;
-use super::ported::Comparison;
 use super::renames::Renames;
 use super::stage::{Prepared, Stager};
 use super::{Note, Outcome};
-use crate::diagnostic::{Code, Severity};
+use crate::diagnostic::Severity;
 use crate::output::findings::Finding;
-use crate::output::on_disk::{self, Found};
-use crate::output::state::{Record, State, StoredError};
+use crate::output::on_disk::Found;
+use crate::output::state::{Record, State};
 use crate::output::tree::{Content, Entry, Tree};
-use crate::source::read;
 
 /// What a run does to some files.
 #[derive(Default)]
@@ -37,7 +35,7 @@ pub struct Planner<'a> {
     pub last: &'a State,
     pub stager: Stager<'a>,
     /// The errors of each original, with their positions among the findings.
-    errors: BTreeMap<&'a Path, Vec<(usize, &'a Finding<'a>)>>,
+    pub errors: BTreeMap<&'a Path, Vec<(usize, &'a Finding<'a>)>>,
     /// The files and folders in which the user has settled conflicts for their copy.
     settled: &'a [PathBuf],
     /// What stands at each path that the plan may touch.
@@ -96,42 +94,7 @@ impl<'a> Planner<'a> {
         Ok(plan)
     }
 
-    /// The plan for the input itself.
-    pub fn in_place(mut self) -> Result<Plan> {
-        let has_errors = |entry: &Entry| self.errors.contains_key(entry.path);
-        let entries = self.tree.entries.values();
-        let entries: Vec<_> = entries
-            .filter(|entry| entry.is_changed() || has_errors(entry))
-            .collect();
-        let originals = entries
-            .iter()
-            .filter_map(|entry| Some(entry.original.as_ref()?.path));
-        self.look_at(
-            originals
-                .chain(entries.iter().map(|entry| entry.path))
-                .collect(),
-        )?;
-        let mut plan = each(entries, |number, entry| match entry.supplied {
-            true => self.merged(number, entry, &Renames::default()),
-            false => self.replaced(number, entry),
-        })?;
-        let planned: BTreeSet<_> = plan.records.iter().map(|new| new.path.clone()).collect();
-        for old in self
-            .last
-            .files
-            .iter()
-            .filter(|old| !planned.contains(&old.path))
-        {
-            let mut record = old.clone();
-            if self.tree.entries.contains_key(&*old.path) {
-                record.errors.clear();
-            }
-            plan.records.push(record);
-        }
-        Ok(plan)
-    }
-
-    fn look_at(&mut self, paths: BTreeSet<&'a Path>) -> Result<()> {
+    pub fn look_at(&mut self, paths: BTreeSet<&'a Path>) -> Result<()> {
         let out = &self.store.out;
         let look = |path: &'a Path| {
             let cannot_read = || format!("cannot read {}", out.join(path).display());
@@ -193,51 +156,15 @@ impl<'a> Planner<'a> {
         }
         plan.notes.push(Note {
             other: renames
-                .blocked
+                .hints
                 .get(&*old.path)
                 .map(|new| self.store.out.join(new)),
             ..Note::new(&old.path, outcome)
         });
     }
 
-    /// Puts an entry in the place of its original.
-    fn replaced(&self, number: usize, entry: &Entry) -> Result<Plan> {
-        let mut new = self.stager.prepare(entry)?;
-        self.stager.keep_base(number, &new)?;
-        let mut plan = Plan::default();
-        if let Some(original) = entry.original.as_ref().filter(|_| entry.is_changed()) {
-            let shown = |path: &Path| self.store.out.join(path).display().to_string();
-            let (old, found) = (self.found(original.path), self.found(entry.path));
-            let is_move = original.path != entry.path;
-            let is_as_read = match &original.content {
-                Content::Text(text) => old == Found::File(on_disk::text_digest(text)),
-                _ => old != Found::Obstacle,
-            };
-            ensure!(
-                is_as_read,
-                "{} changed during the migration: run it again",
-                shown(original.path)
-            );
-            ensure!(
-                !is_move || found == Found::Nothing,
-                "{} is in the way",
-                shown(entry.path)
-            );
-            let step = self
-                .stager
-                .stage(number, &new, None, found, Some(&new.source))?;
-            plan.steps.push(Step { is_move, ..step });
-            let old = old.digest().filter(|_| is_move);
-            plan.steps
-                .extend(old.map(|old| Step::removal(original.path, old)));
-        }
-        self.record_errors(&mut new.record, &[]);
-        plan.records.push(new.record);
-        Ok(plan)
-    }
-
     /// Brings an entry together with what the user has made of its last version.
-    fn merged(&self, number: usize, entry: &Entry, renames: &Renames) -> Result<Plan> {
+    pub fn merged(&self, number: usize, entry: &Entry, renames: &Renames) -> Result<Plan> {
         let mut new = self.stager.prepare(entry)?;
         let (out, here) = (&self.store.out, self.found(entry.path));
         let at_path = self.last.record(entry.path);
@@ -335,7 +262,7 @@ impl<'a> Planner<'a> {
                 ..last.clone()
             }));
         } else {
-            self.stager.keep_base(number, &new)?;
+            self.stager.keep_base(number, &new, outcome.is_some())?;
             plan.records.push(Record {
                 conflict: outcome == Some(Outcome::Markers),
                 displaced: self.found(&new.record.path) == Found::Obstacle,
@@ -345,36 +272,12 @@ impl<'a> Planner<'a> {
         plan.notes.extend(note);
         Ok(())
     }
-
-    /// The errors of an entry that are dealt with in the text `yours`.
-    fn ported(&self, entry: &Entry, new: &Prepared, yours: &[u8]) -> Vec<usize> {
-        let original = self.tree.project.text(&new.record.from);
-        let text = new.text.as_deref().unwrap_or(original);
-        let comparison = Comparison::new(original, entry.origins, text, yours);
-        let is_ported = |finding: &Finding| match finding.diagnostic.code {
-            Code::Internal => false,
-            Code::Encoding | Code::TooLarge | Code::TooDeep => !read::shows_cuda(yours),
-            _ => comparison.is_ported(finding),
-        };
-        let errors = self.errors[&*new.record.from].iter();
-        errors
-            .filter(|(_, one)| is_ported(one))
-            .map(|&(index, _)| index)
-            .collect()
-    }
-
-    fn record_errors(&self, record: &mut Record, ported: &[usize]) {
-        let errors = self.errors.get(&*record.from).into_iter().flatten();
-        let open = errors.filter(|(index, _)| ported.binary_search(index).is_err());
-        record.errors.extend(open.map(|(_, finding)| StoredError {
-            line: finding.line,
-            code: finding.diagnostic.code.name().to_owned(),
-            message: finding.diagnostic.message.clone(),
-        }));
-    }
 }
 
-fn each(entries: Vec<&Entry>, one: impl Fn(usize, &Entry) -> Result<Plan> + Sync) -> Result<Plan> {
+pub fn each(
+    entries: Vec<&Entry>,
+    one: impl Fn(usize, &Entry) -> Result<Plan> + Sync,
+) -> Result<Plan> {
     let plans = entries
         .par_iter()
         .enumerate()

@@ -11,14 +11,47 @@ use rustc_hash::FxHashMap;
 use similar::{Algorithm, DiffTag};
 
 use super::merge::without_spaces;
-use crate::diagnostic::{Diagnostic, ignore};
+use super::plan::Planner;
+use super::stage::Prepared;
+use crate::diagnostic::{Code, Diagnostic, ignore};
 use crate::output::findings::Finding;
-use crate::output::state::original_lines;
+use crate::output::state::{Record, StoredError, original_lines};
+use crate::output::tree::Entry;
+use crate::source::read;
 
 const TODO: &str = "TODO(cuport";
 
+impl Planner<'_> {
+    /// The errors of an entry that are dealt with in the text `yours`.
+    pub fn ported(&self, entry: &Entry, new: &Prepared, yours: &[u8]) -> Vec<usize> {
+        let original = self.tree.project.text(&new.record.from);
+        let text = new.text.as_deref().unwrap_or(original);
+        let comparison = Comparison::new(original, entry.origins, text, yours);
+        let is_ported = |finding: &Finding| match finding.diagnostic.code {
+            Code::Internal => false,
+            Code::Encoding | Code::TooLarge | Code::TooDeep => !read::shows_cuda(yours),
+            _ => comparison.is_ported(finding),
+        };
+        let errors = self.errors[&*new.record.from].iter();
+        errors
+            .filter(|(_, one)| is_ported(one))
+            .map(|&(index, _)| index)
+            .collect()
+    }
+
+    pub fn record_errors(&self, record: &mut Record, ported: &[usize]) {
+        let errors = self.errors.get(&*record.from).into_iter().flatten();
+        let open = errors.filter(|(index, _)| ported.binary_search(index).is_err());
+        record.errors.extend(open.map(|(_, finding)| StoredError {
+            line: finding.line,
+            code: finding.diagnostic.code.name().to_owned(),
+            message: finding.diagnostic.message.clone(),
+        }));
+    }
+}
+
 /// cuport's output beside the user's copy. A row is the index of a line in the output.
-pub struct Comparison<'a> {
+struct Comparison<'a> {
     yours: &'a [u8],
     /// The lines of both, without their spaces.
     new_lines: Vec<Vec<u8>>,
@@ -32,7 +65,7 @@ pub struct Comparison<'a> {
 }
 
 impl<'a> Comparison<'a> {
-    pub fn new(original: &[u8], origins: &[usize], new: &[u8], yours: &'a [u8]) -> Self {
+    fn new(original: &[u8], origins: &[usize], new: &[u8], yours: &'a [u8]) -> Self {
         let [new_lines, your_lines] =
             [new, yours].map(|text| Vec::from_iter(text.lines().map(without_spaces)));
         let changes = similar::capture_diff_slices(Algorithm::Myers, &new_lines, &your_lines);
@@ -73,7 +106,7 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    pub fn is_ported(&self, finding: &Finding) -> bool {
+    fn is_ported(&self, finding: &Finding) -> bool {
         let Some((_, rows)) = self.rows.range(..=finding.line).next_back() else {
             return false;
         };

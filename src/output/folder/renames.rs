@@ -36,8 +36,9 @@ pub struct Renames<'a> {
     pub to: BTreeMap<&'a Path, &'a Record>,
     /// The old paths of those.
     pub vacated: BTreeSet<&'a Path>,
-    /// From the old path to the new, for files that would move onto other work.
-    pub blocked: BTreeMap<&'a Path, &'a Path>,
+    /// From the old path to the likely new one, for files that cannot move: they would land on other
+    /// work, or the new text is too different to be sure.
+    pub hints: BTreeMap<&'a Path, &'a Path>,
 }
 
 /// One version of a file.
@@ -90,6 +91,7 @@ impl<'a> Planner<'a> {
         let homeless: Vec<_> = homeless
             .filter_map(Result::transpose)
             .collect::<Result<_>>()?;
+        let mut hints = BTreeMap::new();
         if !homeless.is_empty() {
             let entries = self
                 .tree
@@ -100,8 +102,23 @@ impl<'a> Planner<'a> {
             let homes = entries.filter_map(|(_, entry)| self.home(entry, &digests).transpose());
             let homes: Vec<_> = homes.collect::<Result<_>>()?;
             wanted.extend(best_pairs(&homeless, &homes));
+            let is_new = |home: &&Version| {
+                !wanted.contains_key(home.path) && self.last.record(home.path).is_none()
+            };
+            let mut by_extension: BTreeMap<_, Vec<&Path>> = BTreeMap::new();
+            for home in homes.iter().filter(is_new) {
+                by_extension
+                    .entry(home.path.extension())
+                    .or_default()
+                    .push(home.path);
+            }
+            for (_, old) in &homeless {
+                if let Some(&[only]) = by_extension.get(&old.path.extension()).map(Vec::as_slice) {
+                    hints.insert(old.path, only);
+                }
+            }
         }
-        Ok(self.without_blocked(wanted))
+        Ok(self.without_blocked(wanted, hints))
     }
 
     /// The last version of a file, if nothing like it stays at its path.
@@ -148,9 +165,12 @@ impl<'a> Planner<'a> {
     }
 
     /// A file may move onto nothing, onto untouched output, or onto one that moves on itself.
-    fn without_blocked(&self, mut to: BTreeMap<&'a Path, &'a Record>) -> Renames<'a> {
+    fn without_blocked(
+        &self,
+        mut to: BTreeMap<&'a Path, &'a Record>,
+        mut hints: BTreeMap<&'a Path, &'a Path>,
+    ) -> Renames<'a> {
         let mut vacated: BTreeSet<&Path> = to.values().map(|old| &*old.path).collect();
-        let mut blocked = BTreeMap::new();
         let mut pending: Vec<&Path> = to.keys().copied().collect();
         while let Some(path) = pending.pop() {
             let Some(&old) = to.get(path) else { continue };
@@ -168,15 +188,11 @@ impl<'a> Planner<'a> {
             if !is_free {
                 to.remove(path);
                 vacated.remove(&*old.path);
-                blocked.insert(&*old.path, path);
+                hints.insert(&*old.path, path);
                 pending.push(&old.path);
             }
         }
-        Renames {
-            to,
-            vacated,
-            blocked,
-        }
+        Renames { to, vacated, hints }
     }
 }
 

@@ -15,8 +15,11 @@ use crate::output::sealed;
 use crate::output::state::{self, Record};
 use crate::output::tree::{self, Content, Entry, Tree};
 
-/// Text assets up to this size are kept for merging.
+/// Text assets up to this size can be merged.
 const MERGEABLE_ASSET: u64 = 1 << 20;
+
+/// A larger one is most likely data, so its base is kept only once the user has edited it.
+const SMALL_ASSET: usize = 64 << 10;
 
 pub struct Stager<'a> {
     pub store: &'a Store,
@@ -69,8 +72,15 @@ impl Stager<'_> {
     }
 
     /// Keeps the text of an entry as the base of the next merge. One that is damaged is mended.
-    pub fn keep_base(&self, number: usize, new: &Prepared) -> Result<()> {
+    pub fn keep_base(&self, number: usize, new: &Prepared, is_edited: bool) -> Result<()> {
         let base = new.record.base_path(&self.store.out);
+        let is_large = new
+            .text
+            .as_ref()
+            .is_some_and(|text| text.len() > SMALL_ASSET);
+        if new.content == Content::Asset && is_large && !is_edited && !base.exists() {
+            return Ok(());
+        }
         let kept = || sealed::unseal(&fs::read(&base).ok()?);
         let Some(text) = new
             .text

@@ -161,6 +161,19 @@ impl Port {
         Some(())
     }
 
+    /// Every file on one line, to follow a history that fails.
+    fn sketch(&self) -> String {
+        let line = |name: String| {
+            let text = self
+                .sandbox
+                .text(&name)
+                .replace("int ", "")
+                .replace("upstream_", "");
+            format!("  {name}: {}\n", text.replace("_;", "").replace('\n', " "))
+        };
+        self.sandbox.names("").into_iter().map(line).collect()
+    }
+
     fn judge(&self, run: Run) {
         let sandbox = &self.sandbox;
         assert!(matches!(run.code, Some(0 | 1)), "{}", run.stderr);
@@ -224,6 +237,7 @@ proptest! {
         let start = ["a.cu", "b.cu", "sub/c.cuh"].map(Event::UpstreamAdds);
         for event in start.iter().chain(&[Event::Run]).chain(&events).chain(&[Event::Run]) {
             port.apply(event);
+            println!("{event:?}\n{}", port.sketch());
         }
     }
 }

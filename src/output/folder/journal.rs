@@ -20,6 +20,9 @@ use crate::source::{OUTPUT_MARK, STATE_FOLDER};
 /// Holds, as plain text, the new output of files that could not take it.
 const NEW_VERSIONS: &str = "new";
 
+/// The extension of a moved file that could not be put in its place.
+const RESCUED: &str = "yours";
+
 /// What git must and must not do with the state, whatever the project's own patterns say.
 const GIT_FILES: [(&str, &str); 2] = [
     (".gitattributes", "* binary\n"),
@@ -204,7 +207,12 @@ impl Store {
         state.files.retain(|record| !paths.contains(&*record.path));
         let records = paths.iter().filter_map(|path| old.record(path));
         state.files.extend(records.cloned());
-        for rescued in left_out.iter().filter_map(|note| note.other.as_ref()) {
+        // The shorter names may be those of an earlier try, edited since.
+        let tries =
+            |last: PathBuf| std::iter::successors(Some(last), |it| Some(it.with_extension("")));
+        let is_rescued = |path: &PathBuf| path.extension().is_some_and(|last| last == RESCUED);
+        let rescued = left_out.iter().filter_map(|note| note.other.clone());
+        for rescued in rescued.flat_map(|last| tries(last).take_while(is_rescued)) {
             state.files.push(Record {
                 path: rescued.strip_prefix(&self.out)?.to_owned(),
                 unsettled: true,
@@ -228,7 +236,7 @@ impl Store {
         let is_free = |path: &Path| {
             path.symlink_metadata().is_err() || fs::read(path).is_ok_and(|there| there == text)
         };
-        while path.add_extension("yours") && !is_free(&path) {}
+        while path.add_extension(RESCUED) && !is_free(&path) {}
         self.put(&path, &text).map(|()| Some(path))
     }
 

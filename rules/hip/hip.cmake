@@ -44,8 +44,7 @@ set(CUPORT_RUNTIME_VERSION_MINOR 0 CACHE INTERNAL "")
 # Where the project chose flags by CUDA's compiler, nvcc's are the ones that were migrated.
 set(CUPORT_FORMER_COMPILER_ID NVIDIA CACHE INTERNAL "")
 # What --use_fast_math did: device code alone is affected, and sums keep their order.
-set(HIP_FAST_MATH "SHELL:-DCUPORT_FAST_MATH -fno-hip-fp32-correctly-rounded-divide-sqrt \
--fgpu-flush-denormals-to-zero" CACHE INTERNAL "")
+set(HIP_FAST_MATH "SHELL:@fast-math@" CACHE INTERNAL "")
 
 function(cuport_target target)
   set_property(GLOBAL APPEND PROPERTY CUPORT_HIP_TARGETS ${target})

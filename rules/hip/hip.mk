@@ -11,11 +11,9 @@
 # A bare `export` hands variables down to sub-makes, where they do not count.
 ifneq ($(origin cuport_root),file)
 
-cuport_comma := ,
-cuport_space := $(subst ,, )
-cuport_root := $(abspath $(dir $(lastword $(MAKEFILE_LIST)))..)
+# @root@
 # Finds the support headers. It comes last, so that a program called `random` does not hide <random>.
-HIP_INCLUDE := -idirafter $(subst $(cuport_space),\ ,$(cuport_root))
+HIP_INCLUDE := -idirafter $(cuport_quoted_root)
 
 CUPORT_CXX ?= hipcc
 CUPORT_AMD_ARCH ?= gfx942
@@ -35,8 +33,7 @@ HIP_FLAGS = $(strip -std=c++17 -O2 -fno-strict-aliasing -Wno-c++11-narrowing -Wn
   $(HIP_RELOCATABLE) $(cuport_libraries)) $(HIP_INCLUDE) $(CUPORT_FLAGS)
 
 # What --use_fast_math did: device code alone is affected, and sums keep their order.
-HIP_FAST_MATH = -DCUPORT_FAST_MATH -fno-hip-fp32-correctly-rounded-divide-sqrt \
-  -fgpu-flush-denormals-to-zero
+HIP_FAST_MATH = @fast-math@
 
 # Compiles and links C++ and HIP. A Makefile with device code across files sets HIP_RELOCATABLE.
 HIP_CXX = $(strip $(CUPORT_LAUNCHER) $(CUPORT_CXX)) $(HIP_FLAGS)
@@ -44,8 +41,7 @@ HIP_CXX = $(strip $(CUPORT_LAUNCHER) $(CUPORT_CXX)) $(HIP_FLAGS)
 # Compiles C.
 HIP_CC = $(strip $(CUPORT_LAUNCHER) cc) -D__HIP_PLATFORM_AMD__ -idirafter $(CUPORT_PREFIX)/include $(HIP_INCLUDE)
 
-# Takes C and C++ files in one command. mixed.sh is there if a Makefile does that.
-HIP_MIXED = sh $(subst $(cuport_space),\ ,$(cuport_root))/cuport/mixed.sh $(HIP_CC) -- $(HIP_CXX) --
+# @driver@
 
 # $(call HIP_INSTEAD_OF,g++ -Wall) is that command with the HIP compiler. An MPI wrapper stays.
 cuport_mpi = $(foreach name,OMPI_CC OMPI_CXX MPICH_CC MPICH_CXX I_MPI_CC I_MPI_CXX,$(name)=$(lastword $(CUPORT_CXX)))

@@ -8,8 +8,10 @@
 #   CUPORT_INTEL_ARCH   a comma list such as pvc,bmg_g21, to compile for ahead of time; needs ocloc
 #   CUPORT_FLAGS        more flags, such as --cuda-path=DIR
 #
-# cuport_target(NAME [LIBRARY...]) builds a target's C++ as SYCL, with its folder's SYCL_FLAGS and
-# SYCL_FLAGS_<CONFIG>. Whatever links the target is linked as SYCL too.
+# Three properties of a folder list its sources, or whole folders of them: SYCL_SOURCES those with
+# kernels, SYCL_CALLERS other C++ that needs the support headers, and SYCL_USES_<library> those that
+# need a library. Whatever links one of them is linked as SYCL. cuport_target(NAME [LIBRARY...])
+# builds all of a target's C++ as SYCL, with its folder's SYCL_FLAGS and SYCL_FLAGS_<CONFIG>.
 
 if(PROJECT_NAME AND NOT CMAKE_CXX_COMPILER_LOADED)
   enable_language(CXX)
@@ -50,6 +52,8 @@ set(CUPORT_RUNTIME_VERSION_MINOR 0 CACHE INTERNAL "")
 # Where the project chose flags by CUDA's compiler, nvcc's are the ones that were migrated.
 set(CUPORT_FORMER_COMPILER_ID NVIDIA CACHE INTERNAL "")
 set(SYCL_FAST_MATH "SHELL:${cuport_fast_math}" CACHE INTERNAL "")
+
+# @language@
 
 function(cuport_target target)
   set_property(GLOBAL APPEND PROPERTY CUPORT_SYCL_TARGETS ${target})
@@ -128,19 +132,53 @@ function(cuport_device_flags)
       PARENT_SCOPE)
 endfunction()
 
+# Sets CUPORT_PREFIX to the folder that holds the compiler's `bin`, behind an MPI wrapper too.
+function(cuport_find_prefix compiler)
+  if(compiler MATCHES "/mpi[^/]*$")
+    execute_process(COMMAND "${compiler}" --version OUTPUT_VARIABLE version)
+    if(version MATCHES "InstalledDir: ([^\n]*/bin)")
+      set(compiler "${CMAKE_MATCH_1}/icpx")
+    endif()
+  endif()
+  get_filename_component(compiler "${compiler}" REALPATH)
+  get_filename_component(prefix "${compiler}/../.." ABSOLUTE)
+  set(CUPORT_PREFIX "${prefix}" PARENT_SCOPE)
+endfunction()
+
 # Runs when the whole project has been read, so that no later setting undoes these.
 function(cuport_finish)
   unset(gpus)
-  get_property(targets GLOBAL PROPERTY CUPORT_SYCL_TARGETS)
-  foreach(target IN LISTS targets)
+  get_property(named_targets GLOBAL PROPERTY CUPORT_SYCL_TARGETS)
+  set(sycl_targets)
+  cuport_read_folders()
+  # Object libraries come first, since others take in their objects.
+  foreach(target IN LISTS all_targets)
+    get_target_property(type ${target} TYPE)
+    list(REMOVE_ITEM all_targets ${target})
+    if(type STREQUAL "OBJECT_LIBRARY")
+      list(PREPEND all_targets ${target})
+    elseif(NOT type MATCHES "INTERFACE|UTILITY")
+      list(APPEND all_targets ${target})
+    endif()
+  endforeach()
+  foreach(target IN LISTS all_targets)
+    cuport_sort_sources(${target})
+    if(NOT (kernels OR callers OR objects OR target IN_LIST named_targets))
+      continue()
+    endif()
+    list(APPEND sycl_targets ${target})
+    set(libraries_of_${target} ${libraries})
     get_target_property(folder ${target} SOURCE_DIR)
     get_directory_property(compiler DIRECTORY "${folder}" DEFINITION CMAKE_CXX_COMPILER)
     get_directory_property(id DIRECTORY "${folder}" DEFINITION CMAKE_CXX_COMPILER_ID)
     if(NOT id MATCHES "^(IntelLLVM|Clang)$")
+      # It may be a build for another back end, in which the callers call nothing.
+      if(NOT kernels AND NOT target IN_LIST named_targets)
+        continue()
+      endif()
       message(FATAL_ERROR "${compiler} is no SYCL compiler. Configure a new folder with CXX=icpx.")
     endif()
-    get_filename_component(compiler "${compiler}" REALPATH)
-    get_filename_component(CUPORT_PREFIX "${compiler}/../.." ABSOLUTE)
+    cuport_find_prefix("${compiler}")
     cuport_take_defaults()
     cuport_library_flags()
     cuport_device_flags()
@@ -149,34 +187,34 @@ function(cuport_finish)
     string(TOUPPER "${config}" config)
     get_directory_property(own DIRECTORY "${folder}" DEFINITION SYCL_FLAGS)
     get_directory_property(for_config DIRECTORY "${folder}" DEFINITION SYCL_FLAGS_${config})
-    string(REGEX REPLACE ";|SHELL:" " " own "${own} ${for_config} ${CUPORT_FLAGS}")
-    # nvcc optimises device code in a build without a type, where CMake passes no -O.
-    set(compile ${flags} $<$<CONFIG:>:-O2> "SHELL:${cuport_compile}" "SHELL:${own}")
+    string(REGEX REPLACE ";|SHELL:" " " own "${own} ${for_config}")
+    set(compile ${flags} "SHELL:${cuport_compile}" "SHELL:${CUPORT_FLAGS}")
     set(link ${flags} "SHELL:${CUPORT_FLAGS}" "SHELL:${cuport_link}" "-Wl,-rpath,${CUPORT_PREFIX}/lib")
     set(link_libraries)
-    get_property(libraries TARGET ${target} PROPERTY CUPORT_LIBRARIES)
     foreach(name IN LISTS libraries)
       list(JOIN CUPORT_COMPILE_${name} " " library_flags)
       list(APPEND compile "-idirafter${CUPORT_PREFIX}/include" "SHELL:${library_flags}")
       list(APPEND link_libraries "-L${CUPORT_PREFIX}/lib" ${CUPORT_LINK_${name}})
     endforeach()
     get_target_property(options ${target} COMPILE_OPTIONS)
-    if("${own} ${options}" MATCHES "-[fq]openmp")
+    get_directory_property(of_language DIRECTORY "${folder}" DEFINITION CMAKE_@PREFIX@_FLAGS)
+    if("${own} ${options} ${of_language}" MATCHES "-[fq]openmp")
       list(APPEND link ${CMAKE_MATCH_0})
     endif()
 
+    set(takes_own @PREFIX@)
+    if(target IN_LIST named_targets)
+      set(takes_own @PREFIX@,CXX)
+    endif()
+    target_compile_options(${target} BEFORE PRIVATE "$<$<COMPILE_LANGUAGE:${takes_own}>:SHELL:${own}>")
+    cuport_compile_sources(${target} "${compiler}")
     # Last in the search, so that a program called `random` does not hide <random>.
-    target_compile_options(${target} BEFORE PRIVATE
-      "$<$<COMPILE_LANGUAGE:CXX>:${compile}>" "$<$<COMPILE_LANGUAGE:C,CXX>:-idirafter${CUPORT_ROOT}>")
+    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:C,CXX>:-idirafter${CUPORT_ROOT}>")
     string(REPLACE "," "$<COMMA>" link "${link}")
-    target_link_options(${target} PUBLIC "$<BUILD_INTERFACE:$<$<LINK_LANGUAGE:CXX>:${link}>>")
+    target_link_options(${target} PUBLIC "$<BUILD_INTERFACE:$<$<LINK_LANGUAGE:CXX,@PREFIX@>:${link}>>")
     set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES ${link_libraries})
     set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES ${link_libraries})
     set_property(TARGET ${target} PROPERTY LINKER_LANGUAGE CXX)
-    get_target_property(standard ${target} CXX_STANDARD)
-    if(NOT standard MATCHES "^2")
-      set_property(TARGET ${target} PROPERTY CXX_STANDARD 20)
-    endif()
   endforeach()
 endfunction()
 

@@ -14,11 +14,9 @@
 # A bare `export` hands variables down to sub-makes, where they do not count.
 ifneq ($(origin cuport_root),file)
 
-cuport_comma := ,
-cuport_space := $(subst ,, )
-cuport_root := $(abspath $(dir $(lastword $(MAKEFILE_LIST)))..)
+# @root@
 # Finds the support headers. It comes last, so that a program called `random` does not hide <random>.
-SYCL_INCLUDE := -idirafter $(subst $(cuport_space),\ ,$(cuport_root))
+SYCL_INCLUDE := -idirafter $(cuport_quoted_root)
 
 CUPORT_CXX ?= icpx
 cuport_compiler := $(realpath $(shell command -v $(lastword $(CUPORT_CXX))))
@@ -26,7 +24,7 @@ CUPORT_PREFIX := $(if $(cuport_compiler),$(abspath $(dir $(cuport_compiler))..),
 
 # Asking starts the GPUs' drivers, so sub-makes are handed the answer.
 ifeq ($(origin CUPORT_GPUS),undefined)
-export CUPORT_GPUS := $(shell sh '$(cuport_root)/cuport/gpus.sh' '$(CUPORT_PREFIX)')
+export CUPORT_GPUS := $(shell sh $(cuport_quoted_root)/cuport/gpus.sh '$(CUPORT_PREFIX)')
 endif
 cuport_nvidia_gpu := $(filter sm_%,$(CUPORT_GPUS))
 cuport_amd_gpu := $(filter gfx%,$(CUPORT_GPUS))
@@ -75,8 +73,7 @@ SYCL_CC = $(strip $(CUPORT_LAUNCHER) $(CUPORT_CXX)) --driver-mode=gcc -ffp-model
   -Wno-error=implicit-function-declaration -Wno-error=implicit-int -Wno-error=int-conversion \
   -Wno-error=incompatible-function-pointer-types -Wno-unused-command-line-argument $(SYCL_INCLUDE)
 
-# Takes C and C++ files in one command. mixed.sh is there if a Makefile does that.
-SYCL_MIXED = sh $(subst $(cuport_space),\ ,$(cuport_root))/cuport/mixed.sh $(SYCL_CC) -- $(SYCL_CXX) --
+# @driver@
 
 # $(call SYCL_INSTEAD_OF,g++ -Wall) is that command with the SYCL compiler. An MPI wrapper stays.
 cuport_mpi = $(foreach name,OMPI_CC OMPI_CXX MPICH_CC MPICH_CXX I_MPI_CC I_MPI_CXX,$(name)=$(lastword $(CUPORT_CXX)))

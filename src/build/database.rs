@@ -1,9 +1,11 @@
 //! Reads the flags in a `compile_commands.json`.
 
+use std::collections::BTreeSet;
+
 use serde::Deserialize;
 
 use super::Compiles;
-use super::invocation::{Invocation, is_launcher, read_flags};
+use super::invocation::{Invocation, Tool, is_launcher};
 use super::tree::{self, Script, Tree};
 use crate::source::BuildSystem;
 use crate::source::bom_length;
@@ -24,6 +26,21 @@ pub fn parse(script: &Script) -> serde_json::Result<Vec<Entry>> {
 
 pub fn compiles(tree: &Tree) -> Compiles {
     let mut compiles = Compiles::default();
+    for (source, call) in calls(tree) {
+        compiles.add(&source, &call.flags);
+    }
+    compiles
+}
+
+pub fn compiled_by_nvcc(tree: &Tree) -> BTreeSet<String> {
+    let calls = calls(tree).into_iter();
+    let of_nvcc = calls.filter(|(_, call)| call.tool == Tool::Nvcc);
+    of_nvcc.map(|(source, _)| source).collect()
+}
+
+/// Each source, with a command that compiled it.
+fn calls(tree: &Tree) -> Vec<(String, Invocation)> {
+    let mut calls = Vec::new();
     for script in tree.scripts(BuildSystem::Database) {
         for entry in parse(script).unwrap_or_default() {
             let mut words = entry.arguments;
@@ -45,10 +62,9 @@ pub fn compiles(tree: &Tree) -> Compiles {
                 .skip_while(|w| is_launcher(w))
                 .map(|w| relocate(w))
                 .collect();
-            let mut flags = read_flags(tree, &dir, &words);
-            flags.as_cuda = Invocation::new(tree, &dir, &words).flags.as_cuda;
-            compiles.add(&tree.resolve("", &relocate(&written_file)), &flags);
+            let call = Invocation::of_compiler(tree, &dir, &words);
+            calls.push((tree.resolve("", &relocate(&written_file)), call));
         }
     }
-    compiles
+    calls
 }

@@ -3,18 +3,29 @@
 use std::path::Path;
 
 use super::Flags;
-use super::tree::{self, Tree};
-use crate::source::Kind;
+use super::nvcc::{self, Role};
+use super::tree::{self, Tree, UNKNOWN};
+use crate::source::{Kind, Target};
 
 /// The names under which the compilers of a migrated build appear when it is read again.
 pub const PORTED_CXX: &str = "cuport-c++";
 pub const PORTED_CC: &str = "cuport-cc";
+pub const DRIVER: &str = "cuport-nvcc";
+pub const LAUNCHER: &str = "cuport-with";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Tool {
     Nvcc,
     /// The target's compiler.
     Ported,
+    /// cuport's driver, which takes nvcc's options.
+    Driver,
+    /// A host's compiler or linker behind cuport's launcher.
+    Launched,
+    /// The compiler of another back end, such as hipcc.
+    Foreign,
+    /// A compiler that the build files do not name.
+    Unknown,
     /// Any other C or C++ compiler, or a wrapper of one.
     Host,
     /// A linker that cannot link device code, such as a Fortran compiler.
@@ -30,16 +41,22 @@ impl Tool {
     pub fn of(program: &str) -> Tool {
         let name = tree::file_name(program).trim_end_matches(".exe");
         let name = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-');
-        if name == PORTED_CXX || name == PORTED_CC {
-            return Tool::Ported;
+        match name {
+            PORTED_CXX | PORTED_CC => return Tool::Ported,
+            DRIVER => return Tool::Driver,
+            LAUNCHER => return Tool::Launched,
+            UNKNOWN => return Tool::Unknown,
+            _ if program.ends_with(super::driver::NVCC) => return Tool::Driver,
+            _ => {}
         }
         match name.rsplit('-').next().unwrap_or(name) {
             "nvcc" => Tool::Nvcc,
+            "hipcc" | "amdclang++" | "dpcpp" | "acpp" | "syclcc" | "mcc" => Tool::Foreign,
             "cc" | "CC" | "c++" | "gcc" | "g++" | "clang" | "clang++" | "icc" | "icpc" | "icx"
-            | "icpx" | "nvc" | "nvc++" | "pgcc" | "pgc++" | "hipcc" | "mpicc" | "mpiCC"
-            | "mpicxx" | "mpic++" | "mpiicc" | "mpiicpc" | "mpiicpx" => Tool::Host,
+            | "icpx" | "nvc" | "nvc++" | "pgcc" | "pgc++" | "mpicc" | "mpiCC" | "mpicxx"
+            | "mpic++" | "mpiicc" | "mpiicpc" | "mpiicpx" => Tool::Host,
             "ld" | "gfortran" | "ifort" | "ifx" | "nvfortran" | "pgf" | "f" | "ftn" | "mpif"
-            | "mpifort" => Tool::Linker,
+            | "mpifort" | "mpiifort" | "mpiifx" | "flang" => Tool::Linker,
             "ar" | "cp" | "mv" | "ln" | "install" => Tool::Packer,
             "rm" | "del" => Tool::Remover,
             _ => Tool::Other,
@@ -47,7 +64,14 @@ impl Tool {
     }
 
     pub fn compiles(self) -> bool {
-        matches!(self, Tool::Nvcc | Tool::Ported | Tool::Host)
+        !matches!(
+            self,
+            Tool::Linker | Tool::Packer | Tool::Remover | Tool::Other
+        )
+    }
+
+    pub fn takes_nvcc_options(self) -> bool {
+        matches!(self, Tool::Nvcc | Tool::Driver | Tool::Unknown)
     }
 }
 
@@ -58,7 +82,7 @@ pub fn is_launcher(word: &str) -> bool {
     });
     let names = [
         "ccache", "sccache", "distcc", "time", "env", "nice", "exec", "if", "then", "else", "do",
-        "{",
+        "{", "!",
     ];
     assigns || names.contains(&tree::file_name(word))
 }
@@ -78,6 +102,17 @@ pub struct Invocation {
 }
 
 impl Invocation {
+    /// Reads a command that is known to compile, whatever its program is called.
+    pub fn of_compiler(tree: &Tree, dir: &str, words: &[String]) -> Invocation {
+        let call = Invocation::new(tree, dir, words);
+        match words.split_first() {
+            Some((_, rest)) if call.tool == Tool::Other => {
+                Invocation::new(tree, dir, &[&["c++".to_owned()], rest].concat())
+            }
+            _ => call,
+        }
+    }
+
     /// Reads a command whose first word is its program.
     pub fn new(tree: &Tree, dir: &str, words: &[String]) -> Invocation {
         let Some((program, arguments)) = words.split_first() else {
@@ -113,9 +148,41 @@ impl Invocation {
                 }
             }
             Tool::Other => {}
+            tool if tool.takes_nvcc_options() => call.read_nvcc(tree, dir, arguments, &files),
             _ => call.read_compiler(tree, dir, arguments, &files),
         }
+        let offloads = |word: &String| {
+            let starts = ["-fsycl", "--offload-arch=gfx", "-fopenmp-targets", "-xhip"];
+            starts.iter().any(|start| word.starts_with(start)) || word == "hip"
+        };
+        if call.tool == Tool::Host && arguments.iter().any(offloads) {
+            call.tool = Tool::Foreign;
+        }
         call
+    }
+
+    fn read_nvcc(
+        &mut self,
+        tree: &Tree,
+        dir: &str,
+        words: &[String],
+        files: &dyn Fn(&String) -> Vec<String>,
+    ) {
+        let command = nvcc::Command::new(words, Target::Sycl);
+        let named = [("-o", Role::Output), ("-x", Role::Language)];
+        let named = named
+            .into_iter()
+            .filter_map(|(option, role)| Some([option, command.value(role)?].map(str::to_owned)));
+        let mut plain = command.options(false);
+        plain.extend(named.flatten());
+        let rest = [&command.phase[..], &command.inputs, &command.link];
+        self.read_compiler(tree, dir, &[plain, rest.concat()].concat(), files);
+        if command.value(Role::Output).is_none() && !self.links {
+            let folder = tree.resolve(dir, command.value(Role::OutputFolder).unwrap_or("."));
+            for object in &mut self.outputs {
+                *object = tree.resolve(&folder, &tree::file_name(object).replace(".cu.o", ".o"));
+            }
+        }
     }
 
     fn read_compiler(
@@ -131,23 +198,19 @@ impl Invocation {
         let mut words = words.iter();
         while let Some(word) = words.next() {
             match word.as_str() {
-                "-c" | "-dc" | "-dw" | "--compile" | "--device-c" | "-E" | "-S" | "-M" | "-MM" => {
-                    self.links = false
-                }
-                "-o" | "--output-file" => self
+                "-c" | "-E" | "-S" | "-M" | "-MM" | "-fsyntax-only" => self.links = false,
+                "-o" => self
                     .outputs
                     .extend(words.next().map(|to| tree.resolve(dir, to))),
-                "-x" | "--x" => self.language = words.next().cloned(),
+                "-x" => self.language = words.next().cloned(),
                 "-L" => folders.extend(words.next().map(String::as_str)),
-                "-I" | "-D" | "-include" | "-isystem" | "-MF" | "-MT" | "-ccbin" | "-gencode"
-                | "-arch" => drop(words.next()),
+                "-I" | "-D" | "-include" | "-isystem" | "-MF" | "-MT" | "-Xarch_host" => {
+                    _ = words.next()
+                }
                 _ if word.starts_with("-L") => folders.push(&word[2..]),
                 _ if word.starts_with("-l") => libraries.push(&word[2..]),
                 _ if word.starts_with("-o") => self.outputs.push(tree.resolve(dir, &word[2..])),
-                _ if word.starts_with('-') => {
-                    let language = word.trim_start_matches('-').strip_prefix("x=");
-                    self.language = language.map(str::to_owned).or(self.language.take());
-                }
+                _ if word.starts_with('-') => {}
                 _ if is_compiled(word) => self.sources.extend(files(word)),
                 _ => self.inputs.extend(files(word)),
             }
@@ -183,49 +246,26 @@ fn is_compiled(word: &str) -> bool {
         || Kind::of_source(Path::new(word)).is_some_and(|kind| kind != Kind::Header)
 }
 
-/// The include folders and macros among a compiler's arguments.
+/// The include folders and macros among the arguments of a C++ compiler.
 pub fn read_flags(tree: &Tree, dir: &str, words: &[String]) -> Flags {
-    const OPTIONS: [(&str, char); 9] = [
-        ("-I", 'I'),
-        ("-isystem", 'I'),
-        ("-iquote", 'I'),
-        ("-idirafter", 'I'),
-        ("--include-path", 'I'),
-        ("-D", 'D'),
-        ("--define-macro", 'D'),
-        ("-U", 'U'),
-        ("--undefine-macro", 'U'),
-    ];
+    const OPTIONS: [&str; 6] = ["-I", "-isystem", "-iquote", "-idirafter", "-D", "-U"];
     let mut flags = Flags::default();
-    let mut words = words.iter().flat_map(|word| {
-        let word = word.strip_prefix("-Xcompiler=").unwrap_or(word);
-        let is_list = word.contains(",-") || word.contains(" -");
-        word.split(move |c| is_list && (c == ',' || c == ' '))
-    });
+    let mut words = words.iter();
     while let Some(word) = words.next() {
-        let found = OPTIONS
-            .iter()
-            .find_map(|(name, kind)| Some((word.strip_prefix(name)?, kind)));
-        let Some((attached, kind)) = found else {
+        let Some(option) = OPTIONS.into_iter().find(|name| word.starts_with(name)) else {
             continue;
         };
-        let value = match attached {
-            "" => words.next().unwrap_or_default(),
-            _ => attached.trim_start_matches('='),
+        let value = match &word[option.len()..] {
+            "" => words.next().map_or("", String::as_str),
+            attached => attached,
         };
-        if *kind == 'I' {
-            value
-                .split(',')
-                .for_each(|folder| flags.include(&tree.resolve(dir, folder)));
-        } else {
+        if matches!(option, "-D" | "-U") {
             let name = |define: &str| define.split('=').next().map(str::to_owned);
-            let is_list = !super::options::list_commas(value).is_empty();
-            for value in value.split(|c| is_list && c == ',') {
-                flags.defines.retain(|old| name(old) != name(value));
-                flags
-                    .defines
-                    .extend((*kind == 'D' && !value.is_empty()).then(|| value.to_owned()));
-            }
+            flags.defines.retain(|old| name(old) != name(value));
+            let is_set = option == "-D" && !value.is_empty();
+            flags.defines.extend(is_set.then(|| value.to_owned()));
+        } else {
+            flags.include(&tree.resolve(dir, value));
         }
     }
     flags

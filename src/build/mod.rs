@@ -1,32 +1,52 @@
-//! Reads flags from, and migrates, Make and CMake files. It never runs them.
+//! Reads flags from build files, and migrates them. It never runs them.
 
+mod autotools;
+mod back_ends;
+pub mod beside;
 mod cmake;
 pub mod compiler_flags;
 mod database;
+mod driver;
+mod guards;
 mod invocation;
 mod make;
+mod meson;
+mod nvcc;
+mod optional;
 mod options;
 mod others;
 mod plan;
+mod script;
 mod sink;
+mod text;
 mod toolchain;
 mod tree;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use regex::Regex;
 use rustc_hash::FxHashMap;
 
+pub use back_ends::foreign_sources;
+pub use optional::Optional;
 pub use toolchain::build_command;
 
 use crate::diagnostic::Diagnostic;
 use crate::edit::Edit;
 use crate::rules::Rules;
 use crate::source::NewFile;
-use crate::source::{BuildSystem, Project};
+use crate::source::{BuildSystem, Kind, Project, SourceFile, Target};
 use plan::Plan;
 use toolchain::Toolchain;
 use tree::Tree;
+
+/// What to do where another back end builds CUDA's own sources.
+pub const SHARED_HELP: &str = "Migrate with `--beside`, which leaves CUDA's files as they are.";
+
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("the pattern is valid")
+}
 
 /// How the CUDA build compiles one source.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -130,12 +150,25 @@ impl Build {
 
     pub fn migrate(&self, project: &Project, rules: &Rules, plan: &[SourcePlan]) -> Changes {
         let tree = Tree::new(project);
-        let plan = Plan::new(&tree, Toolchain { rules }, plan);
+        let toolchain = Toolchain::new(rules, &tree);
+        let libraries = plan.iter().flat_map(|it| it.libraries.clone()).collect();
+        let mut plan = Plan::new(&tree, toolchain, plan);
         let mut sink = sink::Sink::new();
-        let mut added = make::migrate(&plan, &mut sink);
-        added.extend(cmake::migrate(&plan, &mut sink));
-        added.extend(plan.toolchain.gpu_script(&added));
-        others::report(&plan, &mut sink);
+        let in_make = make::migrate(&mut plan, &mut sink);
+        let in_cmake = cmake::migrate(&mut plan, &mut sink);
+        let in_others = others::migrate(&plan, &mut sink);
+        beside::remove_switches(&plan, &mut sink);
+        others::report_old_names(&plan, &mut sink);
+
+        let writes = |name: &str| sink.values().any(|it| it.writes(&toolchain.make(name)));
+        let is_driven = in_others || writes("NVCC") || writes("WITH");
+        let mut added = Vec::new();
+        added.extend((in_make || in_others).then(|| toolchain.make_file(&libraries)));
+        added.extend(in_cmake.then(|| toolchain.cmake_file(&libraries)));
+        if is_driven || (in_cmake && rules.target == Target::Sycl) {
+            added.extend(driver::files(toolchain, &libraries));
+        }
+        added.extend(toolchain.gpu_script(&added));
         let files = sink
             .into_iter()
             .map(|(file, notes)| notes.into_change(file));
@@ -148,13 +181,22 @@ impl Build {
     }
 }
 
-/// Whether the project has a Make or CMake file. One without needs [`build_command`].
-pub fn has_build_file(project: &Project) -> bool {
-    let is_build = |path| {
-        matches!(
-            BuildSystem::of(path),
-            Some(BuildSystem::Make | BuildSystem::CMake)
-        )
+/// Whether the project's build can find CUDA files only under the names that they have.
+pub fn needs_old_names(project: &Project) -> bool {
+    let is_other = |file: &&SourceFile| {
+        let system = BuildSystem::of(&file.path);
+        file.kind == Kind::Build && !matches!(system, Some(BuildSystem::Make | BuildSystem::CMake))
     };
-    project.files.iter().any(|file| is_build(&file.path))
+    project.files.iter().any(|file| is_other(&file)) && others::needs_old_names(&Tree::new(project))
+}
+
+/// Whether the project has a file that builds it. One without needs [`build_command`].
+pub fn has_build_file(project: &Project) -> bool {
+    let builds = |file: &SourceFile| match BuildSystem::of_text(&file.path, &file.text) {
+        BuildSystem::Script => script::CALLS_NVCC.is_match(&tree::same_length_text(&file.text)),
+        BuildSystem::Database | BuildSystem::List | BuildSystem::Other(_) => false,
+        _ => true,
+    };
+    let mut files = project.files.iter();
+    files.any(|file| file.kind == Kind::Build && builds(file))
 }

@@ -1,50 +1,17 @@
-//! Translates nvcc's options, as `rules/build/nvcc.toml` says, in any build file's words.
+//! Translates nvcc's options where they stand, in any build file's words.
+//!
+//! It sees one list of words at a time, so it cannot know what they mean together. Whoever calls
+//! it either checks the result, or has the driver read what is left.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use rustc_hash::FxHashMap;
-use serde::Deserialize;
 
+use super::nvcc::{self, Entry, Role, Takes, is_older, is_toolkit_library};
 use super::sink::Notes;
 use super::toolchain::Toolchain;
 use crate::diagnostic::{Code, Diagnostic, Severity};
-use crate::source::Target;
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Table {
-    common: Vec<String>,
-    common_starts: Vec<String>,
-    libraries: Vec<String>,
-    host: BTreeMap<String, String>,
-    options: FxHashMap<String, Entry>,
-}
-
-#[derive(Clone, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Entry {
-    value: bool,
-    to: String,
-    sycl: Option<String>,
-    hip: Option<String>,
-    shared: bool,
-    note: Option<String>,
-    error: Option<String>,
-}
-
-static TABLE: LazyLock<Table> = LazyLock::new(|| {
-    let text = include_str!("../../rules/build/nvcc.toml");
-    let mut table: Table = toml::from_str(text).expect("rules/build/nvcc.toml is valid");
-    let named = table.options.iter().flat_map(|(names, entry)| {
-        let names = names.split(' ');
-        names.map(|name| (name.to_owned(), entry.clone()))
-    });
-    table.options = named.collect();
-    table
-});
 
 /// A folder of the toolkit, under one of its usual homes or a variable that is named for it.
 static TOOLKIT_DIR: LazyLock<Regex> = LazyLock::new(|| {
@@ -56,33 +23,21 @@ static TOOLKIT_DIR: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("the pattern is valid")
 });
 
-/// Whether `name`, as after `-l`, is one of the toolkit's libraries.
-pub fn is_toolkit_library(name: &str) -> bool {
-    let name = name
-        .trim_end_matches("_nocallback")
-        .trim_end_matches("_static");
-    TABLE.libraries.iter().any(|known| known == name)
-}
-
-/// Whether a word is an option that only nvcc takes, or that cuport does not know.
-pub fn is_foreign(word: &str) -> bool {
-    let name = word.trim_start_matches('-');
-    let name = name.split('=').next().unwrap_or(name);
-    let nvcc_only = TABLE
-        .options
-        .get(name)
-        .is_some_and(|entry| name != "x" && entry.to != word);
-    let joined = word.contains(",-")
-        && !["-Wl", "-Wp", "-Wa,", "-D"]
+/// Whether a text has options that one of its others may take back, in whole or in part.
+pub fn has_overrides(text: &str) -> bool {
+    let is_set = |name: &str, value: &str| {
+        ["=", " ", ";", "', '"]
             .iter()
-            .any(|s| word.starts_with(s));
-    let common = TABLE.common.iter().any(|known| known == word)
-        || TABLE
-            .common_starts
-            .iter()
-            .any(|start| word.starts_with(start));
-    let of_nvcc = nvcc_only || matches!(name, "lib" | "dlink");
-    word.len() > 1 && word.starts_with('-') && (of_nvcc || joined || !common)
+            .any(|gap| text.contains(&format!("{name}{gap}{value}")))
+    };
+    let is_fast = text.contains("use_fast_math");
+    let settings = nvcc::TABLE.fast_math.iter().map(String::as_str);
+    let mut settings = settings.chain(["fmad=false"]);
+    settings.any(|setting| {
+        let (name, value) = setting.split_once('=').unwrap_or_default();
+        let opposite = if value == "true" { "false" } else { "true" };
+        is_set(name, opposite) && (is_set(name, value) || (is_fast && name != "fmad"))
+    })
 }
 
 /// Where a list of words ends up.
@@ -94,10 +49,24 @@ pub enum Reach {
     Nvcc,
 }
 
+/// How far options are translated.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    /// They go to the target's compiler.
+    All,
+    /// They go to the driver. Those that mean the same wherever they stand are translated.
+    Plain,
+    /// They go to the driver, or to the host's compiler too. Those that do nothing now are removed.
+    Dead,
+}
+
 /// Translates lists of words of one text.
 pub struct Translator<'a> {
     pub text: &'a str,
     pub toolchain: Toolchain<'a>,
+    pub extent: Extent,
+    /// Sources that are not migrated are compiled with these options too.
+    pub keeps_standard: bool,
     /// The brackets of a variable reference, after its `$`.
     pub brackets: [char; 2],
     /// What separates two options at an offset.
@@ -108,14 +77,27 @@ pub struct Translator<'a> {
     pub is_own: &'a dyn Fn(&str) -> bool,
 }
 
-/// An option, and its value as a part of the same word or as the next one.
+/// An option with its value, which is a part of the same word or the next one.
 struct Use<'a> {
     name: &'a str,
+    entry: &'static Entry,
+    word: Range<usize>,
     value: Option<Range<usize>>,
-    attached: bool,
+    /// Its value without quotes and variables.
+    meaning: String,
 }
 
-impl Translator<'_> {
+impl Use<'_> {
+    fn whole(&self) -> Range<usize> {
+        self.word.start..self.value.as_ref().unwrap_or(&self.word).end
+    }
+
+    fn count(&self) -> usize {
+        1 + usize::from(self.whole() != self.word)
+    }
+}
+
+impl<'a> Translator<'a> {
     /// Edits the options among `words`, and returns the indices of the words to remove.
     pub fn translate(&self, words: &[Range<usize>], reach: Reach, notes: &mut Notes) -> Vec<usize> {
         let mut removed = Vec::new();
@@ -126,6 +108,38 @@ impl Translator<'_> {
             index += count;
         }
         removed
+    }
+
+    fn read(&self, word: &Range<usize>, next: Option<&Range<usize>>) -> Option<Use<'a>> {
+        let text = &self.text[word.clone()];
+        let by_comma = text
+            .split_once(',')
+            .filter(|(name, _)| name.starts_with("-X") && nvcc::entry(&name[1..]).is_some());
+        let (name, attached) = by_comma
+            .map(|(name, value)| (&name[1..], Some(value)))
+            .or(nvcc::option(text))?;
+        let general = nvcc::entry(name);
+        let is_bare = |next: &Range<usize>| {
+            name == "Werror" && !nvcc::is_warning_list(&self.text[next.clone()])
+        };
+        let value = match attached {
+            Some(value) => Some(word.end - value.len()..word.end),
+            None => next
+                .filter(|next| general.is_some_and(|it| it.takes.is_some()) && !is_bare(next))
+                .cloned(),
+        };
+        let raw = value.clone().map_or("", |at| unquote(&self.text[at]));
+        let meaning = match raw.contains('$') && name.len() > 1 {
+            true => (self.expand)(raw),
+            false => raw.to_owned(),
+        };
+        Some(Use {
+            name,
+            entry: nvcc::entry(&format!("{name}={meaning}")).or(general)?,
+            word: word.clone(),
+            value,
+            meaning,
+        })
     }
 
     /// How many words the option takes, and how many of them, from the first, go.
@@ -141,143 +155,145 @@ impl Translator<'_> {
         if let Some(count) = self.toolkit_file(text, next.map(|at| &self.text[at.clone()])) {
             return (count, count);
         }
-        if reach == Reach::Nvcc
-            && ["-D", "-I", "-L", "-l"]
-                .iter()
-                .any(|it| text.starts_with(it))
-        {
-            let list = next.filter(|_| text.len() == 2).unwrap_or(word);
-            for at in list_commas(&self.text[list.clone()]) {
-                let at = list.start + at;
-                notes.replace(
-                    at..at + 1,
-                    format!("{}{}", (self.separator)(at), &text[..2]),
-                );
-            }
+        if text.starts_with("-Xarch_") {
+            return (1 + usize::from(next.is_some()), 0);
         }
-        let Some(bare) = text.strip_prefix("--").or(text.strip_prefix('-')) else {
+        let is_all = self.extent == Extent::All;
+        if let Some(new) = nvcc::for_host(text).filter(|_| reach == Reach::Nvcc && is_all) {
+            notes.replace(word.clone(), new.replace(' ', (self.separator)(word.start)));
             return (1, 0);
-        };
-        let found = match bare.split_once('=').or_else(|| {
-            bare.split_once(',')
-                .filter(|(name, _)| name.starts_with('X'))
-        }) {
-            Some((name, value)) => Use {
-                name,
-                value: Some(word.end - value.len()..word.end),
-                attached: true,
-            },
-            None => Use {
-                name: bare,
-                value: next.cloned(),
-                attached: false,
-            },
-        };
-        let count = 1 + usize::from(!found.attached && next.is_some());
-        let whole = word.start..found.value.as_ref().map_or(word.end, |value| value.end);
-        let value = found.value.clone().map_or("", |at| unquote(&self.text[at]));
-        match found.name {
-            "Xcompiler" | "compiler-options" => {
-                let Some(value) = found.value else {
-                    return (1, 1);
-                };
-                if found.attached {
-                    notes.replace(word.start..value.start, "");
-                }
-                self.host_options(value, notes);
-                (count, usize::from(!found.attached))
-            }
-            "Xlinker" | "linker-options" => {
-                let plain = text == "-Xlinker" && !value.contains([',', ' ']);
-                if !plain && reach > Reach::Unknown && found.value.is_some() {
-                    let items: Vec<_> = value.split_whitespace().collect();
-                    notes.replace(whole, format!("-Wl,{}", items.join(",")));
-                }
-                (count, 0)
-            }
-            "std" if reach > Reach::Unknown => {
-                let value = (self.expand)(value);
-                let (dialect, year) = value.split_once("++").unwrap_or_default();
-                let standard = self.toolchain.standard();
-                if is_older(year, standard) {
-                    notes.replace(whole, format!("-std={dialect}++{standard}"));
-                } else if !found.attached && !year.is_empty() {
-                    let start = found.value.map_or(word.end, |value| value.start);
-                    notes.replace(word.start..start, "-std=");
-                }
-                (count, 0)
-            }
-            _ => self.tabled(word, &found, list, reach, notes),
         }
-    }
-
-    fn tabled(
-        &self,
-        word: &Range<usize>,
-        found: &Use,
-        list: &[Range<usize>],
-        reach: Reach,
-        notes: &mut Notes,
-    ) -> (usize, usize) {
-        let raw = found.value.clone().map_or("", |at| &self.text[at]);
-        let general = TABLE.options.get(found.name);
-        let value = match general {
-            Some(_) if raw.contains('$') => (self.expand)(unquote(raw)),
-            _ => unquote(raw).to_owned(),
-        };
-        let exact = TABLE.options.get(&format!("{}={value}", found.name));
-        let Some(entry) = exact.or(general) else {
+        let Some(found) = self.read(word, next) else {
             return (1, 0);
         };
         let names_a_gpu = ["sm_", "compute_", "native"]
             .iter()
-            .any(|s| value.starts_with(s));
-        if entry.shared && reach != Reach::Nvcc && !(names_a_gpu && found.name == "arch") {
+            .any(|start| found.name == "arch" && found.meaning.starts_with(start));
+        if found.entry.shared && reach != Reach::Nvcc && !names_a_gpu {
             return (1, 0);
         }
-        let takes_value = exact.is_some() || entry.value || found.attached;
-        let value = found.value.clone().filter(|_| takes_value);
-        let count = 1 + usize::from(value.is_some() && !found.attached);
-        let whole = word.start..value.map_or(word.end, |value| value.end);
-        let option = &self.text[word.clone()];
-        if let Some(help) = &entry.error {
-            let message = format!("nvcc's `{option}` has no counterpart");
+        if let Some(help) = &found.entry.error {
+            let message = format!("nvcc's `{text}` has no counterpart");
             notes.error(Code::BuildOption, word.clone(), message, help);
-            return (count, 0);
+            return (found.count(), 0);
         }
-        if let Some(help) = &entry.note {
-            let message = format!("nvcc's `{option}` was removed");
+        let remove = match found.entry.role {
+            Some(Role::Standard) => self.standard(&found, reach, notes),
+            Some(Role::Host) if found.name.len() > 1 && found.name != "optimize" => {
+                self.host_options(&found, notes)
+            }
+            Some(Role::Linker) => self.linker_options(&found, reach, notes),
+            _ => self.tabled(&found, list, notes),
+        };
+        (found.count(), remove)
+    }
+
+    fn standard(&self, found: &Use, reach: Reach, notes: &mut Notes) -> usize {
+        let standard = self.toolchain.standard();
+        let (dialect, year) = found.meaning.split_once("++").unwrap_or_default();
+        if reach == Reach::Unknown || self.keeps_standard {
+        } else if is_older(&found.meaning, standard) {
+            notes.replace(found.whole(), format!("-std={dialect}++{standard}"));
+        } else if let (Some(value), 2, false) = (&found.value, found.count(), year.is_empty()) {
+            notes.replace(found.word.start..value.start, "-std=");
+        }
+        0
+    }
+
+    fn linker_options(&self, found: &Use, reach: Reach, notes: &mut Notes) -> usize {
+        let value = found.value.clone().map_or("", |at| unquote(&self.text[at]));
+        let is_common = &self.text[found.word.clone()] == "-Xlinker" && !value.contains([',', ' ']);
+        if !is_common && reach > Reach::Unknown && !value.is_empty() && self.extent == Extent::All {
+            let items = Vec::from_iter(value.split_whitespace()).join(",");
+            notes.replace(found.whole(), format!("-Wl,{items}"));
+        }
+        0
+    }
+
+    fn tabled(&self, found: &Use, list: &[Range<usize>], notes: &mut Notes) -> usize {
+        let Use { entry, word, .. } = found;
+        let raw = found.value.clone().map_or("", |at| &self.text[at]);
+        let to = entry.to(self.toolchain.rules.target);
+        let is_alone = match entry.role {
+            None | Some(Role::Compile | Role::Folder | Role::Library | Role::Output) => true,
+            Some(Role::Warnings) => found.value.is_some() && !found.meaning.contains('+'),
+            Some(Role::Assembler) => !found.meaning.contains("fmad") && !raw.contains('$'),
+            Some(Role::HostCompiler) => !found.meaning.to_lowercase().contains("mpi"),
+            Some(Role::Float | Role::FastMath) => self.extent != Extent::Dead && !raw.contains('$'),
+            Some(Role::Language | Role::Host) => self.extent == Extent::All,
+            Some(_) => false,
+        };
+        let is_gcc = entry.role == Some(Role::Warnings) && !raw.contains("all-warnings");
+        let depends = raw.contains('$') && nvcc::is_chosen_by_value(found.name);
+        let is_unfused = entry.role == Some(Role::Assembler)
+            && found.meaning.trim_start_matches('-') == "fmad=false";
+        let to = match is_unfused && self.extent != Extent::Dead {
+            true => nvcc::entry("fmad=false").map_or("", |it| it.to(self.toolchain.rules.target)),
+            false if !is_alone || is_gcc || depends => return 0,
+            false => to,
+        };
+        if let Some(help) = entry.note.as_ref().filter(|_| to.is_empty()) {
+            let message = format!("nvcc's `{}` was removed", &self.text[word.clone()]);
             let diagnostic = Diagnostic::new(Code::BuildOption, word.clone(), message, help);
             notes.report(Severity::Note, diagnostic);
         }
-        let own = match self.toolchain.rules.target {
-            Target::Sycl => &entry.sycl,
-            Target::Hip => &entry.hip,
+        if to.is_empty() {
+            return found.count();
+        }
+        let commas = match entry.takes {
+            Some(Takes::List) => list_commas(raw),
+            _ => Vec::new(),
         };
+        let is_short = found.name.len() == 1 || to.starts_with(&format!("-{} ", found.name));
+        let is_same = is_short
+            && to.contains("$1")
+            && commas.is_empty()
+            && !self.text[word.clone()].starts_with(&format!("-{}=", found.name));
+        let stays_whole = self.extent == Extent::Plain && to.contains(" $1");
+        if is_same || stays_whole || self.extent == Extent::Dead {
+            return 0;
+        }
+        let separator = (self.separator)(word.start);
         let [open, close] = self.brackets;
-        let to = own
-            .as_ref()
-            .unwrap_or(&entry.to)
-            .replace('}', &close.to_string());
-        let to = to.replace('{', &format!("${open}{}_", self.toolchain.prefix()));
-        let to = to
-            .replace(' ', (self.separator)(word.start))
-            .replace("$1", raw);
-        let is_there = |other: &Range<usize>| other != word && self.text[other.clone()] == to;
-        if to.is_empty() || list.iter().any(is_there) {
-            return (count, count);
+        let template = to
+            .replace('}', &close.to_string())
+            .replace('{', &format!("${open}{}_", self.toolchain.prefix()))
+            .replace(' ', separator);
+        let starts = [0].into_iter().chain(commas.iter().map(|at| at + 1));
+        let ends = commas.iter().copied().chain([raw.len()]);
+        let items = starts.zip(ends).map(|(start, end)| &raw[start..end]);
+        let items =
+            items.filter(|item| entry.role != Some(Role::Library) || !is_toolkit_library(item));
+        let new = Vec::from_iter(items.map(|item| template.replace("$1", item))).join(separator);
+        let is_there = |other: &Range<usize>| other != word && self.text[other.clone()] == new;
+        if new == self.text[found.whole()] {
+            0
+        } else if new.is_empty() || list.iter().any(is_there) {
+            found.count()
+        } else {
+            notes.replace(found.whole(), new);
+            0
         }
-        if to != self.text[whole.clone()] {
-            notes.replace(whole, to);
-        }
-        (count, 0)
     }
 
     /// Turns the value of `-Xcompiler`, which may be quoted and joined by commas, into options.
-    fn host_options(&self, value: Range<usize>, notes: &mut Notes) {
+    fn host_options(&self, found: &Use, notes: &mut Notes) -> usize {
+        let Some(value) = found.value.clone() else {
+            return usize::from(self.extent == Extent::All);
+        };
         let raw = &self.text[value.clone()];
         let inner = unquote(raw);
+        let is_plain = !inner.contains(['$', '\\', '"', '\''])
+            && inner
+                .split([',', ' '])
+                .all(|it| nvcc::for_host(it).is_none());
+        if self.extent == Extent::Dead || (self.extent == Extent::Plain && !is_plain) {
+            return 0;
+        }
         let start = value.start + (raw.len() - inner.len()) / 2;
+        if found.count() == 1 {
+            notes.replace(found.word.start..value.start, "");
+        }
         if inner.len() < raw.len() {
             notes.replace(value.start..start, "");
             notes.replace(start + inner.len()..value.end, "");
@@ -292,14 +308,11 @@ impl Translator<'_> {
                 ',' if option.ends_with('\\') => notes.replace(start + at - 1..start + at, ""),
                 ',' if option.starts_with("-Wl") => {}
                 ',' | ' ' if depth == 0 => {
-                    let year = option
-                        .strip_prefix("-std=")
-                        .and_then(|o| o.split_once("++"));
                     let standard = self.toolchain.standard();
-                    if let Some(to) = TABLE.host.get(option) {
+                    if let Some(to) = nvcc::for_host(option) {
                         notes.replace(start + item..start + at, to.replace(' ', separator));
-                    } else if let Some((_, year)) = year.filter(|(_, y)| is_older(y, standard)) {
-                        notes.replace(start + at - year.len()..start + at, standard.to_string());
+                    } else if option.starts_with("-std=") && is_older(option, standard) {
+                        notes.replace(start + at - 2..start + at, standard.to_string());
                     }
                     if c == ',' {
                         notes.replace(start + at..start + at + 1, separator);
@@ -309,6 +322,7 @@ impl Translator<'_> {
                 _ => {}
             }
         }
+        found.count() - 1
     }
 
     /// How many words name a folder or library of the toolkit, if these do.
@@ -317,7 +331,7 @@ impl Translator<'_> {
             let expanded = (self.expand)(unquote(raw));
             let foreign = !(self.is_own)(&expanded) || (expanded.is_empty() && raw.contains('$'));
             let named = TOOLKIT_DIR.is_match(&expanded) || TOOLKIT_DIR.is_match(unquote(raw));
-            foreign && !expanded.contains(' ') && named
+            foreign && !expanded.contains([' ', ',']) && named
         };
         if matches!(word, "-I" | "-L" | "-isystem") {
             return is_toolkit_dir(next?).then_some(2);
@@ -336,22 +350,13 @@ impl Translator<'_> {
 }
 
 /// The commas at which nvcc cuts an option's value into several.
-pub fn list_commas(value: &str) -> Vec<usize> {
+fn list_commas(value: &str) -> Vec<usize> {
     let is_plain = !value
         .replace("$(", "")
-        .contains(['"', '\'', '\\', '(', '<'])
+        .contains(['"', '\'', '\\', '(', '<', ' '])
         && !value.contains(",-");
     let commas = value.match_indices(',').filter(|_| is_plain);
     commas.map(|(at, _)| at).collect()
-}
-
-/// Whether the C++ of a year such as `17` or `1z` is older than `standard`.
-pub fn is_older(year: &str, standard: u32) -> bool {
-    match year {
-        "98" | "0x" | "1y" => true,
-        "1z" => 17 < standard,
-        _ => year.parse().is_ok_and(|year: u32| year < standard),
-    }
 }
 
 pub fn unquote(word: &str) -> &str {

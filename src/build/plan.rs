@@ -10,8 +10,9 @@ use rustc_hash::FxHashMap;
 use super::SourcePlan;
 use super::sink::Notes;
 use super::toolchain::Toolchain;
-use super::tree::{self, Tree};
+use super::tree::{self, Script, Tree};
 use crate::diagnostic::Code;
+use crate::source::is_template;
 
 /// Everything that the migration of a build file looks at.
 pub struct Plan<'a> {
@@ -19,41 +20,72 @@ pub struct Plan<'a> {
     /// The same files under their new names.
     pub after: Tree,
     pub toolchain: Toolchain<'a>,
-    sources: FxHashMap<String, &'a SourcePlan>,
-    /// The old paths of the files that are renamed, by their file name.
+    /// By their old paths, with those that the build generates.
+    sources: FxHashMap<String, SourcePlan>,
+    /// The old paths of the files that are renamed, by their file name in small letters.
     renamed: FxHashMap<String, Vec<String>>,
 }
 
-static MENTION: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\.cuh?(?-u:\b)").expect("the pattern is valid"));
+/// The extension of a CUDA file.
+pub static MENTION: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?-u)\.(?i:cuh?)\b").expect("the pattern is valid"));
 
 impl<'a> Plan<'a> {
-    pub fn new(before: &'a Tree, toolchain: Toolchain<'a>, sources: &'a [SourcePlan]) -> Self {
-        let mut after = before.clone();
-        let mut renamed: FxHashMap<String, Vec<String>> = FxHashMap::default();
-        for source in sources.iter().filter(|source| source.from != source.to) {
-            let from = tree::slashed(&source.from);
-            after.paths.remove(&from);
-            after.paths.insert(tree::slashed(&source.to));
-            let name = tree::file_name(&from).to_owned();
-            renamed.entry(name).or_default().push(from);
-        }
-        let sources = sources.iter().map(|s| (tree::slashed(&s.from), s));
-        Plan {
+    pub fn new(before: &'a Tree, toolchain: Toolchain<'a>, sources: &[SourcePlan]) -> Self {
+        let mut plan = Plan {
             before,
-            after,
+            after: before.clone(),
             toolchain,
-            sources: sources.collect(),
-            renamed,
+            sources: FxHashMap::default(),
+            renamed: FxHashMap::default(),
+        };
+        for source in sources {
+            if source.from != source.to && plan.after.paths.remove(&tree::slashed(&source.from)) {
+                plan.after.paths.insert(tree::slashed(&source.to));
+            }
+            plan.add(source.clone());
         }
+        for template in sources.iter().filter(|it| is_template(&it.from)) {
+            plan.add_generated(SourcePlan {
+                from: template.from.with_extension(""),
+                to: template.to.with_extension(""),
+                ..template.clone()
+            });
+        }
+        plan
+    }
+
+    fn add(&mut self, source: SourcePlan) {
+        let from = tree::slashed(&source.from);
+        if source.from != source.to {
+            let name = tree::file_name(&from).to_lowercase();
+            self.renamed.entry(name).or_default().push(from.clone());
+        }
+        self.sources.insert(from, source);
+    }
+
+    fn add_generated(&mut self, source: SourcePlan) {
+        if !self.is_source(&tree::slashed(&source.from)) {
+            self.add(source);
+        }
+    }
+
+    /// Takes note of a CUDA file that the build makes from a migrated one.
+    pub fn generate(&mut self, path: &str, template: &str) {
+        self.add_generated(SourcePlan {
+            from: path.into(),
+            to: self.new_pattern(path).into(),
+            uses_support: true,
+            libraries: self.libraries(template),
+        });
     }
 
     /// The plan for the migrated project, in which nothing is left to rename.
     pub fn as_migrated(&self) -> Vec<SourcePlan> {
-        let migrated = |source: &&SourcePlan| SourcePlan {
+        let migrated = |source: &SourcePlan| SourcePlan {
             from: source.to.clone(),
-            uses_support: source.uses_support || source.from != source.to,
-            ..SourcePlan::clone(source)
+            uses_support: self.is_ported(&tree::slashed(&source.from)),
+            ..source.clone()
         };
         self.sources.values().map(migrated).collect()
     }
@@ -62,8 +94,19 @@ impl<'a> Plan<'a> {
         self.sources.contains_key(path)
     }
 
-    pub fn is_renamed(&self, path: &str) -> bool {
-        self.sources.get(path).is_some_and(|s| s.from != s.to)
+    /// Whether it is a migrated file that nvcc compiled as CUDA by its name.
+    pub fn is_cuda(&self, path: &str) -> bool {
+        tree::is_cuda(path) && self.is_source(path)
+    }
+
+    /// Whether a file has this path only after the migration.
+    pub fn is_new(&self, path: &str) -> bool {
+        self.after.paths.contains(path) && !self.before.paths.contains(path)
+    }
+
+    /// Whether it is a CUDA file that is copied as it is.
+    pub fn is_left_out(&self, path: &str) -> bool {
+        tree::is_cuda(path) && !self.is_source(path) && self.before.paths.contains(path)
     }
 
     pub fn new_path(&self, path: &str) -> String {
@@ -83,7 +126,7 @@ impl<'a> Plan<'a> {
     /// Whether the file needs the support library or the target's compiler.
     pub fn is_ported(&self, path: &str) -> bool {
         let source = self.sources.get(path);
-        source.is_some_and(|source| source.uses_support || source.from != source.to)
+        source.is_some_and(|it| it.uses_support || it.from != it.to || tree::is_cuda(path))
     }
 
     /// The old paths of the files in a folder that [`Plan::is_ported`] holds for.
@@ -104,13 +147,17 @@ impl<'a> Plan<'a> {
 
     fn new_extension(&self, old: &str) -> String {
         match old {
-            ".cu" => format!(".{}", self.toolchain.extension()),
+            _ if self.before.keeps_names => old.to_owned(),
+            _ if tree::is_cuda(old) => format!(".{}", self.toolchain.extension()),
             _ => self.toolchain.header_extension().to_owned(),
         }
     }
 
     /// Renames the CUDA files and patterns in a part of a build file that is read in `dir`.
     pub fn rename(&self, dir: &str, text: &str, range: Range<usize>, notes: &mut Notes) {
+        if self.before.keeps_names {
+            return;
+        }
         let in_path = |c: char| c.is_alphanumeric() || "_+-./".contains(c);
         for found in MENTION.find_iter(&text[range.clone()]) {
             let suffix = range.start + found.start()..range.start + found.end();
@@ -139,7 +186,8 @@ impl<'a> Plan<'a> {
                 None if is_pattern || derived => {
                     notes.replace(suffix, self.new_extension(found.as_str()));
                 }
-                None if found.as_str() == ".cu" => notes.error(
+                None if self.has_namesake(dir, spelled) => {}
+                None if tree::is_cuda(found.as_str()) => notes.error(
                     Code::BuildSource,
                     start..suffix.end,
                     format!("`{name}` is not among the migrated files"),
@@ -151,9 +199,31 @@ impl<'a> Plan<'a> {
         }
     }
 
+    /// The new names in a list or a generator, which may name files of any project.
+    pub fn renamed_list(&self, list: &Script) -> Notes {
+        let mut notes = Notes::default();
+        self.rename(
+            tree::parent(&list.path),
+            &list.text,
+            0..list.text.len(),
+            &mut notes,
+        );
+        notes.diagnostics.clear();
+        notes
+    }
+
+    /// Whether a path may mean a file of the project that keeps its name.
+    fn has_namesake(&self, dir: &str, spelled: &str) -> bool {
+        let ending = format!("/{}", spelled.trim_start_matches(['.', '/']));
+        self.before
+            .paths
+            .contains(&self.before.resolve(dir, spelled))
+            || self.before.below(dir).any(|path| path.ends_with(&ending))
+    }
+
     /// The renamed file that a path most likely means: search paths make that inexact.
-    fn lookup(&self, dir: &str, spelled: &str, computed: bool) -> Option<&String> {
-        let candidates = self.renamed.get(tree::file_name(spelled))?;
+    pub fn lookup(&self, dir: &str, spelled: &str, computed: bool) -> Option<&String> {
+        let candidates = self.renamed.get(&tree::file_name(spelled).to_lowercase())?;
         let exact = self.before.resolve(dir, spelled.trim_start_matches('/'));
         if let Some(found) = candidates.iter().find(|path| **path == exact) {
             return Some(found);

@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::FileChange;
+use super::tree::same_length_text;
 use crate::diagnostic::{Code, Diagnostic, Severity};
-use crate::edit::Edit;
+use crate::edit::{Edit, compose};
+use crate::source::bom_length;
 
 /// What is to change in one text.
 #[derive(Clone, Debug, Default)]
@@ -41,6 +43,30 @@ impl Notes {
 
     pub fn writes(&self, needle: &str) -> bool {
         self.edits.iter().any(|(_, text)| text.contains(needle))
+    }
+
+    /// Takes back what was to change in a part of the text, and what was reported there.
+    pub fn spare(&mut self, part: &Range<usize>) {
+        let is_inside = |at: &Range<usize>| part.start <= at.start && at.end <= part.end;
+        self.edits.retain(|(at, _)| !is_inside(at));
+        self.diagnostics.retain(|found| !is_inside(&found.range));
+    }
+
+    /// Whether an edit or a diagnostic deals with the byte at an offset.
+    pub fn covers(&self, at: usize) -> bool {
+        self.edits.iter().any(|(range, _)| range.contains(&at))
+            || (self.diagnostics.iter()).any(|found| found.range.contains(&at))
+    }
+
+    pub fn has_errors(&self) -> bool {
+        (self.diagnostics.iter()).any(|found| found.severity == Severity::Error)
+    }
+
+    pub fn warn(&mut self, code: Code, range: Range<usize>, message: String, help: &str) {
+        self.report(
+            Severity::Warning,
+            Diagnostic::new(code, range, message, help),
+        );
     }
 
     pub fn has_edits(&self) -> bool {
@@ -95,12 +121,34 @@ impl Notes {
     }
 }
 
-/// The line end that a text uses.
+/// A part of a text with the `edits` that lie in it. They are in order.
+pub fn edited(text: &str, part: &Range<usize>, edits: &[Edit]) -> String {
+    let first = edits.partition_point(|edit| edit.range.start < part.start);
+    let inside = edits[first..]
+        .iter()
+        .take_while(|edit| edit.range.end <= part.end);
+    let moved = |edit: &Edit| Edit {
+        range: edit.range.start - part.start..edit.range.end - part.start,
+        parts: edit.parts.clone(),
+    };
+    let old = &text[part.clone()];
+    let new = compose(old.as_bytes(), &Vec::from_iter(inside.map(moved)));
+    new.map_or_else(|_| old.to_owned(), |new| same_length_text(&new.text))
+}
+
+/// The line end of a text's first line.
 pub fn line_end(text: &str) -> &'static str {
-    match text.split_once('\n') {
-        Some((first, _)) if first.ends_with('\r') => "\r\n",
-        _ => "\n",
-    }
+    crate::source::line_end(text.as_bytes(), 0)
+}
+
+/// A part of a text from the start of its first line to the start of the line after its last.
+pub fn whole_lines(text: &str, part: &Range<usize>) -> Range<usize> {
+    let end = text[part.end..]
+        .find('\n')
+        .map_or(text.len(), |at| part.end + at + 1);
+    line_at(text, part.start)
+        .start
+        .max(bom_length(text.as_bytes()))..end
 }
 
 /// The line that holds an offset, without its end.
@@ -110,4 +158,19 @@ pub fn line_at(text: &str, at: usize) -> Range<usize> {
     let start = memchr::memrchr(b'\n', &bytes[..at]).map_or(0, |end| end + 1);
     let length = memchr::memchr2(b'\r', b'\n', &bytes[at..]).unwrap_or(bytes.len() - at);
     start..at + length
+}
+
+/// The start of the file, or the end of the comments that open it, such as its licence.
+pub fn after_heading(text: &str) -> usize {
+    let mut at = bom_length(text.as_bytes());
+    let mut heading_end = at;
+    for line in text[at..].split_inclusive('\n') {
+        at += line.len();
+        match line.trim() {
+            "" if line.ends_with('\n') => heading_end = at,
+            comment if comment.starts_with('#') && !comment.ends_with('\\') => {}
+            _ => break,
+        }
+    }
+    heading_end
 }

@@ -2,20 +2,54 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use bstr::ByteSlice;
+use regex::Regex;
 
-use super::{compiler_flags, tree};
+use super::tree::{self, Tree};
+use super::{compiler_flags, nvcc};
 use crate::rules::Rules;
 use crate::source::NewFile;
 use crate::source::{Kind, Target};
 
+/// The variables of the included files that start with the target's name.
+static OUR_NAMES: LazyLock<Regex> = LazyLock::new(|| {
+    let names = "CXX|CC|NVCC|WITH|FLAGS|INCLUDE|INSTEAD_OF|LIBRARIES|FAST_MATH|FOUND|RELOCATABLE|SOURCES|CALLERS";
+    super::pattern(&format!(
+        r"(?-u:\b)(SYCL|HIP)_(?:(?:{names})(?-u:\b)|FLAGS_|USES_<)"
+    ))
+});
+
 #[derive(Clone, Copy)]
 pub struct Toolchain<'a> {
     pub rules: &'a Rules,
+    /// The project has variables of its own that start as ours would.
+    long_names: bool,
 }
 
 impl<'a> Toolchain<'a> {
+    pub fn new(rules: &'a Rules, tree: &Tree) -> Self {
+        let mut toolchain = Toolchain {
+            rules,
+            long_names: false,
+        };
+        let (ours, long) = (
+            toolchain.path(""),
+            format!("CUPORT_{}_", toolchain.prefix()),
+        );
+        let texts = || tree.scripts.values().map(|script| &script.text);
+        let is_taken = |text: &String| {
+            let mut names = OUR_NAMES.captures_iter(text);
+            names.any(|it| &it[1] == toolchain.prefix()) || text.contains("CMAKE_SYCL_")
+        };
+        toolchain.long_names = match texts().any(|text| text.contains(&ours)) {
+            true => texts().any(|text| text.contains(&long)),
+            false => texts().any(is_taken),
+        };
+        toolchain
+    }
+
     fn pick<T>(self, sycl: T, hip: T) -> T {
         match self.rules.target {
             Target::Sycl => sycl,
@@ -25,12 +59,26 @@ impl<'a> Toolchain<'a> {
 
     /// What the variables of the included files start with.
     pub fn prefix(self) -> &'static str {
-        self.pick("SYCL", "HIP")
+        match self.long_names {
+            true => self.pick("CUPORT_SYCL", "CUPORT_HIP"),
+            false => self.pick("SYCL", "HIP"),
+        }
     }
 
     /// The CMake language that `.cu` files are now written in.
     pub fn language(self) -> &'static str {
-        self.pick("CXX", "HIP")
+        self.pick(self.prefix(), "HIP")
+    }
+
+    /// That language, as the compiler's `-x` names it.
+    pub fn source_language(self) -> &'static str {
+        self.pick("c++", "hip")
+    }
+
+    /// The flags in place of `--use_fast_math`.
+    pub fn fast_math(self) -> &'static str {
+        let hip = "-DCUPORT_FAST_MATH -fno-hip-fp32-correctly-rounded-divide-sqrt -fgpu-flush-denormals-to-zero";
+        self.pick(compiler_flags::FAST_MATH.flags, hip)
     }
 
     pub fn extension(self) -> &'static str {
@@ -43,7 +91,7 @@ impl<'a> Toolchain<'a> {
 
     /// The oldest C++ that migrated code compiles as.
     pub fn standard(self) -> u32 {
-        self.pick(20, 17)
+        nvcc::standard(self.rules.target)
     }
 
     /// A reference to one of the included Make file's variables.
@@ -92,14 +140,6 @@ impl<'a> Toolchain<'a> {
         })
     }
 
-    /// The script that compiles C and C++ files which stand in one command.
-    pub fn mixed_script(self) -> NewFile {
-        NewFile {
-            path: "cuport/mixed.sh".into(),
-            text: include_bytes!("../../rules/build/mixed.sh").to_vec(),
-        }
-    }
-
     fn file(
         self,
         extension: &str,
@@ -123,9 +163,28 @@ impl<'a> Toolchain<'a> {
                 }
             }
         }
+        let used = Vec::from_iter(keys.iter().map(|key| format!("USES_{key}"))).join(" ");
+        let parts = [
+            ("# @libraries@\n", &*table),
+            ("# @root@\n", include_str!("../../rules/build/root.mk")),
+            ("# @driver@\n", include_str!("../../rules/build/driver.mk")),
+            (
+                "# @language@\n",
+                include_str!("../../rules/build/language.cmake"),
+            ),
+            ("@PREFIX@", self.prefix()),
+            ("@target@", self.rules.target.name()),
+            ("@used@", &used),
+            ("@fast-math@", self.fast_math()),
+        ];
+        let named =
+            OUR_NAMES.replace_all(template, if self.long_names { "CUPORT_$0" } else { "$0" });
+        let text = (parts.iter()).fold(named.into_owned(), |text, (mark, part)| {
+            text.replace(mark, part)
+        });
         NewFile {
             path: self.path(extension).into(),
-            text: template.replace("# @libraries@\n", &table).into_bytes(),
+            text: text.into_bytes(),
         }
     }
 
@@ -174,7 +233,7 @@ fn with_flags(template: &str, line: impl Fn(&str, &str) -> String) -> String {
 ///
 /// `sources` are new paths, of which headers are passed over, and `libraries` keys in the rules.
 pub fn build_command(rules: &Rules, sources: &[PathBuf], libraries: &BTreeSet<String>) -> String {
-    let toolchain = Toolchain { rules };
+    let toolchain = Toolchain::new(rules, &Tree::default());
     let quoted = |path: String| {
         let path = if path.starts_with('-') {
             format!("./{path}")
@@ -194,6 +253,11 @@ pub fn build_command(rules: &Rules, sources: &[PathBuf], libraries: &BTreeSet<St
                 inputs.insert(0, object);
             }
             Some(Kind::Header) => {}
+            Some(Kind::Cuda) => inputs.push(format!(
+                "-x {} {} -x none",
+                toolchain.source_language(),
+                quoted(path)
+            )),
             _ => inputs.push(quoted(path)),
         }
     }

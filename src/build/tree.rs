@@ -10,6 +10,9 @@ use crate::source::{BuildSystem, Kind, Project};
 /// Stands for the root wherever a build asks for an absolute path.
 const ROOT: &str = "/@root";
 
+/// Stands for text that only running the build would tell, such as what a command prints.
+pub const UNKNOWN: &str = "\u{2026}";
+
 /// A build file.
 #[derive(Clone, Debug)]
 pub struct Script {
@@ -25,6 +28,9 @@ pub struct Script {
 pub struct Tree {
     pub paths: BTreeSet<String>,
     pub scripts: BTreeMap<String, Arc<Script>>,
+    /// The sources that a compile database has nvcc compile.
+    pub recorded: BTreeSet<String>,
+    pub keeps_names: bool,
     root: String,
 }
 
@@ -37,16 +43,20 @@ impl Tree {
             let script = (file.kind == Kind::Build && !is_ours(&path)).then(|| Script {
                 index,
                 path: path.clone(),
-                system: BuildSystem::of(&file.path).unwrap_or(BuildSystem::Make),
+                system: BuildSystem::of_text(&file.path, &file.text),
                 text: same_length_text(&file.text),
             })?;
             Some((path, Arc::new(script)))
         });
-        Tree {
+        let mut tree = Tree {
             paths: all.chain(&project.assets).map(|p| slashed(p)).collect(),
             scripts: scripts.collect(),
+            recorded: BTreeSet::new(),
+            keeps_names: project.settings.keep_names,
             root: slashed(&project.root),
-        }
+        };
+        tree.recorded = super::database::compiled_by_nvcc(&tree);
+        tree
     }
 
     pub fn scripts(&self, system: BuildSystem) -> impl Iterator<Item = &Arc<Script>> {
@@ -127,10 +137,14 @@ impl Tree {
 
 /// Whether an earlier migration added the file.
 pub fn is_ours(path: &str) -> bool {
-    file_name(parent(path)) == "cuport"
-        && ["sycl.", "hip.", "mixed."]
-            .iter()
-            .any(|start| file_name(path).starts_with(start))
+    let starts = ["sycl.", "hip.", "mixed.", "gpus.", "language.", "meson."];
+    let is_named = starts.iter().any(|it| file_name(path).starts_with(it));
+    (file_name(parent(path)) == "cuport" && is_named) || parent(path).ends_with("cuport/bin")
+}
+
+/// Whether a name ends in `.cu`, in any letter case.
+pub fn is_cuda(path: &str) -> bool {
+    extension(path).eq_ignore_ascii_case("cu")
 }
 
 pub fn absolute(path: &str) -> String {

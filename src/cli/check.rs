@@ -101,6 +101,7 @@ pub fn run(args: Args) -> Result<Status> {
     if args.format == Format::Human {
         let files = terminal::counted(project.files.len(), "file");
         anstream::eprintln!("Checked {files}: {}.", terminal::tally(&findings));
+        summary::optional_errors(project, &findings);
         if known > 0 {
             let known = terminal::counted(known, "known diagnostic");
             anstream::eprintln!("Left out: {known}.");

@@ -7,7 +7,7 @@ use clap::{ArgGroup, ValueHint};
 use path_clean::PathClean;
 
 use super::options::{self, Input};
-use super::{Status, print, progress, summary};
+use super::{Status, beside, print, progress, summary};
 use crate::output::folder::Consent;
 use crate::output::tree::Tree;
 use crate::output::{findings, folder, terminal};
@@ -26,16 +26,20 @@ pub struct Args {
     #[arg(long, group = "destination")]
     in_place: bool,
 
+    /// Keep CUDA, and add the migrated project as one more back end, in DIR [default: sycl or hip]
+    #[arg(long, value_name = "DIR", group = "destination", require_equals = true, value_hint = ValueHint::DirPath)]
+    beside: Option<Option<PathBuf>>,
+
     /// With --in-place, change files that have uncommitted changes or are untracked
-    #[arg(long, conflicts_with = "output")]
+    #[arg(long, conflicts_with_all = ["output", "beside"])]
     allow_dirty: bool,
 
     /// With --in-place, change files that have staged changes
-    #[arg(long, conflicts_with = "output")]
+    #[arg(long, conflicts_with_all = ["output", "beside"])]
     allow_staged: bool,
 
     /// With --in-place, change files without asking git
-    #[arg(long, conflicts_with = "output")]
+    #[arg(long, conflicts_with_all = ["output", "beside"])]
     allow_no_vcs: bool,
 
     /// Settle the conflicts without markers in a file or folder of the output for your copy
@@ -54,13 +58,19 @@ const EXAMPLES: &str = "\
 Examples:
   cuport migrate app -o app-sycl
   cuport migrate . --in-place
+  cuport migrate . --beside                            Keeps CUDA, and adds the folder sycl
   cuport migrate samples/scan --root samples -o out    Also takes the headers that it shares
   cuport migrate app --to hip -o app-hip";
 
 pub fn run(args: Args) -> Result<Status> {
     let (mut request, rules) = args.input.resolve()?;
     let (root, _) = walk::locate(&request.paths, request.root.as_deref())?;
-    let out = match &args.output {
+    let default = || beside::default_folder(&root, rules.target);
+    let copy = args
+        .beside
+        .clone()
+        .map(|named| named.unwrap_or_else(default));
+    let out = match args.output.as_ref().or(copy.as_ref()) {
         Some(out) => {
             let out = folder::locate(out)?;
             folder::check(&out, &root, &request.paths)?;
@@ -87,7 +97,8 @@ pub fn run(args: Args) -> Result<Status> {
     let project = analysis.project();
     let migration = progress::migrate(&analysis);
     let mut findings = findings::collect(project, &migration);
-    let tree = Tree::new(project, &migration)?;
+    let mut tree = Tree::new(project, &migration)?;
+    let switches = copy.map(|_| beside::prepare(&mut tree, &out)).transpose()?;
     if args.in_place && !args.allow_no_vcs {
         args.ensure_restorable(&tree)?;
     }
@@ -111,6 +122,9 @@ pub fn run(args: Args) -> Result<Status> {
 
     print(anstream::stderr(), |out| terminal::human(out, &findings))?;
     summary::warn_of_hidden(hidden);
+    if let Some(switches) = &switches {
+        beside::add_switches(switches, &tree)?;
+    }
     for path in &consent.keep_yours {
         if !written.notes.iter().any(|note| note.path.starts_with(path)) {
             summary::warn(&format!(

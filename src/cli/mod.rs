@@ -3,6 +3,7 @@
 //! Results go to standard output through [`print`], never `println!`, which panics on a
 //! closed pipe. Messages go to standard error through `anstream::eprintln!`, which does not.
 
+mod beside;
 mod check;
 mod diff;
 mod explain;

@@ -132,6 +132,7 @@ pub fn migrated(
         let errors = counted(ignored, "error");
         eprintln!("Ignored by comments, and still marked `TODO(cuport`: {errors}.");
     }
+    optional_errors(tree.project, findings);
     remarks(tree.project, tree.migration);
     if let Some(command) = build_command(tree, rules) {
         eprintln!(
@@ -157,6 +158,28 @@ pub fn migrated(
         None => eprintln!("Next: {verify}"),
     }
     status
+}
+
+/// Says how many of the errors the default build never meets.
+pub fn optional_errors(project: &Project, findings: &[Finding]) {
+    let is_error = |found: &&Finding| found.diagnostic.severity == Severity::Error;
+    let errors = Vec::from_iter(findings.iter().filter(is_error));
+    if errors.is_empty() {
+        return;
+    }
+    let optional = build::Optional::read(project);
+    let in_file = |all: &[&Finding]| {
+        let offsets = Vec::from_iter(all.iter().map(|it| it.diagnostic.range.start));
+        optional.count(all[0].path, all[0].text, &offsets)
+    };
+    let apart: usize = errors.chunk_by(|a, b| a.path == b.path).map(in_file).sum();
+    if apart > 0 {
+        eprintln!(
+            "In options that are off by default: {}. In the default build: {}.",
+            counted(apart, "error"),
+            counted(errors.len() - apart, "error")
+        );
+    }
 }
 
 /// For a project that is one program and has no build file.

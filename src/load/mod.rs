@@ -1,5 +1,6 @@
 //! Reads a project from the disk: the paths asked for, and what they need from under the root.
 
+mod builds;
 mod copied;
 mod folders;
 mod includes;
@@ -72,11 +73,13 @@ pub fn project(request: &Request, rules: &Rules) -> Result<Project> {
         .iter()
         .map(|path| (path.clone(), loader.chosen_kind(path)));
     loader.add(files.collect())?;
+    loader.add_build_inputs()?;
     loader.follow_build_files()?;
     loader.follow_includes(is_whole.then_some(listing.files))?;
 
     loader.sort();
     loader.settle_selection();
+    loader.settle_builds();
     let mut project = loader.project;
     project.assets = loader.assets.into_iter().collect();
     let words = named::BuildWords::of(&project);

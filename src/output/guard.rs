@@ -67,6 +67,22 @@ impl Product {
     }
 }
 
+/// Gives somebody's file new `bytes`, if `holds_all` finds nothing in it that they lack.
+pub fn amend(path: &Path, bytes: &[u8], holds_all: impl Fn(&[u8]) -> bool) -> Result<()> {
+    let write = || {
+        let real = dunce::canonicalize(path)?;
+        let old = fs::read(&real)?;
+        if old != bytes {
+            ensure!(holds_all(&old), "it has changed during the migration");
+            let new = beside(&real, bytes)?;
+            (new.as_file()).set_permissions(fs::metadata(&real)?.permissions())?;
+            new.persist(real)?;
+        }
+        Ok(())
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
+
 /// Replaces a file that is cuport's alone, by way of the folder `scratch`.
 pub(super) fn replace_own(path: &Path, bytes: &[u8], scratch: &Path) -> Result<()> {
     let write = || io::Result::Ok(beside(&scratch.join("new"), bytes)?.persist(path)?);

@@ -79,6 +79,11 @@ mod system {
         metadata.permissions().mode() & 0o100 != 0
     }
 
+    pub fn make_executable(file: &File) -> io::Result<()> {
+        let mode = file.metadata()?.permissions().mode();
+        file.set_permissions(PermissionsExt::from_mode(mode | (mode & 0o444) >> 2))
+    }
+
     /// A pipe or a terminal, which holds nothing that could be lost.
     pub fn is_stream(metadata: &Metadata) -> bool {
         metadata.file_type().is_fifo() || metadata.file_type().is_char_device()
@@ -101,6 +106,10 @@ mod system {
 
     use super::*;
 
+    pub fn make_executable(_: &File) -> io::Result<()> {
+        Ok(())
+    }
+
     pub fn is_executable(_: &Metadata) -> bool {
         false
     }
@@ -121,4 +130,4 @@ mod system {
     }
 }
 
-pub use system::{create, is_executable, is_stream, link};
+pub use system::{create, is_executable, is_stream, link, make_executable};

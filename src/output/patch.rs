@@ -36,7 +36,8 @@ pub fn write(out: &mut dyn Write, tree: &Tree, prefix: &Path) -> io::Result<()> 
 
 fn of_entry(entry: &Entry, root: &Path, prefix: &Path) -> io::Result<Vec<u8>> {
     let source = root.join(entry.original.as_ref().map_or(entry.path, |old| old.path));
-    let runs = fs::metadata(&source).is_ok_and(|file| on_disk::is_executable(&file));
+    let runs =
+        entry.is_program() || fs::metadata(&source).is_ok_and(|file| on_disk::is_executable(&file));
     let file_mode = if runs { "100755" } else { "100644" };
     let side = |path: &Path, content| -> io::Result<Side> {
         let (mode, text) = match content {

@@ -41,6 +41,11 @@ pub struct Entry<'a> {
 }
 
 impl Entry<'_> {
+    /// Whether it is a script that cuport supplies, and so must be executable.
+    pub fn is_program(&self) -> bool {
+        self.supplied && matches!(self.content, Content::Text(text) if text.starts_with(b"#!"))
+    }
+
     pub fn is_changed(&self) -> bool {
         let is_same = |old: &Original| old.path == self.path && old.content == self.content;
         !self.original.as_ref().is_some_and(is_same)

@@ -1,6 +1,10 @@
 //! Tells build files by their names.
 
 use std::path::Path;
+use std::sync::LazyLock;
+
+use bstr::ByteSlice;
+use regex::bytes::Regex;
 
 /// The language of a build file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,13 +15,36 @@ pub enum BuildSystem {
     Database,
     /// A shell script, which may call the compiler itself.
     Script,
+    /// `configure.ac`, `Makefile.am` and their kin.
+    Autotools,
+    Meson,
+    /// Text that a build reads or runs, such as a list of sources, options or a generator.
+    List,
     /// One that cuport reports but does not migrate, with its name.
     Other(&'static str),
 }
 
 impl BuildSystem {
+    /// The language of a file that is known to be part of the build, whatever its name.
+    pub fn of_text(path: &Path, text: &[u8]) -> BuildSystem {
+        static MAKE: LazyLock<Regex> = LazyLock::new(|| {
+            let pattern = r"(?m-u)^ *([\w$%.][^=:\n]*[=:]|-?include |ifn?(eq|def)|define |export )";
+            Regex::new(pattern).expect("a valid pattern")
+        });
+        let first_line = text.lines().next().unwrap_or_default();
+        let is_program = path.extension().is_some_and(|it| it == "py" || it == "pl");
+        let named = BuildSystem::of(path)
+            .filter(|_| path.extension().is_some() || !first_line.ends_with(b"sh"));
+        named.unwrap_or(match first_line.starts_with(b"#!") {
+            _ if path.extension().is_some_and(|it| it == "m4") => BuildSystem::Autotools,
+            true if first_line.contains_str("sh") => BuildSystem::Script,
+            false if !is_program && MAKE.is_match(text) => BuildSystem::Make,
+            _ => BuildSystem::List,
+        })
+    }
+
     pub fn of(path: &Path) -> Option<BuildSystem> {
-        use BuildSystem::{CMake, Database, Make, Other, Script};
+        use BuildSystem::{Autotools, CMake, Database, Make, Meson, Other, Script};
 
         let name = path.file_name()?.to_str()?.to_ascii_lowercase();
         let extension = name.rsplit_once('.').map_or("", |(_, last)| last);
@@ -25,13 +52,17 @@ impl BuildSystem {
         Some(match (name.as_str(), extension) {
             ("compile_commands.json", _) => Database,
             ("cmakelists.txt", _) | (_, "cmake") => CMake,
-            ("makefile.am" | "makefile.in" | "configure.ac", _) => Other("Autotools"),
-            ("meson.build", _) => Other("Meson"),
+            ("makefile.in" | "configure.ac" | "configure.in", _) | (_, "am") => Autotools,
+            ("meson.build", _) => Meson,
             ("build" | "build.bazel", _) | (_, "bzl") => Other("Bazel"),
             ("setup.py", _) => Other("setuptools"),
             ("sconstruct" | "sconscript", _) => Other("SCons"),
             ("xmake.lua", _) => Other("Xmake"),
             ("premake5.lua", _) => Other("Premake"),
+            ("build.py" | "make.py" | "compile.py" | "wscript", _) => Other("Python build"),
+            ("build.rs", _) => Other("Cargo"),
+            ("justfile", _) => Other("just"),
+            ("rakefile", _) => Other("Rake"),
             (_, "vcxproj") => Other("MSBuild"),
             (_, "pro") => Other("qmake"),
             (_, "sh" | "bash" | "sbatch" | "slurm" | "bat") => Script,

@@ -19,8 +19,11 @@ pub fn new_paths(project: &Project) -> Vec<PathBuf> {
         .map(folded)
         .collect();
     let rename = |path: &PathBuf| {
+        let last = path.extension().filter(|_| is_template(path));
+        let whole = |made: PathBuf| made.with_added_extension(last.unwrap_or_default());
+        let made = last.map_or(path.clone(), |_| path.with_extension(""));
         let extension = match (
-            path.extension().map(|it| it.to_ascii_lowercase()),
+            made.extension().map(|it| it.to_ascii_lowercase()),
             project.settings.target,
         ) {
             _ if project.settings.keep_names => return path.clone(),
@@ -29,13 +32,27 @@ pub fn new_paths(project: &Project) -> Vec<PathBuf> {
             (Some(old), _) if old == "cuh" => "hpp",
             _ => return path.clone(),
         };
-        let longer = std::iter::successors(Some(path.with_added_extension(extension)), |it| {
+        let longer = std::iter::successors(Some(made.with_added_extension(extension)), |it| {
             Some(it.with_added_extension(extension))
         });
-        let mut candidates = std::iter::once(path.with_extension(extension)).chain(longer);
-        candidates
-            .find(|it| taken.insert(folded(it)))
-            .unwrap_or_default()
+        let mut candidates = std::iter::once(made.with_extension(extension)).chain(longer);
+        let is_free =
+            |it: &PathBuf| !taken.contains(&folded(it)) && taken.insert(folded(&whole(it.clone())));
+        candidates.find(is_free).map(whole).unwrap_or_default()
     };
     paths.map(rename).collect()
+}
+
+/// The extensions of files from which builds generate others.
+pub const TEMPLATES: &[&str] = &[
+    "in", "tmpl", "tpl", "template", "templ", "j2", "jinja", "jinja2", "m4", "src", "cmakein",
+];
+
+/// Whether a file such as `x.cu.in` is what the build makes `x.cu` from.
+pub fn is_template(path: &Path) -> bool {
+    let has = |path: &Path, any: &[&str]| {
+        let extension = path.extension().unwrap_or_default();
+        any.iter().any(|it| extension.eq_ignore_ascii_case(it))
+    };
+    has(path, TEMPLATES) && has(&path.with_extension(""), &["cu", "cuh"])
 }

@@ -39,13 +39,15 @@ fn the_cuda_language_gives_way_to_sycl() {
     let expected = r#"cmake_minimum_required(VERSION 3.20)
 project(x LANGUAGES CXX) # both
 include(${CMAKE_CURRENT_LIST_DIR}/cuport/sycl.cmake)
-set(SYCL_FLAGS_RELEASE "-O3 ${SYCL_FAST_MATH} -Wall -fPIC")
+# What the SYCL compiler builds: sycl.cmake explains these lists.
+set_property(DIRECTORY APPEND PROPERTY SYCL_CALLERS main.cpp)
+set_property(DIRECTORY APPEND PROPERTY SYCL_SOURCES k.cpp)
+set_property(DIRECTORY APPEND PROPERTY SYCL_USES_blas k.cpp)
+set(CMAKE_SYCL_FLAGS_RELEASE "-O3 ${SYCL_FAST_MATH} -Wall -fPIC")
 add_library(gpu STATIC k.cpp k.hpp)
-cuport_target(gpu blas)
 add_executable(tool tool.cpp)
 add_executable(app main.cpp)
-cuport_target(app)
-target_compile_options(gpu PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-g;-DX>")
+target_compile_options(gpu PRIVATE "$<$<COMPILE_LANGUAGE:SYCL>:-g;-DX>")
 target_include_directories(app PRIVATE include)
 target_link_libraries(app
   PRIVATE
@@ -96,7 +98,10 @@ if(CUDA_FOUND)
   target_link_libraries(app gpu ${CUDA_LIBRARIES} ${CUDA_curand_LIBRARY})
 endif()
 "#;
-    let expected = r#"include(${CMAKE_CURRENT_LIST_DIR}/../cuport/sycl.cmake)
+    let expected = r#"# What the SYCL compiler builds: sycl.cmake explains these lists.
+set_property(DIRECTORY APPEND PROPERTY SYCL_SOURCES k.cpp)
+
+include(${CMAKE_CURRENT_LIST_DIR}/../cuport/sycl.cmake)
 if(SYCL_FOUND)
   set(SYCL_FLAGS ${SYCL_FLAGS};-O3;-std=c++20)
   file(GLOB GPU *.cpp)
@@ -104,8 +109,7 @@ if(SYCL_FOUND)
   file(GLOB CPU *.cpp)
   list(REMOVE_ITEM CPU "${CMAKE_CURRENT_SOURCE_DIR}/k.cpp")
   ADD_LIBRARY(gpu ${GPU})
-  target_compile_options(gpu PRIVATE -DA)
-  cuport_target(gpu)
+  cuport_options(gpu -DA)
   add_executable(app ${CPU})
   target_link_libraries(app gpu)
 endif()
@@ -134,7 +138,10 @@ fn a_target_that_a_function_makes_is_found() {
     ]);
     let text = migrated.text("cmake/helpers.cmake");
     assert!(
-        text.contains("  add_executable(${name} ${name}.cpp)\n  cuport_target(${name})\n"),
+        text.contains("${name}.cpp)\nend")
+            && migrated
+                .text("CMakeLists.txt")
+                .contains("SYCL_SOURCES k.cpp)"),
         "{text}"
     );
 }
@@ -147,14 +154,14 @@ add_custom_command(OUTPUT k.ptx
   COMMAND ${CMAKE_CUDA_COMPILER} -ptx k.cu)
 their_add_program(app k.cu)
 set(CMAKE_CUDA_FLAGS \"--brand-new\")
-add_compile_definitions($<$<COMPILE_LANGUAGE:CUDA>:SIDE=1> $<$<COMPILE_LANGUAGE:CXX>:SIDE=2>)
+link_libraries(OpenMP::OpenMP_CUDA)
 add_library(lib made.cu)
 ";
     let expected = [
         "CMakeLists.txt:2 error build-step: this command calls nvcc",
         "CMakeLists.txt:4 error build-step: `their_add_program` is defined outside the migrated files",
         "CMakeLists.txt:5 error build-option: `--brand-new` reaches the compiler, and could not be migrated",
-        "CMakeLists.txt:6 error build-option: `SIDE` is set for CUDA and for C++ files, which are both C++ now",
+        "CMakeLists.txt:6 error build-step: `OpenMP::OpenMP_CUDA` needs CMake's support for CUDA",
         "CMakeLists.txt:7 error build-source: `made.cu` is not among the migrated files",
     ];
     assert_eq!(

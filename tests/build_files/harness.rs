@@ -11,7 +11,7 @@ use cuport::diagnostic::Severity;
 use cuport::edit::compose;
 use cuport::load::{self, Request};
 use cuport::rules::{Library, Rules};
-use cuport::source::{Kind, Project, Target};
+use cuport::source::{Kind, Project, Target, new_paths};
 use tempfile::TempDir;
 
 /// Logs its arguments, fails on an input that is not there, and writes its outputs.
@@ -28,7 +28,9 @@ for word; do
   esac
   previous=$word
 done
-if [ -n "$out" ]; then : > "$out"; else for source in $sources; do : > "${source%.*}.o"; done; fi
+case $* in *-fsycl*) text=__CLANG_OFFLOAD_BUNDLE ;; *) text= ;; esac
+if [ -n "$out" ]; then echo $text > "$out"; fi
+if [ -z "$out" ]; then for source in $sources; do echo $text > "${source%.*}.o"; done; fi
 "#;
 
 /// Pairs of a path and its text. A source uses the support library if its text says `cuda`, and
@@ -44,28 +46,28 @@ pub fn load(files: Files) -> Project {
         paths: vec![folder.path().to_owned()],
         ..Request::default()
     };
-    load::project(&request, &Rules::default()).unwrap()
+    let mut project = load::project(&request, &Rules::default()).unwrap();
+    for path in project.assets.clone() {
+        let text = fs::read(folder.path().join(&path)).unwrap();
+        project.asset_texts.insert(path, text);
+    }
+    project
 }
 
 fn write(path: &Path, text: &[u8]) {
     fs::create_dir_all(path.parent().unwrap()).unwrap();
     fs::write(path, text).unwrap();
+    if text.starts_with(b"#!") {
+        fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
+    }
 }
 
 fn plan(project: &Project, target: Target) -> Vec<SourcePlan> {
-    let sources = project.files.iter().filter(|file| file.kind != Kind::Build);
-    let plan = sources.map(|file| {
-        let old = file.path.extension().unwrap().to_str().unwrap();
-        let new = match (old, target) {
-            ("cu", Target::Sycl) => "cpp",
-            ("cu", Target::Hip) => "hip",
-            ("cuh", _) => "hpp",
-            _ => old,
-        };
-        let mut to = file.path.with_extension(new);
-        if new != old && project.file(&to).is_some() {
-            to = file.path.with_extension(format!("{old}.{new}"));
-        }
+    let mut project = project.clone();
+    project.settings.target = target;
+    let sources = project.files.iter().zip(new_paths(&project));
+    let sources = sources.filter(|(file, _)| file.kind != Kind::Build);
+    let plan = sources.map(|(file, to)| {
         let text = String::from_utf8_lossy(&file.text);
         SourcePlan {
             from: file.path.clone(),
@@ -83,6 +85,7 @@ fn plan(project: &Project, target: Target) -> Vec<SourcePlan> {
 
 pub struct Migrated {
     folder: TempDir,
+    name: String,
     sources: BTreeSet<PathBuf>,
     /// As `FILE:LINE severity code: message`.
     pub diagnostics: Vec<String>,
@@ -104,12 +107,16 @@ pub fn migrate_to(target: Target, project: &Project) -> Migrated {
     let changes = Build::read(project).migrate(project, &rules, &plan);
     let mut migrated = Migrated {
         folder: TempDir::new().unwrap(),
+        name: "my project".to_owned(),
         sources: plan.iter().map(|source| source.to.clone()).collect(),
         diagnostics: Vec::new(),
         errors: 0,
         edits: changes.files.iter().map(|change| change.edits.len()).sum(),
     };
     let root = migrated.root();
+    for (path, text) in &project.asset_texts {
+        write(&root.join(path), text);
+    }
     for file in &project.files {
         let renamed = plan.iter().find(|source| source.from == file.path);
         write(
@@ -174,7 +181,13 @@ pub fn migrate_clean(files: Files) -> Migrated {
 
 impl Migrated {
     pub fn root(&self) -> PathBuf {
-        self.folder.path().join("my project")
+        self.folder.path().join(&self.name)
+    }
+
+    pub fn move_to(&mut self, name: &str) {
+        let old = self.root();
+        self.name = name.to_owned();
+        fs::rename(old, self.root()).unwrap();
     }
 
     pub fn text(&self, path: &str) -> String {
@@ -183,10 +196,14 @@ impl Migrated {
 
     /// Runs make, which must succeed and leave every source, and returns the compilers' commands.
     pub fn make(&self, arguments: &[&str]) -> Log {
+        self.try_make(arguments)
+            .unwrap_or_else(|why| panic!("{why}"))
+    }
+
+    pub fn try_make(&self, arguments: &[&str]) -> Result<Log, String> {
         let tools = self.folder.path().join("bin");
         for name in ["icpx", "hipcc", "g++", "gcc", "cc", "mpicxx"] {
             write(&tools.join(name), COMPILER.as_bytes());
-            fs::set_permissions(tools.join(name), fs::Permissions::from_mode(0o755)).unwrap();
         }
         write(&tools.join("log"), b"");
         let output = Command::new("make")
@@ -198,14 +215,13 @@ impl Migrated {
             .unwrap();
         let errors = String::from_utf8_lossy(&output.stderr);
         let makefile = fs::read_to_string(self.root().join("Makefile")).unwrap_or_default();
-        assert!(
-            output.status.success() && errors.is_empty(),
-            "{errors}\n{makefile}"
-        );
+        if !output.status.success() || !errors.is_empty() {
+            return Err(format!("{errors}\n{makefile}"));
+        }
         for source in &self.sources {
             assert!(self.root().join(source).exists(), "make removed {source:?}");
         }
-        Log(fs::read_to_string(tools.join("log")).unwrap())
+        Ok(Log(fs::read_to_string(tools.join("log")).unwrap()))
     }
 }
 

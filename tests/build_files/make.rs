@@ -46,7 +46,6 @@ fn a_plain_makefile_changes_little() {
 include $(dir $(lastword $(MAKEFILE_LIST)))cuport/sycl.mk
 
 CC = $(SYCL_CXX)  # or a path
-ARCH = sm_60
 source = main.cpp util.cpp extra.cc
 obj = $(source:.cpp=.o)
 CFLAGS := $(EXTRA_CFLAGS) -std=c++20 -Wall
@@ -210,8 +209,9 @@ a.o: a.c
     ])
     .make(&[]);
     log.check("a.c", "--driver-mode=gcc -DX -std=gnu17 !-fsycl")
-        .check("b.c", "--driver-mode=gcc -DX inc -c !-fsycl !-std=c++20")
-        .check("k.cpp", "-fsycl a.o !b.c");
+        .check("b.c", "--driver-mode=gcc -DX -Iinc -c !-fsycl !-std=c++20")
+        .check("k.cpp", "-fsycl -c !b.c")
+        .check("-o app", "-fsycl a.o !b.c");
 }
 
 #[test]
@@ -296,7 +296,8 @@ k.o: k.cu
     migrated
         .make(&["GPU=1", "Q=@"])
         .check("k.cpp", "icpx !sm_70")
-        .check("-o app", "icpx -pthread !g++");
+        .check("-o app", "g++ -pthread -lsycl");
+    migrated.make(&["-B", "app"]).check("-o app", "g++ !-lsycl");
 }
 
 #[test]
@@ -341,6 +342,6 @@ fn lists_are_cut_at_commas_and_only_the_toolkits_folders_go() {
                     -I/usr/local/cuda-12.4/include -lcublas,cufft k.cu -o app\n";
     migrate_clean(&[("Makefile", makefile), ("k.cu", "cuda")])
         .make(&[])
-        .check("-DA=1 -DB=2 -I x -Iy", "-I/opt/mycudalib/include -L/home/cuda-work/lib !-I/usr/local/cuda-12.4/include !-lcublas,cufft \
+        .check("-DA=1 -DB=2 -Ix -Iy", "-I/opt/mycudalib/include -L/home/cuda-work/lib !-I/usr/local/cuda-12.4/include !-lcublas,cufft \
         -I/opt/hpc_sdk/Linux/24.5/comm_libs/mpi/include !-I/opt/hpc_sdk/Linux/24.5/math_libs/12.4/include");
 }

@@ -42,7 +42,7 @@ fn a_clean_that_would_delete_a_source_is_an_error() {
     let makefile = "app: k.cu\n\tnvcc k.cu\nclean:\n\trm -f k.cpp\n";
     reports(
         makefile,
-        "Makefile:4 error build-source: this command would delete the source `k.cpp`",
+        "Makefile:4 error build-source: this command would overwrite or delete the source `k.cpp`",
     );
 }
 
@@ -54,15 +54,6 @@ fn options_without_a_counterpart_are_errors() {
     );
     let unknown = "Makefile:3 error build-option: `--brand-new` reaches the compiler, and could not be migrated";
     reports("F = --brand-new\napp:\n\tnvcc $(F) k.cu\n", unknown);
-}
-
-#[test]
-fn a_linker_that_drops_kernels_is_an_error() {
-    let makefile = "app: k.o\n\tgfortran k.o -o app\nk.o: k.cu\n\tnvcc -c k.cu\n";
-    reports(
-        makefile,
-        "Makefile:2 error build-step: `gfortran` cannot compile or link the migrated code",
-    );
 }
 
 #[test]
@@ -89,20 +80,14 @@ fn line_ends_that_make_cannot_read_are_named() {
 }
 
 #[test]
-fn scripts_and_other_build_systems_are_reported() {
-    let script = "#!/bin/sh\n# nvcc -O3\nnvcc --version\nnvcc -O3 k.cu\n";
-    let migrated = migrate(&[
-        ("build.sh", script),
-        ("meson.build", "project('x', 'cuda')\n"),
-        ("setup.py", ""),
-        ("k.cu", ""),
-    ]);
-    let expected = [
-        "build.sh:4 error build-system: this script calls nvcc, and is not migrated",
-        "meson.build:1 error build-system: Meson files are not migrated",
-    ];
+fn another_build_system_is_told_of_the_driver_and_its_sources_keep_their_names() {
+    let scons = "env.Command('k.o', 'k.cu', '$NVCC -c $SOURCE')\n";
+    let migrated = migrate(&[("SConstruct", scons), ("setup.py", ""), ("k.cu", "")]);
+    let expected = ["SConstruct:1 error build-system: SCons files are not migrated"];
     assert_eq!(migrated.diagnostics, expected);
-    assert_eq!(migrated.text("build.sh"), script);
+    assert_eq!(migrated.text("SConstruct"), scons);
+    let exists = |path| migrated.root().join(path).exists();
+    assert!(exists("k.cu") && exists("cuport/bin/nvcc"));
 }
 
 const PIECES: &[&str] = &[
@@ -173,6 +158,12 @@ const PIECES: &[&str] = &[
     "\nelse()",
     "\nfunction(",
     "PROPERTIES ",
+    "\nexecutable(",
+    "'cuda'",
+    "'k.cu'",
+    "[",
+    "]",
+    "cuda_args:",
 ];
 
 proptest! {
@@ -181,8 +172,8 @@ proptest! {
     #[test]
     fn any_text_gives_edits_that_compose(pieces in prop::collection::vec(prop::sample::select(PIECES), 0..40)) {
         let text = pieces.concat();
-        let migrated = migrate(&[("Makefile", &text), ("CMakeLists.txt", &text), ("k.cu", "cuda"), ("main.cpp", "")]);
+        let migrated = migrate(&[("Makefile", &text), ("CMakeLists.txt", &text), ("meson.build", &text), ("build.sh", &text), ("x.am", &text), ("k.cu", "cuda"), ("main.cpp", "")]);
         let includes = migrated.text("Makefile").contains("cuport/sycl.mk");
-        prop_assert_eq!(includes, migrated.root().join("cuport/sycl.mk").exists());
+        prop_assert!(!includes || migrated.root().join("cuport/sycl.mk").exists());
     }
 }

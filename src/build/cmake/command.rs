@@ -2,33 +2,18 @@
 
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::Regex;
 
-use super::syntax::Command;
-use crate::build::options::{is_toolkit_library, remove_words, unquote};
+use super::Needs;
+use super::syntax::{Command, atoms};
+use crate::build::nvcc::is_toolkit_library;
+use crate::build::options::{remove_words, unquote};
+use crate::build::pattern;
 use crate::build::plan::Plan;
-use crate::build::sink::{Notes, line_at, line_end};
-use crate::build::tree::same_length_text;
+use crate::build::sink::{Notes, edited, line_at, line_end};
+use crate::build::tree;
 use crate::diagnostic::{Code, Diagnostic, Severity};
-use crate::edit::compose;
 use crate::source::Target;
-
-pub fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is valid")
-}
-
-static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?x-u)\b(
-            (?P<flags>CMAKE_CUDA_FLAGS|CUDA_NVCC_FLAGS)(?P<config>_[A-Z]+)?
-            |(?P<found>CUDAToolkit_FOUND|CUDA_FOUND|CUDATOOLKIT_FOUND)
-            |(CUDAToolkit|CUDA|CMAKE_CUDA_COMPILER)_VERSION(?P<part>_MAJOR|_MINOR)?(_STRING)?
-            |(?P<id>CMAKE_CUDA_COMPILER_ID)
-            |(?P<compiler>CMAKE_CUDA_COMPILER|CUDA_NVCC_EXECUTABLE|CUDAToolkit_NVCC_EXECUTABLE)
-            |(?P<language>(COMPILE|LINK)_LANG)(UAGE|_AND_ID):(CXX,|C,CXX,)?CUDA(,NVIDIA|,Clang|,CXX)*
-        )\b",
-    )
-});
 
 static EMPTY_CONDITION: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"\s*"?\$<\$<[^<>]*(<[^<>]*>[^<>]*)*>:(SHELL:)?>"?"#));
@@ -46,6 +31,7 @@ pub enum Outcome {
 
 pub struct Rewriter<'a> {
     pub plan: &'a Plan<'a>,
+    pub needs: &'a Needs<'a>,
     pub dir: &'a str,
     pub text: &'a str,
     pub command: &'a Command,
@@ -103,6 +89,22 @@ impl<'a> Rewriter<'a> {
                 }
                 return Outcome::Enables(Some(self.edited()));
             }
+            "project" | "enable_language"
+                if original.contains("LANG")
+                    && original.contains("${")
+                    && self.names_cuda_language() =>
+            {
+                return Outcome::Enables(Some(original.to_owned()));
+            }
+            "set" | "list" if is_language_list(&words) => {
+                let atoms = atoms(self.text, arguments);
+                for atom in atoms
+                    .into_iter()
+                    .filter(|it| &self.text[it.clone()] == "CUDA")
+                {
+                    self.notes.replace(atom, "CXX");
+                }
+            }
             "find_package" | "check_language" | "include"
                 if matches!(
                     first,
@@ -146,10 +148,11 @@ impl<'a> Rewriter<'a> {
                         .replace(arguments[at - 1].end..arguments[at].end, {
                             let indent =
                                 &self.text[line_at(self.text, span.start).start..span.start];
-                            format!(
-                                "){}{indent}target_compile_options({target} PRIVATE",
-                                line_end(self.text)
-                            )
+                            let call = match is_hip {
+                                true => format!("target_compile_options({target} PRIVATE"),
+                                false => format!("cuport_options({target}"),
+                            };
+                            format!("){}{indent}{call}", line_end(self.text))
                         });
                 }
             }
@@ -202,7 +205,7 @@ impl<'a> Rewriter<'a> {
             return Outcome::Removed;
         }
         self.items();
-        let new = self.variables(&self.edited());
+        let new = self.new_names(&self.edited());
         if new != original && does_nothing(name, &new) {
             return Outcome::Removed;
         }
@@ -219,7 +222,14 @@ impl<'a> Rewriter<'a> {
                     | "CUDA_HOST_COMPILER"
                     | "CUDA_NVCC_EXECUTABLE"
             );
-        steers && (name.ends_with("COMPILER") || !self.text.contains(&format!("${{{name}}}")))
+        steers && (name.ends_with("COMPILER") || !self.needs.read.contains(name))
+    }
+
+    /// Whether the file has a list of languages with CUDA in it.
+    fn names_cuda_language(&self) -> bool {
+        static LIST: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r"\((APPEND )?\w*LANG\w* [^)]*CUDA"));
+        LIST.is_match(self.text)
     }
 
     fn report_toolkit_call(&mut self, words: &[&str]) -> bool {
@@ -232,7 +242,7 @@ impl<'a> Rewriter<'a> {
         let is_try = self.command.name.starts_with("try_");
         let calls = words
             .iter()
-            .any(|word| is_nvcc(word) || (is_try && word.ends_with(".cu")));
+            .any(|word| is_nvcc(word) || (is_try && tree::is_cuda(word)));
         if calls && self.command.name.starts_with("add_") {
             self.error(
                 "this command calls nvcc".to_owned(),
@@ -281,6 +291,10 @@ impl<'a> Rewriter<'a> {
                 (name, _) if name.starts_with("CUDA_") => {
                     removed.extend(at..words.len().min(at + step))
                 }
+                ("LINKER_LANGUAGE", Some("CUDA")) if !is_hip => {
+                    self.notes
+                        .replace(self.command.arguments[at + 1].clone(), "CXX");
+                }
                 ("LANGUAGE" | "LINKER_LANGUAGE", Some("CUDA")) => {
                     self.notes.replace(
                         self.command.arguments[at + 1].clone(),
@@ -303,18 +317,10 @@ impl<'a> Rewriter<'a> {
     pub fn edited(&self) -> String {
         let span = self.command.span.clone();
         let original = &self.text[span.clone()];
-        let mut edits = self.notes.edits();
-        for edit in &mut edits {
-            edit.range = edit.range.start.max(span.start) - span.start
-                ..edit.range.end.min(span.end) - span.start;
+        let new = edited(self.text, &span, &self.notes.edits());
+        if new == original {
+            return new;
         }
-        let Some(composed) = compose(original.as_bytes(), &edits)
-            .ok()
-            .filter(|_| !edits.is_empty())
-        else {
-            return original.to_owned();
-        };
-        let new = same_length_text(&composed.text);
         let new = EMPTY_CONDITION.replace_all(&new, "");
         let keeps_empty =
             original.contains("\"\"") || matches!(self.command.name.as_str(), "set" | "string");
@@ -324,38 +330,11 @@ impl<'a> Rewriter<'a> {
             EMPTY_ARGUMENT.replace_all(&new, "").into_owned()
         }
     }
+}
 
-    fn variables(&self, text: &str) -> String {
-        let toolchain = self.plan.toolchain;
-        let (prefix, language) = (toolchain.prefix(), toolchain.language());
-        let is_test = matches!(self.command.name.as_str(), "if" | "elseif");
-        let new_name = |found: &Captures| {
-            let part = |name| found.name(name).map(|part| part.as_str());
-            let start = found.get(0).map_or(0, |all| all.start());
-            if self.command.name == "message" && !text[..start].ends_with("${") {
-                found[0].to_owned()
-            } else if part("flags").is_some() {
-                format!("{prefix}_FLAGS{}", part("config").unwrap_or_default())
-            } else if part("found").is_some() || (part("compiler").is_some() && is_test) {
-                format!("{prefix}_FOUND")
-            } else if part("id").is_some() {
-                "CUPORT_FORMER_COMPILER_ID".to_owned()
-            } else if part("compiler").is_some() {
-                format!("CMAKE_{language}_COMPILER")
-            } else if let Some(step) = part("language") {
-                let with_c = if found[0].contains(":C,") { "C," } else { "" };
-                let with_cxx = if found[0].contains("CXX") && language != "CXX" {
-                    "CXX,"
-                } else {
-                    ""
-                };
-                format!("{step}UAGE:{with_c}{with_cxx}{language}")
-            } else {
-                format!("CUPORT_RUNTIME_VERSION{}", part("part").unwrap_or_default())
-            }
-        };
-        VARIABLE.replace_all(text, new_name).into_owned()
-    }
+fn is_language_list(words: &[&str]) -> bool {
+    let name = words.iter().find(|word| **word != "APPEND");
+    name.is_some_and(|it| it.contains("LANG") && !it.contains("CLANG")) && !words.contains(&"CACHE")
 }
 
 /// Whether a command has nothing left to say.

@@ -5,19 +5,27 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::command::{Outcome, Rewriter};
-use super::syntax::{Command, Span};
-use super::{File, Files, Needs};
+use super::syntax::{Command, Span, block_end};
+use super::{File, Files, Needs, sources};
 use crate::build::plan::Plan;
-use crate::build::sink::{Notes, line_at, line_end};
-use crate::build::tree;
+use crate::build::sink::{Notes, line_at, line_end, whole_lines};
+use crate::build::text::cmake_escaped;
+use crate::build::{back_ends, pattern, tree};
 use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::source::Target;
 
 static USES_CUDA: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?i-u)cuda|nvcc|\.cuh?\b").expect("the pattern is valid"));
 
-static LANGUAGE_MACRO: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"COMPILE_LANGUAGE:(CUDA|CXX)>:(?:[^>]*-D)?([A-Za-z_][A-Za-z0-9_]*)")
-        .expect("the pattern is valid")
+pub static ENABLES_CUDA: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?i:project|enable_language|find_package|check_language|include)\s*\([^)]*CUDA|LANG\w* [^)]*CUDA",
+    )
+});
+
+/// What only CMake's support for CUDA defines.
+static LEFT_OVER: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"OpenMP::OpenMP_CUDA|TARGET_FILE\w*:CUDA::|(?m:^\s*)get_target_property\([^)]*CUDA::")
 });
 
 /// CMake's own commands that may name a source, by their start.
@@ -52,13 +60,16 @@ pub fn migrate(plan: &Plan, files: &Files, file: &File, needs: &Needs) -> Notes 
         .strays
         .range(in_file.clone())
         .any(|(_, strays)| !strays.is_empty());
-    let concerned =
-        USES_CUDA.is_match(text) || has_strays || needs.targets.range(in_file).next().is_some();
+    let concerned = USES_CUDA.is_match(text)
+        || has_strays
+        || needs.lists.contains_key(path)
+        || needs.targets.range(in_file).next().is_some();
     let mut migration = Migration {
         plan,
         file,
         text,
         notes: Notes::default(),
+        removed: Vec::new(),
         included: text.contains(&plan.toolchain.path("cmake")),
     };
     if !concerned {
@@ -74,7 +85,23 @@ pub fn migrate(plan: &Plan, files: &Files, file: &File, needs: &Needs) -> Notes 
         );
     }
     let mut first_need = None;
-    for (index, command) in file.parsed.commands.iter().enumerate() {
+    let commands = &file.parsed.commands;
+    let mut foreign_end = 0;
+    for (index, command) in commands.iter().enumerate() {
+        if index < foreign_end {
+            continue;
+        }
+        if matches!(command.name.as_str(), "if" | "elseif" | "else")
+            && back_ends::names_another(text)
+        {
+            let end = block_end(commands, index);
+            let branch = command.span.end..commands.get(end).map_or(text.len(), |it| it.span.start);
+            foreign_end = if back_ends::is_foreign(&text[branch]) {
+                end
+            } else {
+                0
+            };
+        }
         if migration.command(command, index, needs) && !migration.included {
             first_need.get_or_insert(index);
         }
@@ -82,7 +109,10 @@ pub fn migrate(plan: &Plan, files: &Files, file: &File, needs: &Needs) -> Notes 
     if let Some(index) = first_need.filter(|_| !is_included_above(files, path)) {
         migration.include_before(index);
     }
-    migration.report_clashing_macros();
+    migration.remove_empty_blocks();
+    if let Some(lists) = needs.lists.get(path) {
+        migration.add_lists(sources::commands(plan, path, lists, line_end(text)));
+    }
     migration.notes
 }
 
@@ -124,6 +154,8 @@ struct Migration<'a> {
     notes: Notes,
     /// Whether cuport's file is included on every way to the command at hand.
     included: bool,
+    /// Where the commands start that were removed.
+    removed: Vec<usize>,
 }
 
 impl Migration<'_> {
@@ -140,6 +172,7 @@ impl Migration<'_> {
         let (plan, text, path) = (self.plan, self.text, self.file.script.path.as_str());
         let mut rewriter = Rewriter {
             plan,
+            needs,
             dir: tree::parent(path),
             text,
             command,
@@ -164,9 +197,11 @@ impl Migration<'_> {
                     format!("{prefix}_FOUND"),
                     format!("{prefix}_FAST_MATH"),
                     "CUPORT_".to_owned(),
+                    "cuport_".to_owned(),
                 ];
                 needed =
                     new != text[command.span.clone()] && ours.iter().any(|name| new.contains(name));
+                self.report_left_over(command, &new);
                 self.replace(command.span.clone(), &new);
             }
             Outcome::Enables(rest) => {
@@ -209,6 +244,27 @@ impl Migration<'_> {
             );
             needed = true;
         }
+        if plan.toolchain.rules.target == Target::Sycl {
+            if command.name.starts_with("cuda_add_")
+                && command.arguments.len() > 1
+                && needs.propagates_flags
+            {
+                self.add_after(
+                    command,
+                    &format!("cuport_propagate_host_flags({})", argument(0)),
+                );
+            }
+            self.list_generated(command);
+        }
+        if let Some(source) = needs.left_out.get(&(path, index)) {
+            let message = format!(
+                "`{}` is not migrated, and needs nvcc",
+                tree::file_name(source)
+            );
+            let help = "Migrate it too, or take it out of this target.";
+            self.notes
+                .error(Code::BuildSource, first_line.clone(), message, help);
+        }
         if let Some(strays) = needs
             .strays
             .get(&(path, index))
@@ -220,11 +276,19 @@ impl Migration<'_> {
             } else {
                 "${CMAKE_CURRENT_SOURCE_DIR}/"
             };
-            let items =
-                Vec::from_iter(strays.iter().map(|file| format!("\"{start}{file}\""))).join(" ");
+            let items = Vec::from_iter(
+                strays
+                    .iter()
+                    .map(|file| format!("\"{start}{}\"", cmake_escaped(file))),
+            );
+            let gap = if items.len() > 1 {
+                format!("{}{}  ", line_end(text), self.indent(command))
+            } else {
+                " ".to_owned()
+            };
             self.add_after(
                 command,
-                &format!("list(REMOVE_ITEM {} {items})", argument(1)),
+                &format!("list(REMOVE_ITEM {}{gap}{})", argument(1), items.join(&gap)),
             );
         }
         self.report_foreign_command(command, needs);
@@ -234,11 +298,7 @@ impl Migration<'_> {
     /// A command from elsewhere that is given CUDA sources makes a target that cuport cannot see.
     fn report_foreign_command(&mut self, command: &Command, needs: &Needs) {
         let is_known = BUILT_IN.iter().any(|start| command.name.starts_with(start));
-        let names_cuda = |span: &Span| {
-            self.text[span.clone()]
-                .trim_end_matches('"')
-                .ends_with(".cu")
-        };
+        let names_cuda = |span: &Span| tree::is_cuda(self.text[span.clone()].trim_end_matches('"'));
         if is_known
             || needs.functions.contains(&command.name)
             || !command.arguments.iter().any(names_cuda)
@@ -275,36 +335,112 @@ impl Migration<'_> {
         );
     }
 
-    /// CUDA and C++ files are one language now, so a macro cannot have a value for each.
-    fn report_clashing_macros(&mut self) {
-        let found: Vec<_> = LANGUAGE_MACRO.captures_iter(self.text).collect();
-        for cuda in found
+    fn report_left_over(&mut self, command: &Command, new: &str) {
+        if let Some(found) = LEFT_OVER.find(new) {
+            let message = format!("`{}` needs CMake's support for CUDA", found.as_str().trim());
+            let line = line_at(self.text, command.span.start);
+            self.notes.error(
+                Code::BuildStep,
+                line,
+                message,
+                "Remove it, or name its C++ counterpart.",
+            );
+        }
+    }
+
+    /// Lists the source that a command generates, and reports one that would take a source's place.
+    fn list_generated(&mut self, command: &Command) {
+        let words = Vec::from_iter(
+            command
+                .arguments
+                .iter()
+                .map(|it| self.text[it.clone()].trim_matches('"')),
+        );
+        let outputs = match command.name.as_str() {
+            "configure_file" => words.get(1..2),
+            "add_custom_command" | "file" => words
+                .iter()
+                .position(|it| *it == "OUTPUT")
+                .map(|at| &words[at + 1..]),
+            _ => None,
+        };
+        let is_keyword = |word: &&&str| word.chars().all(|c| c.is_ascii_uppercase() || c == '_');
+        let dir = tree::parent(&self.file.script.path);
+        for output in outputs
+            .unwrap_or_default()
             .iter()
-            .filter(|one| &one[1] == "CUDA" && self.plan.toolchain.language() == "CXX")
+            .take_while(|it| !is_keyword(it))
         {
-            if &cuda[2] != "SHELL"
-                && found
-                    .iter()
-                    .any(|cxx| &cxx[1] == "CXX" && cxx[2] == cuda[2])
-            {
-                let at = cuda.get(0).map_or(0, |all| all.start());
-                let holder = self
-                    .file
-                    .parsed
-                    .commands
-                    .iter()
-                    .find(|command| command.span.contains(&at));
+            let in_sources = output
+                .split_once("SOURCE_DIR}/")
+                .map(|(_, rest)| self.plan.before.resolve(dir, rest));
+            if let Some(source) = in_sources.filter(|it| self.plan.is_new(it)) {
                 let message = format!(
-                    "`{}` is set for CUDA and for C++ files, which are both C++ now",
-                    &cuda[2]
+                    "this command would overwrite the source `{}`",
+                    tree::file_name(&source)
                 );
-                let range = line_at(self.text, holder.map_or(at, |command| command.span.start));
+                let line = line_at(self.text, command.span.start);
                 self.notes.error(
-                    Code::BuildOption,
-                    range,
+                    Code::BuildSource,
+                    line,
                     message,
-                    "Set it for each file with `set_source_files_properties`.",
+                    "Give its file another name.",
                 );
+            }
+            let from_template = output.ends_with('}') && words.iter().any(|it| it.contains(".cu."));
+            if (tree::is_cuda(output) || from_template) && !self.plan.before.keeps_names {
+                let (prefix, name) = (self.plan.toolchain.prefix(), self.plan.new_pattern(output));
+                let start = "${CMAKE_CURRENT_BINARY_DIR}/";
+                let paths = match name.contains("_DIR}") {
+                    true => format!("\"{name}\""),
+                    false if name.starts_with('$') => format!("\"{name}\" \"{start}{name}\""),
+                    false => format!("\"{start}{name}\""),
+                };
+                self.add_after(
+                    command,
+                    &format!("set_property(DIRECTORY APPEND PROPERTY {prefix}_SOURCES {paths})"),
+                );
+            }
+        }
+    }
+
+    /// Puts the lists of sources after the commands that open the file.
+    fn add_lists(&mut self, lines: Vec<String>) {
+        let commands = &self.file.parsed.commands;
+        let opening = ["project", "cmake_minimum_required"]
+            .iter()
+            .find_map(|name| commands.iter().find(|it| it.name == *name && it.depth == 0));
+        let end = line_end(self.text);
+        match (opening, commands.first()) {
+            (Some(command), _) => self.add_after(command, &lines.join(end)),
+            (None, Some(first)) => {
+                let start = whole_lines(self.text, &first.span).start;
+                self.notes
+                    .prepend(start, format!("{}{end}{end}", lines.join(end)));
+            }
+            (None, None) => {}
+        }
+    }
+
+    /// Removes each `if` whose commands have all been removed.
+    fn remove_empty_blocks(&mut self) {
+        let commands = &self.file.parsed.commands;
+        for (index, opening) in commands
+            .iter()
+            .enumerate()
+            .rev()
+            .filter(|(_, it)| it.name == "if")
+        {
+            let rest = commands[index + 1..].iter();
+            let inside = Vec::from_iter(rest.take_while(|it| it.depth > opening.depth));
+            let is_own =
+                |it: &&&Command| it.name.starts_with("else") && it.depth == opening.depth + 1;
+            let mut others = inside.iter().filter(|it| !is_own(it)).peekable();
+            let is_empty =
+                others.peek().is_some() && others.all(|it| self.removed.contains(&it.span.start));
+            if let (true, Some(last)) = (is_empty, commands.get(index + inside.len() + 1)) {
+                let frame = inside.iter().filter(is_own).copied().chain([opening, last]);
+                frame.for_each(|command| self.remove(command));
             }
         }
     }
@@ -332,6 +468,7 @@ impl Migration<'_> {
     }
 
     fn remove(&mut self, command: &Command) {
+        self.removed.push(command.span.start);
         let (text, Span { start, end }) = (self.text, command.span.clone());
         let (first, last) = (line_at(text, start), line_at(text, end));
         let rest = text[end..last.end].trim_start();

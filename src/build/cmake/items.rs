@@ -4,12 +4,13 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::command::{Rewriter, pattern};
+use super::command::Rewriter;
 use super::syntax::{Command, Span, atoms};
-use crate::build::options::{
-    Reach, Translator, is_foreign, is_toolkit_library, remove_words, unquote,
-};
+use crate::build::nvcc::{self, is_foreign, is_toolkit_library};
+use crate::build::options::{Extent, Reach, Translator, remove_words, unquote};
+use crate::build::pattern;
 use crate::diagnostic::{Code, Severity};
+use crate::source::Target;
 
 /// Variables that hold the toolkit's folders and libraries.
 static TOOLKIT_ITEM: LazyLock<Regex> = LazyLock::new(|| {
@@ -60,6 +61,7 @@ impl Rewriter<'_> {
         } else {
             ""
         };
+        let has_driver = self.plan.toolchain.rules.target == Target::Sycl;
         let reach = match () {
             () if FOR_NVCC.is_match(variable)
                 || original.contains(":CUDA")
@@ -67,6 +69,7 @@ impl Rewriter<'_> {
             {
                 Reach::Nvcc
             }
+            () if has_driver => Reach::Unknown,
             () if holds_value && !variable.contains("CXX_FLAGS") => Reach::Unknown,
             () => Reach::Ported,
         };
@@ -91,6 +94,12 @@ impl Rewriter<'_> {
         let translator = Translator {
             text,
             toolchain: self.plan.toolchain,
+            extent: match has_driver {
+                true if self.needs.has_overrides || original.contains("CXX>") => Extent::Dead,
+                true => Extent::Plain,
+                false => Extent::All,
+            },
+            keeps_standard: has_driver && original.contains("CXX"),
             brackets: ['{', '}'],
             separator: &separator,
             expand: &str::to_owned,
@@ -105,7 +114,7 @@ impl Rewriter<'_> {
         // nvcc split the value of -Xcompiler at its spaces.
         for pair in arguments
             .windows(2)
-            .filter(|pair| &text[pair[0].clone()] == "-Xcompiler")
+            .filter(|pair| &text[pair[0].clone()] == "-Xcompiler" && !has_driver)
         {
             let value = &text[pair[1].clone()];
             if unquote(value).starts_with("${") && !variable.starts_with("CMAKE_") {
@@ -154,15 +163,25 @@ impl Rewriter<'_> {
                 .iter()
                 .any(|found| found.severity == Severity::Error)
         {
-            self.report_unknown_options();
+            self.report_unknown_options(has_driver);
         }
     }
 
-    fn report_unknown_options(&mut self) {
+    fn report_unknown_options(&mut self, has_driver: bool) {
         let new = self.edited();
         let new = new.split(" CACHE ").next().unwrap_or_default();
         let mut words = new.split([' ', '\t', '\r', '\n', ';', '"', ':', '>', '(', ')']);
-        if let Some(option) = words.find(|word| !word.contains('$') && is_foreign(word)) {
+        let is_known = |word: &str| has_driver && nvcc::option(word).is_some();
+        let is_unknown = |word: &&str| !word.contains('$') && is_foreign(word) && !is_known(word);
+        let mut is_value = false;
+        let mut words = words.by_ref().filter(|word| {
+            !word.is_empty()
+                && !std::mem::replace(
+                    &mut is_value,
+                    has_driver && word.starts_with("-X") && !word.contains('='),
+                )
+        });
+        if let Some(option) = words.find(is_unknown) {
             let message = format!("`{option}` reaches the compiler, and could not be migrated");
             self.notes.error(
                 Code::BuildOption,

@@ -4,6 +4,8 @@ mod command;
 mod file;
 mod items;
 mod model;
+mod names;
+mod sources;
 mod syntax;
 mod values;
 mod walker;
@@ -13,13 +15,14 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::Compiles;
 use super::invocation::read_flags;
+use super::optional::Reach;
+use super::options::has_overrides;
 use super::plan::Plan;
 use super::sink::Sink;
 use super::tree::{self, Script, Tree};
-use crate::source::BuildSystem;
-use crate::source::NewFile;
+use super::{Compiles, back_ends, nvcc};
+use crate::source::{BuildSystem, Target};
 use model::{Model, Site};
 
 struct File {
@@ -59,6 +62,22 @@ pub fn compiles(tree: &Tree) -> Compiles {
     compiles
 }
 
+/// Adds what the default configuration compiles to `plain`, and what any does to `all`. If CUDA
+/// itself is off by default, nothing counts as an option.
+pub(super) fn reach(tree: &Tree, plain: &mut Reach, all: &mut Reach) {
+    let files = files(tree);
+    let [default, any] = [false, true].map(|it| compiles_of(tree, &walker::walk(tree, &files, it)));
+    let has_cuda = default.0.keys().any(|source| tree::is_cuda(source));
+    any.0
+        .iter()
+        .for_each(|(source, flags)| all.add(source, flags));
+    let chosen = if has_cuda { default } else { any };
+    chosen
+        .0
+        .iter()
+        .for_each(|(source, flags)| plain.add(source, flags));
+}
+
 fn compiles_of(tree: &Tree, model: &Model) -> Compiles {
     let mut compiles = Compiles::default();
     for ((project, _), target) in &model.targets {
@@ -80,7 +99,19 @@ fn compiles_of(tree: &Tree, model: &Model) -> Compiles {
                 .language_options
                 .get(&target.dir)
                 .map_or(&[][..], |both| &both[language]);
-            read_flags(tree, &target.dir, &[general, &options].concat())
+            let own = if language == 0 { "\tCUDA" } else { "\tCXX" };
+            let applies = |word: &&String| !word.contains('\t') || word.contains(own);
+            let words = general.iter().chain(&options).filter(applies);
+            let words =
+                Vec::from_iter(words.filter_map(|it| Some(it.split('\t').next()?.to_owned())));
+            match language {
+                0 => read_flags(
+                    tree,
+                    &target.dir,
+                    &nvcc::Command::new(&words, Target::Sycl).options(false),
+                ),
+                _ => read_flags(tree, &target.dir, &words),
+            }
         });
         for source in target
             .sources
@@ -88,7 +119,7 @@ fn compiles_of(tree: &Tree, model: &Model) -> Compiles {
             .filter(|source| tree.paths.contains(*source))
         {
             let as_cuda = model.as_cuda.contains(source);
-            let mut flags = flags[usize::from(!as_cuda && !source.ends_with(".cu"))].clone();
+            let mut flags = flags[usize::from(!as_cuda && !tree::is_cuda(source))].clone();
             flags.as_cuda = as_cuda;
             compiles.add(source, &flags);
         }
@@ -105,6 +136,16 @@ struct Needs<'a> {
     strays: BTreeMap<Site<'a>, BTreeSet<String>>,
     /// The commands that the project defines.
     functions: BTreeSet<String>,
+    /// The variables that the project sets, and those that it reads.
+    assigned: BTreeSet<String>,
+    read: BTreeSet<String>,
+    lists: sources::Lists,
+    /// The commands that give a target a CUDA file that is not migrated.
+    left_out: BTreeMap<Site<'a>, String>,
+    /// Some of its options may take back others.
+    has_overrides: bool,
+    /// FindCUDA would give nvcc flags that the project sets for C++.
+    propagates_flags: bool,
 }
 
 fn needs<'a>(plan: &Plan, files: &'a Files, model: &Model<'a>) -> Needs<'a> {
@@ -155,6 +196,22 @@ fn needs<'a>(plan: &Plan, files: &'a Files, model: &Model<'a>) -> Needs<'a> {
                 .extend(libraries);
         }
     }
+    for target in model.targets.values() {
+        let mut sources = target.sources.iter();
+        let left_out = sources.find(|it| plan.is_left_out(it) && !model.as_hip.contains(*it));
+        needs.left_out.extend(
+            left_out
+                .filter(|_| holds_code(&target.sources))
+                .map(|it| (target.site, it.clone())),
+        );
+    }
+    let says = |text: &str| files.values().any(|it| it.script.text.contains(text));
+    needs.propagates_flags = says("CMAKE_CXX_FLAGS")
+        && !says("CUDA_PROPAGATE_HOST_FLAGS OFF")
+        && !says("CUDA_PROPAGATE_HOST_FLAGS FALSE");
+    needs.has_overrides = has_overrides(&String::from_iter(
+        files.values().map(|it| it.script.text.as_str()),
+    ));
     let reached: BTreeSet<Site> = model.targets.values().map(|target| target.site).collect();
     for (path, file) in files {
         for (index, command) in file.parsed.commands.iter().enumerate() {
@@ -170,6 +227,27 @@ fn needs<'a>(plan: &Plan, files: &'a Files, model: &Model<'a>) -> Needs<'a> {
                         .flat_map(|path| plan.libraries(path))
                         .collect(),
                 );
+            }
+            let words = command
+                .arguments
+                .iter()
+                .map(|it| &file.script.text[it.clone()]);
+            let sets = matches!(
+                command.name.as_str(),
+                "set" | "math" | "string" | "option" | "execute_process"
+            );
+            for (at, word) in words.enumerate().filter(|(_, word)| word.contains("CUDA")) {
+                let is_name = !word.contains(['$', '"']) && (at == 0 || command.name != "set");
+                if sets && is_name {
+                    needs.assigned.insert(word.to_owned());
+                } else if word.contains('$')
+                    || matches!(command.name.as_str(), "if" | "elseif" | "foreach")
+                {
+                    needs.read.extend(
+                        word.split(|c: char| !c.is_alphanumeric() && c != '_')
+                            .map(str::to_owned),
+                    );
+                }
             }
             if let ("function" | "macro", Some(name)) =
                 (command.name.as_str(), command.arguments.first())
@@ -205,22 +283,55 @@ fn needs<'a>(plan: &Plan, files: &'a Files, model: &Model<'a>) -> Needs<'a> {
     needs
 }
 
-/// Returns the file that the migrated project includes, if it does.
-pub fn migrate(plan: &Plan, sink: &mut Sink) -> Option<NewFile> {
+/// Tells whether any of the files includes cuport's now.
+pub fn migrate(plan: &mut Plan, sink: &mut Sink) -> bool {
     let files = files(plan.before);
-    let needs = needs(plan, &files, &walker::walk(plan.before, &files, true));
-    let migrated: Vec<_> = files
-        .par_iter()
+    let model = walker::walk(plan.before, &files, true);
+    for (made, template) in &model.generated {
+        if plan.is_ported(template) && !plan.before.paths.contains(made) {
+            plan.generate(made, template);
+        }
+    }
+    let plan = &*plan;
+    let is_left_out = |path: &str| {
+        let mut cuda = plan
+            .before
+            .below(tree::parent(path))
+            .filter(|it| tree::is_cuda(it))
+            .peekable();
+        cuda.peek().is_some()
+            && cuda.all(|it| plan.is_left_out(it))
+            && plan.ported_below(tree::parent(path)).next().is_none()
+    };
+    let is_foreign = |path: &str| {
+        let text = &files[path].script.text;
+        let is_shared = || has_own_cuda(plan, path) || text.contains("CMAKE_CUDA_");
+        (back_ends::is_foreign(text) && !is_shared()) || is_left_out(path)
+    };
+    let mut needs = needs(plan, &files, &model);
+    let enables = |file: &File| {
+        file::ENABLES_CUDA.is_match(&file.script.text) || file.script.text.contains("cuport/")
+    };
+    if plan.toolchain.rules.target == Target::Sycl {
+        needs.targets.clear();
+        if files.values().any(enables) {
+            needs.lists = sources::lists(plan, &files, &model, &is_foreign);
+        }
+    }
+    let own = files.par_iter().filter(|(path, _)| !is_foreign(path));
+    let migrated: Vec<_> = own
         .map(|(_, one)| (one.script.index, file::migrate(plan, &files, one, &needs)))
         .collect();
-    let included = migrated
-        .iter()
-        .any(|(_, notes)| notes.writes(&plan.toolchain.path("cmake")));
+    let mut included = false;
     for (index, notes) in migrated {
+        included |= notes.writes(&plan.toolchain.path("cmake"));
         sink.entry(index).or_default().absorb(notes);
     }
-    included.then(|| {
-        plan.toolchain
-            .cmake_file(&needs.targets.into_values().flatten().collect())
-    })
+    included
+}
+
+/// Whether migrated CUDA files lie in or below the folder of a build file.
+fn has_own_cuda(plan: &Plan, path: &str) -> bool {
+    plan.ported_below(tree::parent(path))
+        .any(|it| tree::is_cuda(it))
 }

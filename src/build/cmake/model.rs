@@ -19,6 +19,7 @@ pub struct Target<'a> {
     /// A variable among its sources has no known value.
     pub uncertain: bool,
     /// Compiler options for itself, and for the targets that link it. Their paths are absolute.
+    /// One that is for some languages only has those after it, each behind a tab.
     pub own: Vec<String>,
     pub passed_on: Vec<String>,
     pub links: Vec<String>,
@@ -52,6 +53,11 @@ pub struct Model<'a> {
     pub globs: Vec<Glob<'a>>,
     /// Sources whose `LANGUAGE` is CUDA.
     pub as_cuda: BTreeSet<String>,
+    pub as_hip: BTreeSet<String>,
+    /// The CUDA files that commands make, each with a file that it is made from.
+    pub generated: Vec<(String, String)>,
+    /// The files and folders that an earlier migration has listed.
+    pub listed: BTreeSet<String>,
     /// By folder, the options that its variables give CUDA and C++ files.
     pub language_options: FxHashMap<String, [Vec<String>; 2]>,
     pub functions: FxHashMap<String, Site<'a>>,
@@ -90,7 +96,18 @@ impl Walker<'_> {
             }
             item => item.to_owned(),
         };
-        items.map(option).collect()
+        let for_languages = |item: &str| {
+            let languages = item
+                .split_once("COMPILE_LANG")
+                .and_then(|(_, rest)| rest.split([':', '>']).nth(1));
+            let languages = languages.into_iter().flat_map(|list| list.split(','));
+            languages.fold(option(item), |all, language| format!("{all}\t{language}"))
+        };
+        let is_for_clang = |item: &&str| item.contains("CUDA,Clang>") || item.contains("$<NOT:");
+        items
+            .filter(|item| !is_for_clang(item))
+            .map(for_languages)
+            .collect()
     }
 
     pub fn describe(&mut self, command: &str, name: &str, words: &[String], certain: bool) {

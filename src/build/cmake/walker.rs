@@ -322,6 +322,42 @@ impl<'a> Walker<'a> {
                 let sources = self.sources(words);
                 self.model.as_cuda.extend(sources);
             }
+            "set_source_files_properties"
+                if words.ends_with(&["LANGUAGE".into(), "HIP".into()]) =>
+            {
+                let sources = self.sources(words);
+                self.model.as_hip.extend(sources);
+            }
+            "set_property"
+                if first == "DIRECTORY" && rest.iter().any(|it| it.contains("SYCL_")) =>
+            {
+                let paths = Vec::from_iter(rest.iter().skip(3).map(|it| self.path(it)));
+                self.model.listed.extend(paths);
+            }
+            "configure_file" | "add_custom_command" | "file" => {
+                let paths = Vec::from_iter(
+                    words
+                        .iter()
+                        .filter(|it| it.contains('.'))
+                        .map(|it| self.path(it)),
+                );
+                let (old, new): (Vec<_>, Vec<_>) = paths
+                    .into_iter()
+                    .partition(|it| self.tree.paths.contains(it));
+                for made in new
+                    .iter()
+                    .filter(|it| matches!(tree::extension(it), "cu" | "cuh"))
+                {
+                    self.model
+                        .generated
+                        .extend(old.iter().map(|it| (made.clone(), it.clone())));
+                }
+                if let ([list, name], "STRINGS") = (rest, first.as_str()) {
+                    let script = self.tree.scripts.get(&self.path(list));
+                    let lines = Vec::from_iter(script.into_iter().flat_map(|it| it.text.lines()));
+                    self.scope.variables.set(name, lines.join(";"));
+                }
+            }
             name @ ("include_directories"
             | "add_definitions"
             | "add_compile_definitions"

@@ -5,24 +5,32 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::commands::Products;
+use super::commands::is_c_compile;
+use super::effect::Effect;
 use super::graph::Step;
+use super::products::Products;
 use super::reader::Place;
 use super::unit::{self, Unit};
 use crate::build::SourcePlan;
 use crate::build::invocation::Tool;
-use crate::build::options::{is_foreign, is_toolkit_library};
-use crate::build::plan::Plan;
+use crate::build::nvcc::{self, Role, is_foreign, is_toolkit_library};
+use crate::build::plan::{MENTION, Plan};
 use crate::build::sink::{Sink, line_at};
-use crate::build::tree::{self, Script, same_length_text};
-use crate::diagnostic::{Code, Severity};
+use crate::build::tree::{self, Script, UNKNOWN, same_length_text};
+use crate::diagnostic::Code;
 use crate::edit::compose;
+use crate::source::BuildSystem;
 
-pub fn check(plan: &Plan, before: &[Unit], sink: &mut Sink) {
+/// Returns the Makefiles whose calls of nvcc have not become commands of the same effect.
+pub fn check(plan: &Plan, before: &[Unit], sink: &mut Sink) -> BTreeSet<usize> {
     let mut tree = plan.after.clone();
     let mut origins = FxHashMap::default();
     for script in tree.scripts.values_mut() {
-        let notes = sink.get(&script.index).filter(|notes| notes.has_edits());
+        let list = (script.system == BuildSystem::List).then(|| plan.renamed_list(script));
+        let notes = list
+            .as_ref()
+            .or(sink.get(&script.index))
+            .filter(|notes| notes.has_edits());
         if let Some(Ok(composed)) =
             notes.map(|notes| compose(script.text.as_bytes(), &notes.edits()))
         {
@@ -35,7 +43,23 @@ pub fn check(plan: &Plan, before: &[Unit], sink: &mut Sink) {
     }
     let sources: Vec<SourcePlan> = plan.as_migrated();
     let migrated = Plan::new(&tree, plan.toolchain, &sources);
-    let after = unit::units(&tree);
+    let mut after = unit::units(&tree);
+    let key = |unit: &Unit, step: &Step| (unit.root.index, plan.new_pattern(&step.target));
+    let steps = before
+        .iter()
+        .flat_map(|unit| unit.steps().map(move |step| (unit, step)));
+    let apart: BTreeSet<_> = steps
+        .filter(|it| it.1.is_apart)
+        .map(|it| key(it.0, it.1))
+        .collect();
+    for unit in &mut after {
+        for step in unit.graphs.iter_mut().flat_map(|graph| &mut graph.steps) {
+            let is_host = matches!(step.call.tool, Tool::Host | Tool::Linker | Tool::Packer);
+            let was_apart = apart.contains(&(unit.root.index, step.target.clone()));
+            step.is_apart = step.call.tool == Tool::Foreign || (is_host && was_apart);
+        }
+    }
+    let mut differing = BTreeSet::new();
     let products = Products::new(&migrated, &after);
 
     let mut groups: BTreeMap<usize, (Vec<&Unit>, Vec<&Unit>)> = BTreeMap::new();
@@ -49,13 +73,10 @@ pub fn check(plan: &Plan, before: &[Unit], sink: &mut Sink) {
             .for_each(|group| group.1.push(unit));
     }
     for (before, after) in groups.into_values() {
-        let has_error = |script: &Arc<Script>| {
-            let mut found = sink
-                .get(&script.index)
-                .into_iter()
-                .flat_map(|notes| &notes.diagnostics);
-            found.any(|diagnostic| diagnostic.severity == Severity::Error)
-        };
+        let has_error = |it: &Arc<Script>| sink.get(&it.index).is_some_and(|it| it.has_errors());
+        if differs(plan, &migrated, &before, &after) {
+            differing.insert(before[0].root.index);
+        }
         // What is reported already has its effects here.
         if before[0].scripts.iter().any(has_error) {
             continue;
@@ -82,7 +103,43 @@ pub fn check(plan: &Plan, before: &[Unit], sink: &mut Sink) {
             .flat_map(|unit| unit.steps())
             .for_each(|step| checker.step(step, &products));
         checker.compare(&before, &after);
+        checker.report_unknown_sources(&before);
     }
+    differing
+}
+
+/// Whether a call of nvcc has lost or gained an effect, or left options that only the driver takes.
+fn differs(plan: &Plan, migrated: &Plan, before: &[&Unit], after: &[&Unit]) -> bool {
+    let is_complete = before.iter().chain(after).all(|unit| unit.is_complete);
+    let graphs = |unit: &Unit| if is_complete { unit.graphs.len() } else { 1 };
+    let effects = |plan: &Plan, units: &[&Unit], tools: &[Tool]| {
+        let all = units.iter().flat_map(|unit| &unit.graphs[..graphs(unit)]);
+        let steps = all
+            .flat_map(|it| &it.steps)
+            .filter(|it| tools.contains(&it.call.tool));
+        let is_compile = |step: &&Step| {
+            let command = nvcc::Command::new(&step.command.words[1..], plan.toolchain.rules.target);
+            let jobs = [Role::DeviceLink, Role::Archive, Role::Version];
+            jobs.into_iter().all(|role| command.value(role).is_none())
+        };
+        let named = |step: &Step| {
+            let sources = step.call.sources.iter().map(|it| plan.new_path(it));
+            let link = step.call.links.then(String::new);
+            Vec::from_iter(
+                sources
+                    .chain(link)
+                    .map(|it| (Effect::of(plan, step, &it), it)),
+            )
+        };
+        BTreeSet::from_iter(steps.filter(is_compile).flat_map(named))
+    };
+    let is_left = |step: &Step| {
+        step.call.tool == Tool::Ported && step.command.words[1..].iter().any(|it| is_foreign(it))
+    };
+    let old = effects(plan, before, &[Tool::Nvcc]);
+    !old.is_empty()
+        && (after.iter().flat_map(|unit| unit.steps()).any(is_left)
+            || !old.is_subset(&effects(migrated, after, &[Tool::Ported, Tool::Driver])))
 }
 
 struct Checker<'a> {
@@ -119,6 +176,7 @@ impl Checker<'_> {
 
     fn step(&mut self, step: &Step, products: &Products) {
         let Step { call, command, .. } = step;
+        let plan = self.plan;
         let compiler = self.plan.toolchain.make("CXX");
         let use_compiler = format!(
             "Use `{compiler}`, which `{}` defines.",
@@ -127,12 +185,28 @@ impl Checker<'_> {
         let mut report = |code, message, help: &str| {
             self.error(step.recipe.place.as_ref(), true, code, message, help)
         };
-        let is_c = !call.links && call.sources.iter().all(|source| call.is_c(source));
+        let is_c = is_c_compile(step);
         let is_left = |word: &&String| {
             let is_library = word.strip_prefix("-l").is_some_and(is_toolkit_library);
             is_library
                 || word.starts_with("arch=compute")
                 || (call.tool == Tool::Ported && is_foreign(word))
+        };
+        if let Some(source) = call.sources.iter().find(|it| plan.is_left_out(it))
+            && matches!(call.tool, Tool::Ported | Tool::Driver)
+        {
+            let message = format!(
+                "`{}` is not migrated, and needs nvcc",
+                tree::file_name(source)
+            );
+            let help = "Migrate it too, or give it a rule of its own that calls nvcc.";
+            return report(Code::BuildSource, message, help);
+        }
+        let unknown = match call.tool {
+            Tool::Driver => {
+                nvcc::Command::new(&command.words[1..], plan.toolchain.rules.target).options(false)
+            }
+            _ => Vec::new(),
         };
         match call.tool {
             Tool::Nvcc => report(
@@ -148,8 +222,12 @@ impl Checker<'_> {
                     &use_compiler,
                 );
             }
-            Tool::Host | Tool::Ported => {
-                if let Some(option) = command.words.iter().skip(1).find(is_left) {
+            Tool::Host | Tool::Ported | Tool::Driver if !step.is_apart => {
+                let left = match call.tool {
+                    Tool::Driver => unknown.iter().find(|word| is_foreign(word)),
+                    _ => command.words.iter().skip(1).find(is_left),
+                };
+                if let Some(option) = left {
                     let message =
                         format!("`{option}` reaches the compiler, and could not be migrated");
                     report(
@@ -161,7 +239,9 @@ impl Checker<'_> {
             }
             _ => {}
         }
-        let is_source = |file: &&String| self.migrated.is_source(file);
+        let is_source = |file: &&String| {
+            self.migrated.is_source(file) && self.migrated.before.paths.contains(*file)
+        };
         if let Some(source) = call
             .inputs
             .iter()
@@ -178,6 +258,34 @@ impl Checker<'_> {
                 Code::BuildSource,
                 message,
                 "Take the sources out of its list before you run it.",
+            );
+        }
+    }
+
+    /// A list of sources that a command prints cannot be followed to the new names.
+    fn report_unknown_sources(&mut self, before: &[&Unit]) {
+        let graphs = before.iter().flat_map(|unit| &unit.graphs);
+        let mut missing = graphs.flat_map(|graph| &graph.missing);
+        let Some((_, place)) = missing.find(|(path, _)| tree::file_name(path).starts_with(UNKNOWN))
+        else {
+            return;
+        };
+        let steps = before.iter().flat_map(|unit| unit.steps());
+        let compiled = BTreeSet::from_iter(steps.flat_map(|step| &step.call.sources));
+        let mut sources = self.plan.ported_below(&before[0].reader.dir);
+        let is_lost = |it: &&String| {
+            tree::is_cuda(it) && !compiled.contains(it) && self.plan.new_path(it) != **it
+        };
+        if sources.find(is_lost).is_some() {
+            let message = "these prerequisites come from a command that cuport does not run";
+            let help =
+                "Check that it lists the sources by their new names, or pass `--keep-names`.";
+            self.error(
+                place.as_ref(),
+                false,
+                Code::BuildSource,
+                message.to_owned(),
+                help,
             );
         }
     }
@@ -227,6 +335,12 @@ impl Checker<'_> {
             units
                 .iter()
                 .flat_map(|unit| &unit.graphs)
+                .filter(|graph| {
+                    graph
+                        .steps
+                        .iter()
+                        .all(|step| step.call.tool != Tool::Foreign)
+                })
                 .flat_map(|graph| graph.missing.clone())
                 .collect()
         };
@@ -266,20 +380,29 @@ impl Checker<'_> {
 }
 
 /// Each source, with a step that compiles it and its sets of macros in the default configuration.
-type Compiled<'a> = BTreeMap<String, (&'a Step, BTreeSet<BTreeSet<&'a String>>)>;
+type Compiled<'a> = BTreeMap<String, (&'a Step, BTreeSet<BTreeSet<String>>)>;
 
 fn compiled<'a>(units: &[&'a Unit], name: &dyn Fn(&str) -> Option<String>) -> Compiled<'a> {
     let mut found = Compiled::new();
     for (index, graph) in units.iter().flat_map(|unit| unit.graphs.iter().enumerate()) {
-        for step in &graph.steps {
+        // Another back end's build of the migrated sources is not kept up.
+        let is_foreign = graph
+            .steps
+            .iter()
+            .any(|step| step.call.tool == Tool::Foreign)
+            && index > 0;
+        for step in graph.steps.iter().filter(|_| !is_foreign) {
             for source in step.call.sources.iter().filter_map(|source| name(source)) {
                 let (_, macros) = found.entry(source).or_insert((step, BTreeSet::new()));
-                let defines = step
-                    .call
-                    .flags
-                    .defines
-                    .iter()
-                    .filter(|name| !name.starts_with("CUPORT_"));
+                let defines = step.call.flags.defines.iter().filter(|it| {
+                    !it.starts_with("CUPORT_") && !it.starts_with("CUDA_API_PER_THREAD")
+                });
+                let defines = defines.map(|it| {
+                    MENTION
+                        .replace_all(it, "")
+                        .replace(".cpp", "")
+                        .replace(".hpp", "")
+                });
                 macros.extend((index == 0).then(|| defines.collect()));
             }
         }

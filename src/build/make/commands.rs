@@ -4,76 +4,18 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
+use super::expand::NVCC_OF_ENVIRONMENT;
 use super::graph::Step;
+use super::products::Products;
 use super::syntax::Span;
 use super::unit::Unit;
 use crate::build::invocation::Tool;
 use crate::build::options::Reach;
 use crate::build::plan::Plan;
 use crate::build::sink::{Notes, Sink, line_end};
+use crate::build::text::make_list;
 use crate::build::tree;
-
-/// The objects and libraries that hold migrated code, whichever Makefile makes them.
-pub struct Products<'a> {
-    plan: &'a Plan<'a>,
-    libraries: FxHashMap<String, BTreeSet<String>>,
-}
-
-impl<'a> Products<'a> {
-    pub fn new(plan: &'a Plan, units: &[Unit]) -> Self {
-        let mut products = Products {
-            plan,
-            libraries: FxHashMap::default(),
-        };
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
-            for step in units.iter().flat_map(Unit::steps) {
-                if !products.holds_device_code(step) {
-                    continue;
-                }
-                let needed = products.libraries(step);
-                for output in &step.call.outputs {
-                    changed |= products
-                        .libraries
-                        .get(output)
-                        .is_none_or(|old| !old.is_superset(&needed));
-                    products
-                        .libraries
-                        .entry(output.clone())
-                        .or_default()
-                        .extend(needed.clone());
-                }
-            }
-        }
-        products
-    }
-
-    pub fn holds_device_code(&self, step: &Step) -> bool {
-        step.call
-            .sources
-            .iter()
-            .any(|source| self.plan.is_ported(source))
-            || step
-                .call
-                .inputs
-                .iter()
-                .any(|input| self.libraries.contains_key(input))
-    }
-
-    pub fn libraries(&self, step: &Step) -> BTreeSet<String> {
-        let compiled = step
-            .call
-            .sources
-            .iter()
-            .flat_map(|source| self.plan.libraries(source));
-        let linked = step
-            .call
-            .inputs
-            .iter()
-            .filter_map(|input| self.libraries.get(input));
-        compiled.chain(linked.flatten().cloned()).collect()
-    }
-}
+use crate::diagnostic::Code;
 
 /// The recipes whose options reach the target's compiler, by their text.
 #[derive(Default)]
@@ -81,6 +23,8 @@ pub struct Reached {
     pub recipes: FxHashMap<String, Reach>,
     /// The words of recipes that expand to nvcc.
     pub programs: BTreeSet<String>,
+    /// The recipes that a host's compiler still runs.
+    pub unchanged: BTreeSet<String>,
 }
 
 pub fn migrate(plan: &Plan, products: &Products, unit: &Unit, sink: &mut Sink) -> Reached {
@@ -88,33 +32,38 @@ pub fn migrate(plan: &Plan, products: &Products, unit: &Unit, sink: &mut Sink) -
     let mut settings = BTreeSet::new();
     // One line of a pattern rule may compile files of several kinds.
     let mut lines: FxHashMap<(usize, usize), Vec<&Step>> = FxHashMap::default();
+    let program = |step: &Step| step.recipe.text[step.command.spans[0].clone()].to_owned();
+    let is_recorded = |step: &&Step| {
+        let mut sources = step.call.sources.iter();
+        step.call.tool == Tool::Unknown && sources.any(|it| plan.before.recorded.contains(it))
+    };
+    let recorded: BTreeSet<String> = unit.steps().filter(is_recorded).map(program).collect();
     for step in unit.steps() {
         let is_nvcc = step.call.tool == Tool::Nvcc;
         let needs = step.call.tool == Tool::Host && products.holds_device_code(step);
         if is_nvcc || (needs && !is_c_compile(step)) {
-            let is_cuda = is_nvcc
-                || step
-                    .call
-                    .sources
-                    .iter()
-                    .any(|source| plan.is_renamed(source));
             let reach = reached
                 .recipes
                 .entry(step.recipe.text.clone())
                 .or_insert(Reach::Ported);
+            // Clang compiles CUDA too.
+            let is_cuda = is_nvcc || step.call.sources.iter().any(|it| plan.is_cuda(it));
             *reach = if is_cuda { Reach::Nvcc } else { *reach };
         }
         if is_nvcc {
-            reached
-                .programs
-                .insert(step.recipe.text[step.command.spans[0].clone()].to_owned());
+            reached.programs.insert(program(step));
         }
         match (&step.recipe.place, step.recipe.offset) {
             (Some(place), Some(offset)) => {
                 let key = (place.script.index, offset + step.command.spans[0].start);
                 lines.entry(key).or_default().push(step);
             }
-            (None, _) if is_nvcc || needs => settings.extend(built_in_setting(plan, step)),
+            (None, _) if needs || (is_nvcc && !unit.uses_driver) => {
+                settings.extend(built_in_setting(plan, step))
+            }
+            _ if step.call.tool == Tool::Host && !needs => {
+                reached.unchanged.insert(step.recipe.text.clone());
+            }
             _ => {}
         }
     }
@@ -125,11 +74,22 @@ pub fn migrate(plan: &Plan, products: &Products, unit: &Unit, sink: &mut Sink) -
             steps: &steps,
             notes: sink.entry(file).or_default(),
         };
-        match steps[0].call.tool {
+        let is_compiler =
+            |step: &&Step| step.call.tool.compiles() || step.call.tool == Tool::Linker;
+        let is_host = |step: &&Step| matches!(step.call.tool, Tool::Host | Tool::Foreign);
+        let is_changed = match steps[0].call.tool {
+            _ if steps.iter().any(|step| recorded.contains(&program(step))) => {
+                let head = Line::word(steps[0], 0).0;
+                line.notes.replace(head, plan.toolchain.make("NVCC"));
+                true
+            }
+            _ if steps.iter().any(is_compiler) => line.choose_compiler(products),
             Tool::Remover => line.spare_sources(),
             Tool::Other => line.quote_compilers(),
-            Tool::Nvcc | Tool::Host | Tool::Linker => line.choose_compiler(products),
-            Tool::Ported | Tool::Packer => {}
+            _ => false,
+        };
+        if !is_changed && steps.iter().any(is_host) {
+            reached.unchanged.insert(steps[0].recipe.text.clone());
         }
     }
     if !settings.is_empty() {
@@ -147,7 +107,7 @@ pub fn migrate(plan: &Plan, products: &Products, unit: &Unit, sink: &mut Sink) -
     reached
 }
 
-fn is_c_compile(step: &Step) -> bool {
+pub fn is_c_compile(step: &Step) -> bool {
     let call = &step.call;
     !call.links && !call.sources.is_empty() && call.sources.iter().all(|source| call.is_c(source))
 }
@@ -155,16 +115,24 @@ fn is_c_compile(step: &Step) -> bool {
 /// The line that has one of make's built-in rules use the right compiler for a target.
 fn built_in_setting(plan: &Plan, step: &Step) -> Option<String> {
     let variable = step.recipe.text[step.command.spans[0].clone()].trim_matches(['$', '(', ')']);
+    let is_plain = step.command.spans.get(1) != step.command.spans.first()
+        && !step
+            .command
+            .words
+            .iter()
+            .any(|word| word.contains("mpi") || word.starts_with("-std"));
     let setting = match (is_c_compile(step), step.call.tool) {
         (true, Tool::Nvcc) => format!("{variable} = {}", plan.toolchain.make("CC")),
         (true, _) => format!("CPPFLAGS += {}", plan.toolchain.make("INCLUDE")),
         (false, Tool::Nvcc) => return None,
-        (false, _) => format!("{variable} = {}", plan.toolchain.make("CXX")),
+        (false, _) if is_plain => format!("{variable} = {}", plan.toolchain.make("CXX")),
+        (false, _) => format!(
+            "{variable} := {} $({variable})",
+            plan.toolchain.make("WITH")
+        ),
     };
-    Some(format!(
-        "{}: private {setting}",
-        plan.new_pattern(&step.target)
-    ))
+    let target = make_list([plan.new_pattern(&step.target)], "\n");
+    Some(format!("{target}: private {setting}"))
 }
 
 /// One command of a recipe, in all the runs of it.
@@ -186,23 +154,34 @@ impl Line<'_> {
         (offset + span.start..offset + span.start + text.len(), text)
     }
 
-    fn choose_compiler(&mut self, products: &Products) {
+    /// Tells whether the command gets another compiler.
+    fn choose_compiler(&mut self, products: &Products) -> bool {
         let toolchain = self.plan.toolchain;
-        let first = self.steps[0];
-        let (head, spelled) = Self::word(first, 0);
-        let is_nvcc = self.steps.iter().any(|step| step.call.tool == Tool::Nvcc);
-        let needs = self
+        let with = |tool: Tool| self.steps.iter().copied().find(|it| it.call.tool == tool);
+        let needing = self
             .steps
             .iter()
-            .any(|step| products.holds_device_code(step));
+            .copied()
+            .find(|it| products.holds_device_code(it));
+        let is_nvcc = with(Tool::Nvcc).is_some();
+        let Some(first) = with(Tool::Nvcc).or(needing) else {
+            return false;
+        };
+        let (head, spelled) = Self::word(first, 0);
         let program = tree::file_name(&first.command.words[0]);
-        let is_fortran = first.call.tool == Tool::Linker && !program.starts_with("ld");
-        if !(is_nvcc || needs)
-            || !first.command.leads
-            || is_fortran
-            || (is_nvcc && self.other_job())
-        {
-            return;
+        match first.call.tool {
+            Tool::Unknown => self.report_unknown(head.clone(), spelled),
+            Tool::Nvcc if first.command.words[0] == NVCC_OF_ENVIRONMENT && first.command.leads => {
+                let role = if self.unit.uses_driver { "NVCC" } else { "CXX" };
+                self.notes.replace(head.clone(), toolchain.make(role));
+            }
+            _ => {}
+        }
+        if !matches!(first.call.tool, Tool::Nvcc | Tool::Host | Tool::Linker) {
+            return false;
+        }
+        if !first.command.leads || (is_nvcc && (self.unit.uses_driver || self.other_job())) {
+            return is_nvcc;
         }
         let has_c = |step: &&Step| {
             step.call
@@ -214,19 +193,37 @@ impl Line<'_> {
         let role = if self.steps.iter().all(|step| is_c_compile(step)) && compiles_c {
             "CC"
         } else if self.steps.iter().any(has_c) && compiles_c {
-            "MIXED"
+            "NVCC"
         } else {
             "CXX"
         };
         let stands_alone = |step: &&Step| step.command.spans.get(1) != Some(&step.command.spans[0]);
         let alone = self.steps.iter().all(stands_alone) && !program.starts_with("mpi");
         let (new, cxx) = (toolchain.make(role), toolchain.make("CXX"));
+        let is_shared = self.steps.iter().any(|step| step.is_apart);
+        let keeps_names = first
+            .call
+            .sources
+            .iter()
+            .any(|it| tree::is_cuda(&self.plan.new_path(it)));
         match (is_nvcc, role) {
             (true, "CXX") => {}
-            (false, "CC") => self
-                .notes
-                .insert(head.end, format!(" {}", toolchain.make("INCLUDE"))),
-            _ if alone => self.notes.replace(head, new),
+            (false, "CC") => {
+                let include = format!(" {}", toolchain.make("INCLUDE"));
+                self.notes.insert(head.end, include);
+                return false;
+            }
+            (false, _)
+                if first.call.tool == Tool::Linker
+                    || is_shared
+                    || keeps_names
+                    || role == "NVCC" =>
+            {
+                let launcher = format!("{} ", toolchain.make("WITH"));
+                self.notes.prepend(head.start, launcher);
+                return false;
+            }
+            _ if alone && !is_shared => self.notes.replace(head, new),
             (true, _) if !spelled.contains("nvcc") => {
                 self.notes.wrap(head, &format!("$(subst {cxx},{new},"), ")")
             }
@@ -236,23 +233,47 @@ impl Line<'_> {
                 ")",
             ),
         }
-        let is_standard = |word: &String| word.trim_start_matches('-').starts_with("std");
         let last_standard = |step: &&Step| {
-            step.command
-                .words
-                .iter()
-                .rfind(|word| is_standard(word))
+            let mut words = step.command.words.iter();
+            words
+                .rfind(|word| word.trim_start_matches('-').starts_with("std"))
                 .cloned()
         };
-        let sets_cxx = self
-            .steps
-            .iter()
-            .filter_map(last_standard)
-            .any(|word| word.contains("++"));
+        let sets_cxx = (self.steps.iter().filter_map(last_standard)).any(|it| it.contains("++"));
         if is_nvcc && role == "CC" && sets_cxx {
-            let (last, _) = Self::word(first, first.command.words.len() - 1);
-            self.notes.insert(last.end, " -std=gnu17");
+            self.notes.insert(Self::end(first), " -std=gnu17");
         }
+        if role == "CXX" {
+            self.keep_object_name(first);
+        }
+        true
+    }
+
+    /// Where the command ends in its file.
+    fn end(step: &Step) -> usize {
+        Self::word(step, step.command.words.len() - 1).0.end
+    }
+
+    /// The compiler would name the object of `x.cu.cpp` after all of that.
+    fn keep_object_name(&mut self, step: &Step) {
+        let is_named = step.command.words.iter().any(|word| word == "-o");
+        let is_longer = |source: &String| self.plan.new_path(source).contains(".cu.");
+        let makes_target =
+            |step: &&Step| step.call.outputs == [self.plan.before.resolve(&step.dir, &step.target)];
+        let has_longer = |step: &&Step| step.call.sources.iter().any(is_longer);
+        if !is_named && self.steps.iter().any(has_longer) && self.steps.iter().all(makes_target) {
+            self.notes.insert(Self::end(step), " -o $@");
+        }
+    }
+
+    fn report_unknown(&mut self, head: Span, spelled: &str) {
+        let message = format!("the build files do not say which compiler `{spelled}` is");
+        let help = format!(
+            "If it is nvcc, set it to `{}`, or put a `compile_commands.json` of the CUDA build in \
+             the project and migrate again.",
+            crate::build::driver::NVCC
+        );
+        self.notes.error(Code::BuildStep, head, message, &help);
     }
 
     /// Rewrites a call in which nvcc links device code alone, or makes an archive.
@@ -296,7 +317,7 @@ impl Line<'_> {
     }
 
     /// A compiler that is handed to a sub-make is several words now.
-    fn quote_compilers(&mut self) {
+    fn quote_compilers(&mut self) -> bool {
         let step = self.steps[0];
         let mut words = step.command.words.iter().skip_while(|word| *word != "-C");
         let dir = self
@@ -320,20 +341,22 @@ impl Line<'_> {
             let span = span.end - value.len()..span.end;
             let is_cxx =
                 |path: &String| matches!(tree::extension(path), "cu" | "cpp" | "cc" | "cxx");
-            if name == "CC" && !self.plan.ported_below(&dir).any(is_cxx) {
+            let compiler = if self.unit.uses_driver { "NVCC" } else { "CXX" };
+            if name == "CC" && !self.unit.uses_driver && !self.plan.ported_below(&dir).any(is_cxx) {
                 self.notes
                     .replace(span, format!("\"{}\"", self.plan.toolchain.make("CC")));
             } else if value.ends_with("nvcc") {
                 self.notes
-                    .replace(span, format!("\"{}\"", self.plan.toolchain.make("CXX")));
+                    .replace(span, format!("\"{}\"", self.plan.toolchain.make(compiler)));
             } else if !value.starts_with(['"', '\'']) {
                 self.notes.wrap(span, "\"", "\"");
             }
         }
+        false
     }
 
     /// Keeps `rm` from sources that a list of objects holds, as after `$(sources:.cu=.o)`.
-    fn spare_sources(&mut self) {
+    fn spare_sources(&mut self) -> bool {
         let plan = self.plan;
         let substitutes = |text: &str| text.contains(".cu=") || text.contains("%.cu,");
         let substitutes = self
@@ -373,7 +396,10 @@ impl Line<'_> {
                     let (span, _) = Self::word(step, index);
                     self.notes.wrap(
                         span,
-                        &format!("$(filter-out {},$(wildcard ", hit.join(" ")),
+                        &format!(
+                            "$(filter-out {},$(wildcard ",
+                            make_list(hit, line_end(&self.unit.root.text))
+                        ),
                         "))",
                     );
                 }
@@ -386,5 +412,6 @@ impl Line<'_> {
                 ")",
             );
         }
+        false
     }
 }

@@ -4,7 +4,10 @@ use std::collections::BTreeSet;
 
 use super::reader::Reader;
 use super::syntax::{self, Span};
-use crate::build::tree;
+use crate::build::tree::{self, UNKNOWN};
+
+/// The compiler that a variable such as `NVCC` names if the Makefile leaves it to the environment.
+pub const NVCC_OF_ENVIRONMENT: &str = "/@environment/bin/nvcc";
 
 /// A call that picks files by their extension.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -43,6 +46,15 @@ impl Reader<'_> {
                 name if name.len() < 2 => out += &self.value(name),
                 _ => out += &self.reference(text, start..at),
             }
+            // The environment is expected to give the value that an option lacks.
+            let is_last = text[at..].chars().next().is_none_or(char::is_whitespace);
+            let lacks = |it: &&str| text[..start].ends_with(it) && out.ends_with(it) && is_last;
+            if ["-I", "-L", "-isystem ", "-ccbin ", "-arch "]
+                .iter()
+                .any(lacks)
+            {
+                out += &format!("/{UNKNOWN}");
+            }
         }
         push_joined(&mut out, &text[at..]);
         self.depth -= 1;
@@ -51,6 +63,11 @@ impl Reader<'_> {
         } else {
             String::new()
         }
+    }
+
+    /// For a test, which takes a command that cannot be known to print nothing.
+    pub fn known(&mut self, text: &str) -> String {
+        self.expand(text).replace(UNKNOWN, "").trim().to_owned()
     }
 
     pub fn expand_words(&mut self, text: &str) -> Vec<String> {
@@ -78,7 +95,7 @@ impl Reader<'_> {
             }
             Some(variable) => variable.text,
             // The environment is expected to name a compiler.
-            None if matches!(name, "NVCC" | "CUDACXX") => "c++".to_owned(),
+            None if matches!(name, "NVCC" | "CUDACXX") => NVCC_OF_ENVIRONMENT.to_owned(),
             None => String::new(),
         }
     }
@@ -106,7 +123,7 @@ impl Reader<'_> {
         let outer = self.locals.len();
         let result = match name {
             "if" => {
-                let holds = !self.expand(argument(0)).trim().is_empty();
+                let holds = !self.known(argument(0)).is_empty();
                 self.expand(argument(if holds { 1 } else { 2 }))
             }
             "foreach" => {
@@ -194,6 +211,7 @@ impl Reader<'_> {
             "abspath" | "realpath" => {
                 each(a, |word| Some(tree::absolute(&tree.resolve(&dir, word))))
             }
+            "wildcard" if a.contains(UNKNOWN) => UNKNOWN.to_owned(),
             "wildcard" => {
                 self.select(call, a, Among::Folder);
                 let installed = |word: &str| word.starts_with('/') && word.ends_with("/nvcc");
@@ -221,6 +239,7 @@ impl Reader<'_> {
             "origin" if self.variables.contains_key(a) => "file".to_owned(),
             "origin" => "undefined".to_owned(),
             "shell" => self.shell(a, call),
+            "file" if a.starts_with('<') => self.contents(a[1..].trim()),
             _ => String::new(),
         }
     }
@@ -235,6 +254,15 @@ impl Reader<'_> {
         let words: Vec<&str> = words.iter().map(String::as_str).collect();
         let (tree, dir) = (self.tree, self.dir.clone());
         match words[..] {
+            ["git", "rev-parse", "--show-toplevel"] => tree::absolute(""),
+            ["cd", folder] if command.trim_end().ends_with("pwd") => {
+                tree::absolute(&tree.resolve(&dir, folder))
+            }
+            ["cat", file] if first.len() == command.len() => self.contents(file),
+            // These print a host compiler's options.
+            [program, ..] if program.ends_with("-config") || program.starts_with("mpi") => {
+                String::new()
+            }
             ["pwd"] => tree::absolute(&dir),
             ["uname", "-m" | "-p"] => "x86_64".to_owned(),
             ["uname", ..] if command.contains("tr ") => "linux".to_owned(),
@@ -266,8 +294,15 @@ impl Reader<'_> {
                 self.select(call, &names, Among::Trees(starts));
                 result
             }
-            _ => String::new(),
+            _ => UNKNOWN.to_owned(),
         }
+    }
+
+    fn contents(&self, file: &str) -> String {
+        let script = self.tree.scripts.get(&self.tree.resolve(&self.dir, file));
+        script.map_or(UNKNOWN.to_owned(), |it| {
+            each(&it.text, |word| Some(word.to_owned()))
+        })
     }
 
     fn select(&mut self, call: &str, patterns: &str, among: Among) {

@@ -9,6 +9,7 @@ use super::expand::stem;
 use super::reader::{Place, Reader, Recipe, Rule};
 use super::shell::{self, Command};
 use crate::build::invocation::{Invocation, Tool};
+use crate::build::plan::MENTION;
 use crate::build::tree;
 
 /// A command of a recipe.
@@ -20,6 +21,8 @@ pub struct Step {
     pub call: Invocation,
     /// The folder that it runs in.
     pub dir: String,
+    /// It builds a program that has nothing of CUDA in it, such as a port to OpenMP.
+    pub is_apart: bool,
 }
 
 /// A use of a pattern or suffix rule.
@@ -41,12 +44,19 @@ pub struct Child {
 
 #[derive(Debug, Default)]
 pub struct Graph {
+    /// The commands that compile, link, pack, remove or run make.
     pub steps: Vec<Step>,
+    pub other_steps: Vec<Step>,
+    /// The CUDA files that rules make, each with a prerequisite.
+    pub generated: Vec<(String, String)>,
     pub instances: Vec<Instance>,
     pub children: BTreeSet<Child>,
     /// Prerequisites that neither exist nor can be made, with the rule that wants them.
     pub missing: Vec<(String, Option<Place>)>,
 }
+
+/// nvcc puts their words before and after its arguments.
+pub const NVCC_VARIABLES: [&str; 2] = ["NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"];
 
 const BUILT_IN: [(&str, &str, &str); 6] = [
     ("%.o", "%.c", "$(CC) $(CFLAGS) $(CPPFLAGS) -c -o $@ $<"),
@@ -75,6 +85,7 @@ struct Walker<'r, 'a> {
     implicit: Vec<Arc<Rule>>,
     phony: FxHashSet<String>,
     seen: FxHashSet<String>,
+    has_nvcc_variables: bool,
     graph: Graph,
 }
 
@@ -95,6 +106,9 @@ pub fn walk(reader: &mut Reader) -> Graph {
         .extend(search.split_whitespace().map(str::to_owned));
     let rules = reader.rules.clone();
     let mut walker = Walker {
+        has_nvcc_variables: NVCC_VARIABLES
+            .iter()
+            .any(|it| reader.variables.contains_key(*it)),
         reader,
         explicit: FxHashMap::default(),
         implicit: Vec::new(),
@@ -260,6 +274,11 @@ impl Walker<'_, '_> {
                 source,
             });
         }
+        if MENTION.is_match(target) && !rule.recipe.is_empty() {
+            let path = |name: &str| self.reader.tree.resolve(&self.reader.dir, name);
+            let made = inputs.iter().map(|input| (path(target), path(input)));
+            self.graph.generated.extend(Vec::from_iter(made));
+        }
         for recipe in &rule.recipe {
             self.set_automatic(target, stem, &inputs);
             self.run(target, recipe, depth);
@@ -303,21 +322,31 @@ impl Walker<'_, '_> {
         let tree = self.reader.tree;
         let mut dir = self.reader.dir.clone();
         for command in shell::commands(self.reader, &recipe.text) {
-            let call = Invocation::new(tree, &dir, &command.words);
+            let mut call = Invocation::new(tree, &dir, &command.words);
+            if call.tool.takes_nvcc_options() && self.has_nvcc_variables {
+                let [before, after] = NVCC_VARIABLES
+                    .map(|name| shlex::split(&self.reader.value(name)).unwrap_or_default());
+                let words = [&command.words[..1], &before, &command.words[1..], &after];
+                call = Invocation::new(tree, &dir, &words.concat());
+            }
+            let mut is_other = false;
             match (tree::file_name(&command.words[0]), command.words.get(1)) {
                 ("cd", Some(folder)) => dir = tree.resolve(&dir, folder),
                 ("make" | "gmake", _) => self.sub_make(&dir, &command.words[1..], depth),
-                _ if call.tool == Tool::Other => continue,
-                _ => {}
+                _ => is_other = call.tool == Tool::Other,
             }
-            let (target, recipe, dir) = (target.to_owned(), recipe.clone(), dir.clone());
-            self.graph.steps.push(Step {
-                target,
-                recipe,
+            let step = Step {
+                target: target.to_owned(),
+                recipe: recipe.clone(),
                 command,
                 call,
-                dir,
-            });
+                dir: dir.clone(),
+                is_apart: false,
+            };
+            let Graph {
+                steps, other_steps, ..
+            } = &mut self.graph;
+            if is_other { other_steps } else { steps }.push(step);
         }
     }
 

@@ -2,12 +2,16 @@
 
 mod check;
 mod commands;
+mod effect;
 mod expand;
 mod graph;
+mod harm;
 mod patterns;
+mod products;
 mod reader;
 mod shell;
 mod syntax;
+mod tidy;
 mod unit;
 mod words;
 
@@ -17,18 +21,19 @@ use std::sync::{Arc, LazyLock};
 use rayon::prelude::*;
 use regex::Regex;
 
-use super::Compiles;
+use super::invocation::Tool;
+use super::optional::Reach;
+use super::options::has_overrides;
 use super::plan::Plan;
-use super::sink::{Notes, Sink, line_at, line_end};
-use super::tree::{self, Script, Tree};
+use super::sink::{Notes, Sink, after_heading, line_at, line_end};
+use super::tree::{self, Script, Tree, UNKNOWN};
+use super::{Compiles, back_ends};
 use crate::diagnostic::{Code, Severity};
-use crate::source::NewFile;
-use crate::source::bom_length;
-use commands::Products;
+use products::Products;
 use unit::Unit;
 
 static USES_CUDA: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?m)^[^#\n]*(nvcc|NVCC|\.cuh?(?-u:\b)|-lcu(da|blas|fft|rand|s[po])|-gencode)";
+    let pattern = r"(?m)^[^#\n]*(nvcc|NVCC|\.(?i-u:cuh?\b)|-lcu(da|blas|fft|rand|s[po])|-gencode)";
     Regex::new(pattern).expect("the pattern is valid")
 });
 
@@ -40,7 +45,8 @@ pub fn compiles(tree: &Tree) -> Compiles {
     for unit in units.drain(..) {
         for graph in &unit.graphs {
             let (mut inside, mut outside) = (Compiles::default(), Compiles::default());
-            for call in graph.steps.iter().map(|step| &step.call) {
+            let calls = graph.steps.iter().map(|step| &step.call);
+            for call in calls.filter(|call| call.tool != Tool::Foreign) {
                 for source in &call.sources {
                     let is_inside = std::path::Path::new(source).starts_with(&unit.reader.dir);
                     if is_inside { &mut inside } else { &mut outside }.add(source, &call.flags);
@@ -54,56 +60,87 @@ pub fn compiles(tree: &Tree) -> Compiles {
     own
 }
 
-/// Returns the files that the migrated Makefiles need.
-pub fn migrate(plan: &Plan, sink: &mut Sink) -> Vec<NewFile> {
-    let mut units = unit::units(plan.before);
-    let products = Products::new(plan, &units);
-    units.retain(|unit| {
-        let mentions = unit
-            .scripts
-            .iter()
-            .any(|script| USES_CUDA.is_match(&script.text));
-        mentions
-            || unit
-                .steps()
-                .any(|step| step.call.tool.compiles() && products.holds_device_code(step))
-    });
-    let sinks: Vec<Sink> = units
-        .par_iter_mut()
-        .map(|unit| migrate_unit(plan, &products, unit))
-        .collect();
-    let mut own = Sink::new();
-    for (file, notes) in sinks.into_iter().flatten() {
-        own.entry(file).or_default().absorb(notes);
-    }
+/// The files that compilers, linkers and archivers write.
+pub fn products(tree: &Tree) -> BTreeSet<String> {
+    let units = unit::units(tree);
+    let steps = units.iter().flat_map(Unit::steps);
+    let is_copy =
+        |it: &&graph::Step| it.call.tool == Tool::Packer && !it.command.words[0].ends_with("ar");
+    steps
+        .filter(|it| !is_copy(it))
+        .flat_map(|it| it.call.outputs.clone())
+        .collect()
+}
 
-    let scripts = units.iter().flat_map(|unit| &unit.scripts);
-    let scripts: BTreeMap<usize, &Arc<Script>> =
-        scripts.map(|script| (script.index, script)).collect();
+/// Adds what each Makefile's first configuration with CUDA compiles to `plain`, and what any does to `all`.
+pub(super) fn reach(tree: &Tree, plain: &mut Reach, all: &mut Reach) {
+    for unit in unit::units(tree) {
+        let calls_nvcc =
+            |it: &graph::Graph| it.steps.iter().any(|it| it.call.tool.takes_nvcc_options());
+        let first = unit.graphs.iter().position(calls_nvcc).unwrap_or(0);
+        for (index, graph) in unit.graphs.iter().enumerate() {
+            for call in graph.steps.iter().map(|step| &step.call) {
+                for source in &call.sources {
+                    all.add(source, &call.flags);
+                    if index == first {
+                        plain.add(source, &call.flags);
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Tells whether any of the Makefiles includes cuport's now.
+pub fn migrate(plan: &mut Plan, sink: &mut Sink) -> bool {
+    let mut units = unit::units(plan.before);
+    let graphs = units.iter().flat_map(|unit| &unit.graphs);
+    for (made, template) in graphs.flat_map(|graph| &graph.generated) {
+        if plan.is_ported(template) && !plan.before.paths.contains(made) {
+            plan.generate(made, template);
+        }
+    }
+    let plan = &*plan;
+    products::set_apart(&mut units);
+    let products = Products::new(plan, &units);
+    units.retain(|unit| is_concerned(plan, &products, unit));
     let mut libraries: BTreeMap<usize, BTreeSet<String>> = BTreeMap::new();
     for unit in &units {
         let used = unit.steps().flat_map(|step| products.libraries(step));
         libraries.entry(unit.root.index).or_default().extend(used);
     }
-    let mut included = false;
-    for script in scripts.values() {
-        let notes = own.entry(script.index).or_default();
-        included |= add_include(plan, script, libraries.get(&script.index), notes);
-    }
-    check::check(plan, &units, &mut own);
+    let scripts = units.iter().flat_map(|unit| &unit.scripts);
+    let scripts: BTreeMap<usize, Arc<Script>> = scripts.map(|it| (it.index, it.clone())).collect();
 
-    let mut added = Vec::new();
-    if included {
-        added.push(
-            plan.toolchain
-                .make_file(&libraries.into_values().flatten().collect()),
-        );
-    }
-    if own
-        .values()
-        .any(|notes| notes.writes(&plan.toolchain.make("MIXED")))
-    {
-        added.push(plan.toolchain.mixed_script());
+    // Options are translated where they stand. If the result does not compile as the original did,
+    // the second try leaves them to the driver.
+    let mut driven = BTreeSet::from_iter(
+        units
+            .iter()
+            .filter(|it| is_opaque(it))
+            .map(|it| it.root.index),
+    );
+    let mut sinks = vec![Sink::new(); units.len()];
+    let (mut own, mut included) = (Sink::new(), false);
+    for is_last in [false, true] {
+        let changed = use_driver(&mut units, &driven);
+        let redo = units.par_iter_mut().zip(&mut sinks).zip(changed);
+        redo.filter(|(_, changed)| !is_last || *changed)
+            .for_each(|((unit, sink), _)| *sink = migrate_unit(plan, &products, unit));
+        own = Sink::new();
+        for (file, notes) in sinks.iter().flatten() {
+            own.entry(*file).or_default().absorb(notes.clone());
+        }
+        tidy::tidy(&units, &mut own);
+        for script in scripts.values() {
+            let notes = own.entry(script.index).or_default();
+            included |= add_include(plan, script, libraries.get(&script.index), notes);
+        }
+        let differing = check::check(plan, &units, &mut own);
+        if differing.is_subset(&driven) {
+            break;
+        }
+        driven.extend(differing);
     }
     for (file, mut notes) in own {
         if let Some(script) = scripts.get(&file) {
@@ -111,7 +148,82 @@ pub fn migrate(plan: &Plan, sink: &mut Sink) -> Vec<NewFile> {
         }
         sink.entry(file).or_default().absorb(notes);
     }
-    added
+    included
+}
+
+/// Whether the Makefile builds what is migrated.
+fn is_concerned(plan: &Plan, products: &Products, unit: &Unit) -> bool {
+    let is_ported =
+        |step: &graph::Step| step.call.tool.compiles() && products.holds_device_code(step);
+    let is_for_others = |step: &graph::Step| {
+        let mut sources = step.call.sources.iter();
+        step.call.tool == Tool::Foreign || sources.any(|source| plan.is_left_out(source))
+    };
+    let mentions = |script: &Arc<Script>| USES_CUDA.is_match(&script.text);
+    unit.steps().any(is_ported)
+        || (unit.scripts.iter().any(mentions) && !unit.steps().any(is_for_others))
+}
+
+/// Whether nvcc gets options that cannot be read, or not one by one.
+fn is_opaque(unit: &Unit) -> bool {
+    let hides = |script: &Arc<Script>| {
+        let mut variables = graph::NVCC_VARIABLES.iter().chain(&["NVCC_CCBIN"]);
+        variables.any(|name| script.text.contains(name)) || has_overrides(&script.text)
+    };
+    let mut calls = unit
+        .steps()
+        .filter(|step| step.call.tool.takes_nvcc_options());
+    unit.reader.is_partial
+        || unit.reader.tree.keeps_names
+        || unit.scripts.iter().any(hides)
+        || calls.any(|it| {
+            it.call.tool == Tool::Driver || it.command.words.iter().any(|word| word == UNKNOWN)
+        })
+}
+
+/// Gives the driver to the Makefiles of `roots`, and to those that share a file or a variable with
+/// them. Tells for each unit whether that is new.
+fn use_driver(units: &mut [Unit], roots: &BTreeSet<usize>) -> Vec<bool> {
+    let before = Vec::from_iter(units.iter().map(|unit| unit.uses_driver));
+    let (mut files, mut folders) = (roots.clone(), BTreeSet::new());
+    let mut changed = true;
+    while std::mem::take(&mut changed) {
+        for unit in units.iter_mut().filter(|unit| !unit.uses_driver) {
+            let children = unit.graphs[0].children.iter();
+            let children = children.filter(|child| !child.variables.is_empty());
+            let related = Vec::from_iter(children.map(|child| child.dir.clone()));
+            if unit
+                .scripts
+                .iter()
+                .any(|script| files.contains(&script.index))
+                || related
+                    .iter()
+                    .chain([&unit.reader.dir])
+                    .any(|it| folders.contains(it))
+            {
+                files.extend(unit.scripts.iter().map(|script| script.index));
+                folders.extend(related.into_iter().chain([unit.reader.dir.clone()]));
+                (unit.uses_driver, changed) = (true, true);
+            }
+        }
+    }
+    let after = units.iter().map(|unit| unit.uses_driver);
+    after.zip(before).map(|(now, then)| now != then).collect()
+}
+
+/// The branches of conditionals that are another back end's.
+fn foreign_branches(text: &str) -> Vec<syntax::Span> {
+    let (mut open, mut branches) = (Vec::new(), Vec::new());
+    for statement in syntax::parse(text) {
+        if matches!(statement.form, syntax::Form::Else(_) | syntax::Form::EndIf) {
+            branches.extend(open.pop().map(|start| start..statement.span.start));
+        }
+        if matches!(statement.form, syntax::Form::If(_) | syntax::Form::Else(_)) {
+            open.push(statement.span.end);
+        }
+    }
+    branches.retain(|branch| back_ends::is_foreign(&text[branch.clone()]));
+    branches
 }
 
 fn migrate_unit(plan: &Plan, products: &Products, unit: &mut Unit) -> Sink {
@@ -120,6 +232,17 @@ fn migrate_unit(plan: &Plan, products: &Products, unit: &mut Unit) -> Sink {
     patterns::migrate(plan, unit, &mut sink);
     words::migrate(plan, unit, &reached, &mut sink);
     excuse_stale_rules(unit, &mut sink);
+    for script in unit
+        .scripts
+        .iter()
+        .filter(|it| back_ends::names_another(&it.text))
+    {
+        let notes = sink.entry(script.index).or_default();
+        foreign_branches(&script.text)
+            .iter()
+            .for_each(|it| notes.spare(it));
+    }
+    harm::disarm(plan, unit, &mut sink);
     for (place, name) in &unit.unread {
         let (message, help) = if tree::is_outside(&plan.before.resolve(&unit.reader.dir, name)) {
             (
@@ -185,8 +308,9 @@ fn add_include(
         // The link needs it too, and often has other flags than the compile.
         lines.push(format!("{prefix}_RELOCATABLE = -fgpu-rdc"));
     }
-    let needed =
-        notes.writes(&format!("$({prefix}_")) || notes.writes(&format!("$(call {prefix}_"));
+    let needed = notes.writes("$(cuport_")
+        || notes.writes(&format!("$({prefix}_"))
+        || notes.writes(&format!("$(call {prefix}_"));
     if needed {
         lines.push(format!(
             "include $(dir $(lastword $(MAKEFILE_LIST))){}{path}",
@@ -201,21 +325,6 @@ fn add_include(
         );
     }
     needed
-}
-
-/// The start of the file, or the end of the comments that open it, such as its licence.
-fn after_heading(text: &str) -> usize {
-    let mut at = bom_length(text.as_bytes());
-    let mut heading_end = at;
-    for line in text[at..].split_inclusive('\n') {
-        at += line.len();
-        match line.trim() {
-            "" if line.ends_with('\n') => heading_end = at,
-            comment if comment.starts_with('#') && !comment.ends_with('\\') => {}
-            _ => break,
-        }
-    }
-    heading_end
 }
 
 /// Moves errors to the first line of their statements, since a comment cannot stand inside one.

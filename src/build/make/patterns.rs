@@ -7,11 +7,16 @@ use super::graph::{Instance, first_goal};
 use super::reader::{Place, Rule};
 use super::syntax::{self, Form};
 use super::unit::Unit;
+use crate::build::driver::wrapped;
 use crate::build::plan::Plan;
 use crate::build::sink::{Sink, line_end};
+use crate::build::text::make_list;
 use crate::build::tree::{self, Tree};
 
 pub fn migrate(plan: &Plan, unit: &mut Unit, sink: &mut Sink) {
+    if plan.before.keeps_names {
+        return;
+    }
     let instances: Vec<&Instance> = unit
         .graphs
         .iter()
@@ -23,11 +28,7 @@ pub fn migrate(plan: &Plan, unit: &mut Unit, sink: &mut Sink) {
         .iter()
         .chain(instances.iter().map(|instance| &instance.rule));
     let for_cuda = all_rules.filter(|rule| {
-        rule.is_implicit()
-            && rule
-                .prerequisites
-                .first()
-                .is_some_and(|p| p.ends_with(".cu"))
+        rule.is_implicit() && rule.prerequisites.first().is_some_and(|p| tree::is_cuda(p))
     });
     let by_place: BTreeMap<_, &Rule> = for_cuda
         .filter_map(|rule| Some((key(rule)?, rule)))
@@ -96,7 +97,7 @@ fn narrow_rule(plan: &Plan, unit: &Unit, rule: &Rule, instances: &[&Instance], s
     let dir = &unit.reader.dir;
     let is_captured = |other: &&Instance| {
         let file = stem(&target, &other.target).map(|stem| source.replacen('%', stem, 1));
-        !plan.is_renamed(&other.source)
+        !plan.is_cuda(&other.source)
             && file.is_some_and(|file| {
                 other.source.ends_with(&file) || plan.before.resolve(dir, &file) == other.source
             })
@@ -136,7 +137,8 @@ fn narrow_rule(plan: &Plan, unit: &Unit, rule: &Rule, instances: &[&Instance], s
     } else {
         target.clone()
     };
-    let objects = Vec::from_iter(stems.iter().map(|stem| pattern.replacen('%', stem, 1))).join(" ");
+    let objects = (stems.iter()).map(|it| pattern.replacen('%', &make_list([it.clone()], ""), 1));
+    let objects = wrapped(objects, " ", &format!(" \\{}  ", line_end(&script.text)));
     if spelled.contains('%') {
         notes.insert(span.start, format!("{objects}: "));
     } else {
@@ -176,7 +178,7 @@ fn keep_default_goal(unit: &Unit, narrowed: &Rule, sink: &mut Sink) {
 }
 
 /// The start of a `filter` or `filter-out` call that leaves a selection with the files that it had.
-fn filter(plan: &Plan, dir: &str, patterns: &[String], among: &Among) -> Option<String> {
+fn filter(plan: &Plan, dir: &str, patterns: &[String], among: &Among, end: &str) -> Option<String> {
     let pick = |tree: &Tree, patterns: &[String], rename: bool| -> BTreeSet<String> {
         let found = patterns.iter().flat_map(|pattern| match among {
             Among::Folder => tree.glob(dir, pattern),
@@ -199,7 +201,7 @@ fn filter(plan: &Plan, dir: &str, patterns: &[String], among: &Among) -> Option<
         });
         found
             .filter(|file| {
-                tree::extension(file) == plan.toolchain.extension() || file.ends_with(".cu")
+                tree::extension(file) == plan.toolchain.extension() || tree::is_cuda(file)
             })
             .collect()
     };
@@ -224,11 +226,13 @@ fn filter(plan: &Plan, dir: &str, patterns: &[String], among: &Among) -> Option<
                 file.clone()
             }
         };
-        Vec::from_iter(files.iter().map(spell)).join(" ")
+        make_list(files.iter().map(spell), end)
     };
     match extra.is_empty() {
         true => None,
-        false if new_patterns != patterns => Some(format!("$(filter {},", list(&meant))),
+        false if new_patterns != patterns && meant.len() <= extra.len().max(4) => {
+            Some(format!("$(filter {},", list(&meant)))
+        }
         false => Some(format!("$(filter-out {},", list(&extra))),
     }
 }
@@ -257,6 +261,7 @@ fn narrow_calls(plan: &Plan, unit: &Unit, sink: &mut Sink) {
             &unit.reader.dir,
             &selection.patterns,
             &selection.among,
+            line_end(&unit.root.text),
         ) else {
             continue;
         };
@@ -284,10 +289,16 @@ fn narrow_globs(plan: &Plan, unit: &mut Unit, sink: &mut Sink) {
                 let text = &script.text[word.clone()];
                 if text.contains('*')
                     && !text.contains("$*")
-                    && (text.ends_with(".cu") || text.ends_with(".cpp"))
+                    && (tree::is_cuda(text) || text.ends_with(".cpp"))
                 {
                     let patterns = unit.reader.expand_words(text);
-                    if let Some(start) = filter(plan, &unit.reader.dir, &patterns, &Among::Folder) {
+                    if let Some(start) = filter(
+                        plan,
+                        &unit.reader.dir,
+                        &patterns,
+                        &Among::Folder,
+                        line_end(&script.text),
+                    ) {
                         sink.entry(script.index).or_default().wrap(
                             word,
                             &format!("{start}$(wildcard "),

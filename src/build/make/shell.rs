@@ -3,6 +3,7 @@
 use super::reader::Reader;
 use super::syntax::{self, Span};
 use crate::build::invocation::is_launcher;
+use crate::build::tree::{self, UNKNOWN};
 
 /// One simple command, from its program on.
 #[derive(Clone, Debug, Default)]
@@ -12,6 +13,8 @@ pub struct Command {
     pub spans: Vec<Span>,
     /// Nothing but launchers comes before the program in what its span expands to.
     pub leads: bool,
+    /// The files that its output is redirected to.
+    pub writes: Vec<String>,
 }
 
 /// A word of a recipe, without the `@`, `-` and `+` before it, however those are spelled.
@@ -33,14 +36,23 @@ pub fn without_marks(reader: &mut Reader, text: &str, mut word: Span) -> Span {
 }
 
 pub fn commands(reader: &mut Reader, text: &str) -> Vec<Command> {
+    let mut spans = syntax::words(text, 0..text.len());
+    if let Some(first) = spans.first_mut() {
+        *first = without_marks(reader, text, first.clone());
+    }
+    let mut words = Vec::from_iter(spans.iter().map(|at| reader.expand(&text[at.clone()])));
+    // A variable without a value stands where the compiler should.
+    let mut rest = words
+        .iter()
+        .flat_map(|word| word.split_whitespace())
+        .peekable();
+    let is_headless = (rest.peek()).is_some_and(|it| it.starts_with('-') || tree::is_cuda(it));
+    if is_headless && rest.any(|it| it == "-o" || it == "-c") && words[0].trim().is_empty() {
+        words[0] = UNKNOWN.to_owned();
+    }
     let mut splitter = Splitter::default();
-    for (index, word) in syntax::words(text, 0..text.len()).into_iter().enumerate() {
-        let span = if index == 0 {
-            without_marks(reader, text, word)
-        } else {
-            word
-        };
-        splitter.feed(&reader.expand(&text[span.clone()]), &span);
+    for (word, span) in words.iter().zip(spans) {
+        splitter.feed(word, &span);
     }
     splitter.end_command();
     splitter.commands
@@ -52,8 +64,8 @@ struct Splitter {
     current: Command,
     word: String,
     quote: Option<char>,
-    /// The next word is where a stream is redirected to.
-    redirected: bool,
+    /// The next word is where a stream is redirected, and this is the `<` or `>` before it.
+    redirected: Option<char>,
     /// The word of the recipe has given other words already.
     used: bool,
 }
@@ -65,17 +77,28 @@ impl Splitter {
         while let Some(c) = chars.next() {
             match (self.quote, c) {
                 (Some(open), _) if open == c => self.quote = None,
+                (Some('`' | ')'), _) => {}
+                (Some('"'), '\\') if !chars.as_str().starts_with(['"', '\\', '$', '`']) => {
+                    self.word.push(c)
+                }
                 (None | Some('"'), '\\') => self.word.extend(chars.next()),
                 (Some(_), _) => self.word.push(c),
-                (None, '"' | '\'' | '`') => self.quote = Some(c),
+                (None, '"' | '\'') => self.quote = Some(c),
+                (None, '`') => self.start_substitution(c),
+                (None, '(') if self.word.ends_with('$') => {
+                    self.word.pop();
+                    self.start_substitution(')');
+                }
                 (None, ';' | '&' | '|' | '(' | ')' | '\n') => {
                     self.end_word(span);
                     self.end_command();
                 }
                 (None, '<' | '>') => {
-                    self.word.retain(|c| !c.is_ascii_digit());
+                    if self.word.chars().all(|c| c.is_ascii_digit()) {
+                        self.word.clear();
+                    }
                     self.end_word(span);
-                    self.redirected = true;
+                    self.redirected = Some(c);
                 }
                 (None, ' ' | '\t') => self.end_word(span),
                 (None, '@' | '-' | '+')
@@ -84,17 +107,28 @@ impl Splitter {
             }
         }
         match self.quote {
+            Some('`' | ')') => {}
             Some(_) => self.word.push(' '),
             None => self.end_word(span),
         }
     }
 
+    fn start_substitution(&mut self, end: char) {
+        self.word += UNKNOWN;
+        self.quote = Some(end);
+    }
+
     fn end_word(&mut self, span: &Span) {
         let word = std::mem::take(&mut self.word);
         let first = self.current.words.is_empty();
-        if word.is_empty() || std::mem::take(&mut self.redirected) || (first && is_launcher(&word))
-        {
+        if word.is_empty() {
             return;
+        }
+        match self.redirected.take() {
+            Some('>') => return self.current.writes.push(word),
+            Some(_) => return,
+            None if first && is_launcher(&word) => return,
+            None => {}
         }
         self.current.leads |= first && !self.used;
         self.used = true;
@@ -103,7 +137,7 @@ impl Splitter {
     }
 
     fn end_command(&mut self) {
-        self.redirected = false;
+        self.redirected = None;
         if !self.current.words.is_empty() {
             self.commands.push(std::mem::take(&mut self.current));
         }

@@ -26,6 +26,10 @@ pub struct Unit<'a> {
     pub selections: BTreeSet<Selection>,
     /// One for each configuration, the default first.
     pub graphs: Vec<Graph>,
+    /// No configuration was left unread.
+    pub is_complete: bool,
+    /// Its calls of nvcc go to the driver, with their options as they are.
+    pub uses_driver: bool,
 }
 
 impl<'a> Unit<'a> {
@@ -53,11 +57,14 @@ impl<'a> Unit<'a> {
             unread: reader.unread.clone(),
             selections: reader.selections.clone(),
             graphs: vec![graph],
+            is_complete: true,
+            uses_driver: false,
             reader,
         };
         let mut known: BTreeSet<String> = pending.iter().flat_map(|c| c.keys().cloned()).collect();
         while let Some(choices) = pending.pop_front() {
-            if unit.graphs.len() >= MAX_CONFIGURATIONS || !tried.insert(choices.clone()) {
+            unit.is_complete &= unit.graphs.len() < MAX_CONFIGURATIONS;
+            if !unit.is_complete || !tried.insert(choices.clone()) {
                 continue;
             }
             let (other, graph) = read(choices, Some(fuel));
@@ -77,6 +84,7 @@ impl<'a> Unit<'a> {
                     unit.scripts.push(script);
                 }
             }
+            unit.reader.is_partial |= other.is_partial;
             unit.selections.extend(other.selections);
             unit.graphs.push(graph);
         }

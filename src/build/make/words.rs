@@ -13,7 +13,8 @@ use super::shell::without_marks;
 use super::syntax::{self, Assignment, Form, Span, Statement};
 use super::unit::Unit;
 use crate::build::invocation::Tool;
-use crate::build::options::{Reach, Translator, remove_words, unquote};
+use crate::build::nvcc::is_older;
+use crate::build::options::{Extent, Reach, Translator, remove_words, unquote};
 use crate::build::plan::Plan;
 use crate::build::sink::{Notes, Sink};
 use crate::build::tree::{self, Script};
@@ -24,12 +25,21 @@ static NAMES_NVCC: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is valid")
 });
 
+static ASKS_VERSION: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(\S*nvcc|\$[({]\w*(?:NVCC|CUDACXX)\w*[)}])\s+(?:--version|-V)")
+        .expect("the pattern is valid")
+});
+
 const MAX_NESTING: usize = 32;
 
 /// What the variables are used for.
 struct Roles {
     nvcc: BTreeSet<String>,
     ported: BTreeSet<String>,
+    /// They reach a host's compiler that stays.
+    host: BTreeSet<String>,
+    /// The recipes that take an old `-std` from one of those.
+    outdated: BTreeSet<String>,
     /// They name the program of a command.
     programs: BTreeSet<String>,
 }
@@ -41,9 +51,12 @@ pub fn migrate(plan: &Plan, unit: &mut Unit, reached: &Reached, sink: &mut Sink)
         .map(|s| (&**s, syntax::parse(&s.text)))
         .collect();
     unit.reader.locals.clear();
-    let dir = unit.reader.dir.clone();
+    let ours = plan.toolchain.path("mk");
+    let is_done =
+        reached.programs.is_empty() && unit.scripts.iter().any(|it| it.text.contains(&ours));
+    let (dir, uses_driver) = (unit.reader.dir.clone(), unit.uses_driver);
     let reader = RefCell::new(&mut unit.reader);
-    let roles = roles(&parsed, reached, &mut reader.borrow_mut());
+    let roles = roles(plan, &parsed, reached, &mut reader.borrow_mut());
     let all_text: Vec<&str> = parsed
         .iter()
         .map(|(script, _)| script.text.as_str())
@@ -57,6 +70,9 @@ pub fn migrate(plan: &Plan, unit: &mut Unit, reached: &Reached, sink: &mut Sink)
             reader: &reader,
             roles: &roles,
             reached,
+            uses_driver,
+            is_done,
+            is_shared: false,
             notes: sink.entry(script.index).or_default(),
         };
         statements
@@ -65,7 +81,12 @@ pub fn migrate(plan: &Plan, unit: &mut Unit, reached: &Reached, sink: &mut Sink)
     }
 }
 
-fn roles(parsed: &[(&Script, Vec<Statement>)], reached: &Reached, reader: &mut Reader) -> Roles {
+fn roles(
+    plan: &Plan,
+    parsed: &[(&Script, Vec<Statement>)],
+    reached: &Reached,
+    reader: &mut Reader,
+) -> Roles {
     let mut values: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
     let with = |reach| {
         reached
@@ -120,7 +141,30 @@ fn roles(parsed: &[(&Script, Vec<Statement>)], reached: &Reached, reader: &mut R
         }
         found
     };
+    let host = closure(
+        &Vec::from_iter(reached.unchanged.iter().map(String::as_str)),
+        &[],
+    );
+    let is_old = |name: &String| {
+        let texts = values.get(name.as_str()).into_iter().flatten();
+        let mut words = texts.flat_map(|text| text.split_whitespace());
+        words.any(|word| {
+            let is_old = word.contains('$') || is_older(word, plan.toolchain.standard());
+            word.starts_with("-std=") && word.contains("++") && is_old
+        })
+    };
+    let old: BTreeSet<String> = host.iter().filter(|it| is_old(it)).cloned().collect();
+    let is_outdated = |text: &&String| {
+        !reached.unchanged.contains(*text) && !closure(&[text.as_str()], &[]).is_disjoint(&old)
+    };
+    let outdated = reached
+        .recipes
+        .keys()
+        .filter(|_| !old.is_empty())
+        .filter(is_outdated);
     Roles {
+        outdated: outdated.cloned().collect(),
+        host,
         nvcc: closure(&nvcc, &named),
         ported: closure(&ported, &[]),
         programs: closure(&programs, &named),
@@ -164,7 +208,7 @@ fn tool(reader: &mut Reader, text: &str, words: &[Span]) -> Tool {
             .filter(|word| !word.contains('='));
         let mut tools = std::iter::from_fn(|| words.next())
             .map(|word| Tool::of(unquote(word.trim_start_matches(['@', '+']))));
-        tools.find(|tool| tool.compiles() || *tool == Tool::Linker)
+        tools.find(|tool| (tool.compiles() && *tool != Tool::Unknown) || *tool == Tool::Linker)
     });
     first_words.flatten().next().unwrap_or_default()
 }
@@ -178,11 +222,21 @@ struct Rewriter<'a, 'r, 't> {
     reader: &'a RefCell<&'r mut Reader<'t>>,
     roles: &'a Roles,
     reached: &'a Reached,
+    uses_driver: bool,
+    /// An earlier migration has translated the options.
+    is_done: bool,
+    /// The statement at hand reaches a host's compiler that stays.
+    is_shared: bool,
     notes: &'a mut Notes,
 }
 
 impl Rewriter<'_, '_, '_> {
     fn statement(&mut self, form: &Form) {
+        self.is_shared = match form {
+            Form::Assign(it) => self.roles.host.contains(&self.text[it.name.clone()]),
+            Form::Recipe(span) => self.reached.unchanged.contains(&self.text[span.clone()]),
+            _ => false,
+        };
         match form {
             Form::Assign(assignment) => self.assignment(assignment),
             Form::Rule {
@@ -246,8 +300,12 @@ impl Rewriter<'_, '_, '_> {
 
     fn recipe(&mut self, span: Span) {
         let known = self.reached.recipes.get(&self.text[span.clone()]).copied();
+        let is_outdated = self.roles.outdated.contains(&self.text[span.clone()]);
         for mut words in segments(self.text, span) {
-            if is_message(self.text, &words) {
+            let is_redirected = words
+                .iter()
+                .any(|it| self.text[it.clone()].starts_with('>'));
+            if is_message(self.text, &words) && !is_redirected {
                 continue;
             }
             self.rename(words[0].start..words[words.len() - 1].end);
@@ -261,6 +319,11 @@ impl Rewriter<'_, '_, '_> {
                 _ => known.unwrap_or(Reach::Unknown),
             };
             self.list(&words, Some(reach), true, 0);
+            let is_driven = self.uses_driver && tool == Tool::Nvcc;
+            if is_outdated && !is_driven && !self.is_done && tool != Tool::Linker {
+                let standard = format!(" -std=c++{}", self.plan.toolchain.standard());
+                self.notes.insert(words[words.len() - 1].end, standard);
+            }
         }
     }
 
@@ -293,6 +356,14 @@ impl Rewriter<'_, '_, '_> {
             let translator = Translator {
                 text: self.text,
                 toolchain: self.plan.toolchain,
+                extent: match self.uses_driver
+                    || self.is_done
+                    || (self.is_shared && reach == Reach::Nvcc)
+                {
+                    true => Extent::Dead,
+                    false => Extent::All,
+                },
+                keeps_standard: self.is_shared,
                 brackets: ['(', ')'],
                 separator: &|_| " ",
                 expand: &|text| self.reader.borrow_mut().expand(text),
@@ -311,7 +382,11 @@ impl Rewriter<'_, '_, '_> {
                     .take(2)
                     .map(|at| &self.text[at.clone()])
                     .collect();
-                let role = if rest == ["-x", "c"] { "CC" } else { "CXX" };
+                let role = match rest[..] {
+                    _ if self.uses_driver => "NVCC",
+                    ["-x", "c"] => "CC",
+                    _ => "CXX",
+                };
                 self.notes
                     .replace(word.clone(), self.plan.toolchain.make(role));
                 continue;
@@ -352,9 +427,18 @@ impl Rewriter<'_, '_, '_> {
         named || (searches && self.reader.borrow_mut().expand(text).ends_with("/nvcc"))
     }
 
-    /// Reports a `$(shell ...)` whose answer comes from nvcc.
+    /// Has the driver say nvcc's version, and reports any other `$(shell ...)` that asks nvcc.
     fn probe(&mut self, call: Span) {
         let text = &self.text[call.clone()];
+        if text.contains(&self.plan.toolchain.make("NVCC")) {
+            return;
+        }
+        if let Some(program) = ASKS_VERSION.captures(text).and_then(|found| found.get(1)) {
+            let program = call.start + program.start()..call.start + program.end();
+            return self
+                .notes
+                .replace(program, self.plan.toolchain.make("NVCC"));
+        }
         let only_locates = ["dirname", "sed", "readlink"]
             .iter()
             .any(|tool| text.contains(tool))

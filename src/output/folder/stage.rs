@@ -58,7 +58,8 @@ impl Stager<'_> {
             path: entry.path.to_owned(),
             from: from.to_owned(),
             digest,
-            executable: (metadata.as_ref()).is_some_and(on_disk::is_executable),
+            executable: entry.is_program()
+                || (metadata.as_ref()).is_some_and(on_disk::is_executable),
             lines: state::line_runs(self.tree.project.text(from), entry.origins),
             ..Record::default()
         };
@@ -144,6 +145,7 @@ impl Stager<'_> {
                 (None, Some(old)) if new.content == Content::Asset => {
                     file.set_modified(old.modified()?)
                 }
+                (None, None) if new.record.executable => on_disk::make_executable(&file),
                 (None, _) if merged.is_some() => file.sync_all(),
                 (None, _) => Ok(()),
             }

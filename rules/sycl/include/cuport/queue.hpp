@@ -84,7 +84,7 @@ CUPORT_PROCESS_WIDE inline thread_local device_state* selected = nullptr;
 inline device_state& current_device() { return *(selected ? selected : selected = devices()[0]); }
 
 inline stream_state& locate(stream s) {
-#ifdef CUPORT_PER_THREAD_STREAM
+#if defined(CUPORT_PER_THREAD_STREAM) || defined(CUDA_API_PER_THREAD_DEFAULT_STREAM)
   s = s ? s : stream(2);
 #endif
   if (s == stream(2))

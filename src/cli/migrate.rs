@@ -50,6 +50,11 @@ pub struct Args {
     #[arg(long, conflicts_with = "in_place")]
     same_project: bool,
 
+    /// Then build it for every vendor, and show the compiler's errors at their CUDA lines
+    #[cfg_attr(unix, arg(long))]
+    #[cfg_attr(not(unix), arg(skip))]
+    verify: bool,
+
     #[command(flatten)]
     input: Input,
 }
@@ -57,6 +62,7 @@ pub struct Args {
 const EXAMPLES: &str = "\
 Examples:
   cuport migrate app -o app-sycl
+  cuport migrate app -o app-sycl --verify
   cuport migrate . --in-place
   cuport migrate . --beside                            Keeps CUDA, and adds the folder sycl
   cuport migrate samples/scan --root samples -o out    Also takes the headers that it shares
@@ -79,8 +85,8 @@ pub fn run(args: Args) -> Result<Status> {
             out
         }
         None => match folder::resume(&root)? {
-            Some(written) => return Ok(summary::resumed(&root, &written)),
-            None => root,
+            Some(written) => return args.finish(summary::resumed(&root, &written), &root, &root),
+            None => root.clone(),
         },
     };
 
@@ -133,13 +139,9 @@ pub fn run(args: Args) -> Result<Status> {
             ));
         }
     }
-    Ok(summary::migrated(
-        &out,
-        &tree,
-        analysis.rules(),
-        &findings,
-        &written,
-    ))
+    let status = summary::migrated(&out, &tree, analysis.rules(), &findings, &written);
+    summary::next_steps(&out, &findings, status, args.verify);
+    args.finish(status, &root, &out)
 }
 
 /// A path that the user gives, as seen from the output folder. It need not exist.
@@ -158,6 +160,16 @@ fn inside(out: &Path, path: &Path) -> Result<PathBuf> {
 }
 
 impl Args {
+    #[cfg_attr(not(unix), allow(unused_variables))]
+    fn finish(&self, status: Status, root: &Path, out: &Path) -> Result<Status> {
+        #[cfg(unix)]
+        if self.verify {
+            let (paths, options) = (&self.input.paths, self.input.options.clone());
+            return Ok(status.max(super::verify::after_migration(paths, root, out, options)?));
+        }
+        Ok(status)
+    }
+
     fn ensure_restorable(&self, tree: &Tree) -> Result<()> {
         let originals = tree.changed().filter_map(|entry| entry.original.as_ref());
         let paths: Vec<_> = originals

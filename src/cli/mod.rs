@@ -41,7 +41,7 @@ const EXAMPLES: &str = "\
 Examples:
   cuport check app                  List what would need a person
   cuport migrate app -o app-sycl    Write the SYCL project
-  cuport verify app-sycl --run      Build it for every vendor and run it on the CPU
+  cuport verify app-sycl --run      Build it for every vendor, and run it on this machine's devices
 
 Exit status:
   0  Done, and nothing needs a person

@@ -132,7 +132,7 @@ pub struct Input {
     pub paths: Vec<PathBuf>,
 
     #[command(flatten)]
-    options: ProjectOptions,
+    pub options: ProjectOptions,
 
     #[command(flatten)]
     files: FileOptions,

@@ -140,8 +140,13 @@ pub fn migrated(
             printable(&command)
         );
     }
-    let status = hand_edits(out, written).max(Status::of(findings));
+    hand_edits(out, written).max(Status::of(findings))
+}
 
+pub fn next_steps(out: &Path, findings: &[Finding], status: Status, will_build: bool) {
+    if !will_build {
+        eprintln!("Nothing has been compiled yet.");
+    }
     let verify = format!("cuport verify {} --run", quoted(&shown(out)));
     let mut errors = findings
         .iter()
@@ -155,9 +160,9 @@ pub fn migrated(
             eprintln!("Then: {verify}");
         }
         None if status == Status::Errors => eprintln!("Resolve the conflicts, then: {verify}"),
+        None if will_build => eprintln!("Building it. To run it too: {verify}"),
         None => eprintln!("Next: {verify}"),
     }
-    status
 }
 
 /// Says how many of the errors the default build never meets.

@@ -20,7 +20,7 @@ pub struct Args {
 
 #[derive(Subcommand)]
 enum Action {
-    /// Install a SYCL compiler for every vendor in a per-user folder, or in $CUPORT_TOOLCHAIN
+    /// Install a SYCL compiler and run-time plug-ins for every vendor, in a per-user folder, or in $CUPORT_TOOLCHAIN
     Install {
         /// Also install oneDPL and oneMKL, for projects that used CUDA's libraries
         #[arg(long)]
@@ -32,28 +32,39 @@ enum Action {
     },
     /// Say what can be built and run here, and what is missing
     Show {
-        /// The SYCL compiler [default: $CUPORT_CXX, icpx on PATH, or the installed one]
-        #[arg(long, value_name = "PROGRAM", value_hint = ValueHint::CommandName)]
-        compiler: Option<PathBuf>,
+        #[command(flatten)]
+        compiler: Compiler,
 
-        /// Print only the shell commands that make `make` and built programs work
+        /// The same as `toolchain env`
         #[arg(long)]
         env: bool,
     },
+    /// Print the shell commands that make `make`, `cmake` and built programs work
+    Env(Compiler),
+}
+
+#[derive(clap::Args)]
+struct Compiler {
+    /// The SYCL compiler [default: $CUPORT_CXX, icpx on PATH, or the installed one]
+    #[arg(long, value_name = "PROGRAM", value_hint = ValueHint::CommandName)]
+    compiler: Option<PathBuf>,
+}
+
+impl Compiler {
+    fn find(self) -> Result<Result<Toolchain>> {
+        let named = named_compiler(self.compiler, &Config::find(Path::new("."))?);
+        Ok(Toolchain::find(Language::Sycl, named.as_deref()))
+    }
 }
 
 pub fn run(args: Args) -> Result<Status> {
+    let mut out = anstream::stdout();
     match args.action {
         Action::Install { libraries, pocl } => install(Extras { libraries, pocl }),
-        Action::Show { compiler, env } => {
-            let compiler = named_compiler(compiler, &Config::find(Path::new("."))?);
-            let found = Toolchain::find(Language::Sycl, compiler.as_deref());
-            let mut out = anstream::stdout().lock();
-            if env {
-                writeln!(out, "{}", exports(&found?)?.join("\n"))?;
-                return Ok(Status::Done);
-            }
-            show(&mut out, found)
+        Action::Show { compiler, env } if !env => show(&mut out, compiler.find()?),
+        Action::Show { compiler, .. } | Action::Env(compiler) => {
+            writeln!(out, "{}", exports(&compiler.find()??)?.join("\n"))?;
+            Ok(Status::Done)
         }
     }
 }
@@ -107,6 +118,11 @@ fn show(out: &mut impl Write, sycl: Result<Toolchain>) -> Result<Status> {
             };
             writeln!(out, "{name:11}{state}")?;
         }
+        let ocloc = match sycl.arch(Target::Intel) {
+            "" => "none that is current is on PATH, so code for Intel GPUs stays SPIR-V".to_owned(),
+            gpus => format!("`verify` compiles ahead of time for {gpus}"),
+        };
+        writeln!(out, "{:11}{ocloc}", "ocloc")?;
     }
 
     writeln!(
@@ -136,7 +152,7 @@ fn show(out: &mut impl Write, sycl: Result<Toolchain>) -> Result<Status> {
             "\nTo use plain make or cmake, and to run what they build:"
         )?;
         writeln!(out, "  {}", exports.join("\n  "))?;
-        writeln!(out, "or: eval \"$(cuport toolchain show --env)\"")?;
+        writeln!(out, "or: eval \"$(cuport toolchain env)\"")?;
     }
     Ok(Status::Done)
 }

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use clap::{ArgGroup, ValueEnum, ValueHint};
+use clap::{ArgGroup, FromArgMatches, ValueEnum, ValueHint};
 use rayon::prelude::*;
 
 use super::Status;
@@ -77,13 +77,17 @@ struct BuildArgs {
     #[arg(long, allow_hyphen_values = true)]
     flags: Vec<String>,
 
-    /// The NVIDIA architecture, such as sm_80 [default: $CUPORT_NVIDIA_ARCH]
+    /// The NVIDIA architecture, such as sm_80 [default: $CUPORT_NVIDIA_ARCH, or this machine's]
     #[arg(long, value_name = "ARCH")]
     nvidia_arch: Option<String>,
 
-    /// The AMD architecture, such as gfx90a [default: $CUPORT_AMD_ARCH]
+    /// The AMD architecture, such as gfx90a [default: $CUPORT_AMD_ARCH, or this machine's]
     #[arg(long, value_name = "ARCH")]
     amd_arch: Option<String>,
+
+    /// Intel GPUs to compile for ahead of time [default: $CUPORT_INTEL_ARCH, or pvc,bmg_g21 with ocloc]
+    #[arg(long, value_name = "LIST")]
+    intel_arch: Option<String>,
 
     /// How to build [default: by the files in DIR]
     #[arg(long, value_name = "SYSTEM", value_parser = system_parser())]
@@ -109,9 +113,13 @@ struct BuildArgs {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Running")]
 struct RunArgs {
-    /// Run the program on the CPU, and on each other target that has a device here
+    /// Run the program on the CPU and on each GPU here; with nvcc, compare it with the original
     #[arg(long)]
     run: bool,
+
+    /// Do not build and run the original, though nvcc and a GPU are there
+    #[arg(long, requires = "runs", conflicts_with = "compares")]
+    no_compare: bool,
 
     /// Run this shell command in the built copy, in place of the program
     #[arg(long, conflicts_with = "args")]
@@ -200,6 +208,37 @@ fn parse_bound(text: &str) -> Result<f64> {
     let bound: f64 = text.parse()?;
     ensure!(bound >= 0.0 && bound.is_finite(), "it must be 0 or more");
     Ok(bound)
+}
+
+/// Builds, with the default options, what `paths` in the project at `root` have become in `out`.
+pub fn after_migration(
+    paths: &[PathBuf],
+    root: &Path,
+    out: &Path,
+    mut project: ProjectOptions,
+) -> Result<Status> {
+    let moved = |path: &Path| {
+        let real = dunce::canonicalize(path)?;
+        let moved = real.strip_prefix(root).map(|below| out.join(below));
+        anyhow::Ok(moved.unwrap_or(real))
+    };
+    let mut line = vec![PathBuf::from("verify")];
+    for path in paths {
+        let mut dir = moved(path)?;
+        if !path.is_dir() {
+            dir.pop();
+        }
+        line.push(dir);
+    }
+    let include_dirs = project.include_dirs.iter().flat_map(|dir| moved(dir));
+    project.include_dirs = include_dirs.filter(|dir| dir.is_dir()).collect();
+    project.root = None;
+    let command = <Args as clap::Args>::augment_args(clap::Command::new("verify"));
+    let defaults = Args::from_arg_matches(&command.try_get_matches_from(line)?)?;
+    run(Args {
+        project,
+        ..defaults
+    })
 }
 
 pub fn run(args: Args) -> Result<Status> {
@@ -299,6 +338,7 @@ impl Args {
             build_args: build.build_arg.clone(),
             nvidia_arch: build.nvidia_arch.clone().or(setting("CUPORT_NVIDIA_ARCH")),
             amd_arch: build.amd_arch.clone().or(setting("CUPORT_AMD_ARCH")),
+            intel_arch: build.intel_arch.clone().or(setting("CUPORT_INTEL_ARCH")),
             build_dir: verify::folder(&build_dir)?,
             build_timeout: build.build_timeout,
             jobs_per_build,
@@ -312,7 +352,7 @@ impl Args {
 
 impl RunArgs {
     fn invocation(&self) -> Option<Invocation> {
-        let is_asked = self.run || self.command.is_some() || self.reference().is_some();
+        let is_asked = self.run || [&self.command, &self.expect, &self.against] != [&None; 3];
         is_asked.then(|| Invocation {
             program: self.program.clone(),
             args: self.args.clone(),
@@ -323,7 +363,8 @@ impl RunArgs {
 
     fn reference(&self) -> Option<Reference> {
         let recorded = self.expect.clone().map(Reference::Recorded);
-        recorded.or(self.against.clone().map(Reference::Original))
+        let named = recorded.or(self.against.clone().map(Reference::Original));
+        named.or((!self.no_compare).then_some(Reference::WhereAtHand))
     }
 
     fn comparison(&self) -> Comparison {
@@ -333,6 +374,7 @@ impl RunArgs {
                 absolute: self.abs_tolerance,
             }),
             ignore: self.ignore.clone(),
+            varying: None,
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Compares a program's output with the original's.
 
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use bstr::ByteSlice;
@@ -9,6 +10,12 @@ use serde::Serialize;
 static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
     let number = r"(?-u)[-+]?(?:(?:\d+\.\d*|\.\d+)(?:[eE][-+]?\d+)?|\d+(?:[eE][-+]\d+)?|\bnan\b)";
     Regex::new(number).expect("the pattern is valid")
+});
+
+static MEASUREMENT: LazyLock<Regex> = LazyLock::new(|| {
+    let words = r"(?i)\b(time|elapsed|took|bandwidth|throughput|speedup|capability)\b";
+    let units = r"(\b|\d)([mnuµ]s|[mu]?secs?|(milli|micro)?seconds|[kmgt]i?b(/s|ps)|[mgt]flops?)\b";
+    Regex::new(&format!("{words}|{units}")).expect("the pattern is valid")
 });
 
 /// Two numbers are equal if they lie within either bound.
@@ -25,6 +32,8 @@ pub struct Comparison {
     pub tolerance: Option<Tolerance>,
     /// Lines that match one of these are left out on both sides.
     pub ignore: Vec<Regex>,
+    /// If set, numbers do not count in lines of measurements, nor in lines with these words.
+    pub varying: Option<HashSet<Vec<u8>>>,
 }
 
 /// The first place where two outputs differ.
@@ -57,6 +66,18 @@ impl Comparison {
         }
     }
 
+    /// The comparison for a program whose two runs printed these. `None` if more than numbers differ.
+    pub fn allowing_for(&self, first: &[u8], second: &[u8]) -> Option<Comparison> {
+        let pairs = self.lines(first).zip(self.lines(second));
+        let differing = pairs.filter(|((_, first), (_, second))| first != second);
+        let lenient = Comparison {
+            varying: Some(differing.map(|((_, line), _)| words(line)).collect()),
+            ..self.clone()
+        };
+        let is_steady = lenient.difference(first, second).is_none();
+        is_steady.then_some(lenient)
+    }
+
     /// Whether any line of `output` takes part in a comparison.
     pub fn sees(&self, output: &[u8]) -> bool {
         self.lines(output).next().is_some()
@@ -74,16 +95,21 @@ impl Comparison {
         let Some(tolerance) = self.tolerance.filter(|_| left != right) else {
             return left == right;
         };
-        // Padding changes with a number's sign and length.
-        let words = |line| {
-            NUMBER
-                .split(line)
-                .map(|text| text.fields().collect::<Vec<_>>())
-        };
+        let text = words(left);
+        let varies = |listed: &HashSet<_>| listed.contains(&text) || MEASUREMENT.is_match(left);
         let mut numbers = NUMBER.find_iter(left).zip(NUMBER.find_iter(right));
-        words(left).eq(words(right))
-            && numbers.all(|(left, right)| tolerance.admits(left.as_bytes(), right.as_bytes()))
+        text == words(right)
+            && (numbers.all(|(left, right)| tolerance.admits(left.as_bytes(), right.as_bytes()))
+                || self.varying.as_ref().is_some_and(varies))
     }
+}
+
+/// A line without its numbers, and without its padding, which changes with their signs and lengths.
+fn words(line: &[u8]) -> Vec<u8> {
+    let between = NUMBER
+        .split(line)
+        .map(|text| bstr::join(" ", text.fields()));
+    bstr::join("\n", between)
 }
 
 impl Tolerance {

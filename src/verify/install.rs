@@ -7,6 +7,8 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
+use super::plugin;
+
 /// From conda-forge, each with the start of its version.
 const COMPILERS: &[Package] = &[
     ("dpcpp_linux-64", "2025.3.2"),
@@ -51,11 +53,22 @@ type Package = (&'static str, &'static str);
 
 /// Installs what `folder` lacks. `say` is told of each download before it starts.
 pub fn install(folder: &Path, extras: Extras, say: &dyn Fn(String)) -> Result<()> {
+    download(folder, extras, say)?;
+    expose_openmp(folder)?;
+    if !plugin::due(folder).is_empty() {
+        let _lock = lock(folder)?;
+        say("Building the run-time plug-ins for NVIDIA and AMD".into());
+        plugin::build(&plugin::due(folder), folder)?;
+    }
+    Ok(())
+}
+
+fn download(folder: &Path, extras: Extras, say: &dyn Fn(String)) -> Result<()> {
     let pocl = folder.join("pocl");
     let lacks_pocl = || extras.pocl && !missing_from_conda(POCL, &pocl).is_empty();
     let lacks_libraries = || extras.libraries && !missing_libraries(folder).is_empty();
     if missing_from_conda(COMPILERS, folder).is_empty() && !lacks_libraries() && !lacks_pocl() {
-        return expose_openmp(folder);
+        return Ok(());
     }
     ensure!(
         cfg!(all(target_os = "linux", target_arch = "x86_64")),
@@ -97,7 +110,7 @@ pub fn install(folder: &Path, extras: Extras, say: &dyn Fn(String)) -> Result<()
             .args(specs(&missing, "=="));
         finish(&mut pip, "pip")?;
     }
-    expose_openmp(folder)
+    Ok(())
 }
 
 /// icpx does not search the folder in which conda puts OpenMP's header.

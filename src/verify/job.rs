@@ -12,9 +12,10 @@ use super::origin::Origin;
 use super::process::Ending;
 use super::project::{self, Project, System};
 use super::recipe::Cook;
+use super::reference::{Expected, Trial};
 use super::report::{CompileError, Report, RunReport, Status, TargetReport, Verdict};
 use super::toolchain::Device;
-use super::{Invocation, Options, Target, Toolchain, Verifier, inputs};
+use super::{Difference, Invocation, Options, Target, Toolchain, Verifier, inputs};
 use crate::rules::Library;
 
 /// How much of each of a program's streams a report holds.
@@ -127,13 +128,14 @@ impl Job<'_> {
         report: &mut Report,
     ) -> Result<bool> {
         let _lock = self.lock()?;
-        let expected = match (&self.options.reference, &self.options.run) {
-            (Some(reference), Some(run)) => {
-                let folder = self.folder.join("original");
-                Some(reference.output(self.project, run, &folder, self.options)?)
-            }
-            _ => None,
-        };
+        let trial = self.options.run.as_ref().map(|invocation| Trial {
+            migrated: self.project,
+            origin,
+            invocation,
+            folder: self.folder.join("original"),
+            options: self.options,
+        });
+        let expected = trial.map_or(Ok(None), |trial| trial.expected(&mut report.notes))?;
         let mut has_run = false;
         for attempt in self.build_all(targets, &mut report.notes)? {
             self.add_errors(&attempt, origin, &mut report.errors);
@@ -142,13 +144,7 @@ impl Job<'_> {
                 if let (Status::Built, Some(run)) = (result.status, &self.options.run) {
                     let device = self.toolchain.device(target).map_err(|lack| anyhow!(lack));
                     let ran = device.and_then(|device| {
-                        self.run(
-                            run,
-                            &attempt.build,
-                            device,
-                            expected.as_deref(),
-                            &mut result,
-                        )
+                        self.run(run, &attempt.build, device, expected.as_ref(), &mut result)
                     });
                     has_run |= ran.is_ok();
                     if let Err(error) = ran {
@@ -180,7 +176,9 @@ impl Job<'_> {
     /// One build for all costs half of one for each. Only if it fails must they be told apart.
     fn build_all(&self, targets: &[Target], notes: &mut Vec<String>) -> Result<Vec<Attempt>> {
         let together = self.build(targets)?;
-        let groups = targets.chunk_by(|a, b| a.instruction_set() == b.instruction_set());
+        let mut targets = targets.to_vec();
+        targets.sort_by_key(|&target| self.built_as(target));
+        let groups = targets.chunk_by(|&a, &b| self.built_as(a) == self.built_as(b));
         let groups: Vec<_> = groups.collect();
         if together.build.failure.is_none() || groups.len() == 1 {
             return Ok(vec![together]);
@@ -196,13 +194,17 @@ impl Job<'_> {
         Ok(alone)
     }
 
+    /// The targets that take plain SPIR-V share a build, and an entry of the cache.
+    fn built_as(&self, target: Target) -> Target {
+        match self.options.arch(self.toolchain, target) {
+            "" => Target::Cpu,
+            _ => target,
+        }
+    }
+
     fn build(&self, targets: &[Target]) -> Result<Attempt> {
-        // So that the SPIR-V targets, alone or together, are one entry of the cache.
-        let spirv_as_cpu = |&target: &Target| match target {
-            Target::Intel | Target::Pocl => Target::Cpu,
-            other => other,
-        };
-        let mut distinct: Vec<_> = targets.iter().map(spirv_as_cpu).collect();
+        let mut distinct: Vec<_> = targets.iter().map(|&one| self.built_as(one)).collect();
+        distinct.sort();
         distinct.dedup();
         let folder = self.folder.join(super::list(&distinct).replace(',', "-"));
         let cook = Cook {
@@ -273,17 +275,13 @@ impl Job<'_> {
         invocation: &Invocation,
         build: &Build,
         device: Device,
-        expected: Option<&[u8]>,
+        expected: Option<&Expected>,
         result: &mut TargetReport,
     ) -> Result<()> {
         let mut environment = self.toolchain.environment();
         environment.extend(device.environment);
         let outcome = invocation.run(self.project, build, &environment, result.target.name())?;
-        let compare = |expected| {
-            self.options
-                .comparison
-                .difference(expected, &outcome.stdout)
-        };
+        let compare = |it: &Expected| it.comparison.difference(&it.output, &outcome.stdout);
         let difference = expected.and_then(compare);
         (result.status, result.reason) = match (&difference, outcome.ending) {
             (_, ending) if !ending.is_success() => {
@@ -293,9 +291,20 @@ impl Job<'_> {
             _ if outcome.stderr.windows(12).any(|it| it == b"SYCL error: ") => {
                 (Status::RunFailed, Some("a SYCL call failed".to_owned()))
             }
-            (Some(difference), _) => {
-                let reason = format!("the output differs at line {}", difference.line);
-                (Status::WrongOutput, Some(reason))
+            (Some(Difference { line, .. }), _) => {
+                let reason = format!("the output differs at line {line}");
+                match expected.is_some_and(|expected| expected.is_asked_for) {
+                    true => (Status::WrongOutput, Some(reason)),
+                    false if result.target == Target::Nvidia => {
+                        let help = "--against takes --ignore and --tolerance";
+                        let reason = format!("{reason} from the original's; {help}");
+                        (Status::WrongOutput, Some(reason))
+                    }
+                    false => {
+                        let reason = format!("{reason} from the original's, on another device");
+                        (Status::Ran, Some(reason))
+                    }
+                }
             }
             (None, _) if expected.is_some() => (Status::Matched, None),
             (None, _) => (Status::Ran, None),

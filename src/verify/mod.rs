@@ -9,6 +9,7 @@ mod install;
 mod job;
 mod log;
 mod origin;
+mod plugin;
 mod process;
 mod project;
 mod recipe;
@@ -58,6 +59,8 @@ pub struct Options {
     pub build_args: Vec<String>,
     pub nvidia_arch: Option<String>,
     pub amd_arch: Option<String>,
+    /// The Intel GPUs to compile for ahead of time. Empty for none.
+    pub intel_arch: Option<String>,
     pub build_dir: PathBuf,
     pub build_timeout: Duration,
     pub jobs_per_build: usize,
@@ -65,6 +68,18 @@ pub struct Options {
     pub run: Option<Invocation>,
     pub reference: Option<Reference>,
     pub comparison: Comparison,
+}
+
+impl Options {
+    fn arch<'a>(&'a self, toolchain: &'a Toolchain, target: Target) -> &'a str {
+        let named = match target {
+            Target::Nvidia => self.nvidia_arch.as_deref(),
+            Target::Amd => self.amd_arch.as_deref(),
+            Target::Intel => self.intel_arch.as_deref(),
+            Target::Cpu | Target::Pocl => None,
+        };
+        named.unwrap_or_else(|| toolchain.arch(target))
+    }
 }
 
 /// Verifies projects, from any number of threads.

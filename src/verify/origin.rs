@@ -61,6 +61,13 @@ impl Origin {
         })
     }
 
+    /// The folder of the CUDA project that `dir` stems from, if it is still there.
+    pub fn original_folder(&self, dir: &Path) -> Option<PathBuf> {
+        let below = dir.strip_prefix(&self.root).ok()?;
+        let folder = self.root.join(&self.state.root).join(below);
+        (!self.state.is_in_place() && folder.is_dir()).then_some(folder)
+    }
+
     fn record(&self, file: &Path) -> Option<&Record> {
         self.state.record(file.strip_prefix(&self.root).ok()?)
     }

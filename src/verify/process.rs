@@ -9,6 +9,7 @@ use std::{fmt, thread};
 
 use anyhow::{Context, Result};
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
+use tempfile::NamedTempFile;
 
 /// A program that prints in an endless loop would fill the disk before its time is up.
 const OUTPUT_LIMIT: u64 = 256 << 20;
@@ -89,17 +90,21 @@ pub fn run(command: &mut Command, out: &File, err: &File, deadline: Instant) -> 
 
 /// What a quick query such as `--version` prints on standard output, if it succeeds.
 pub fn ask(command: &mut Command) -> Option<String> {
-    let out = tempfile::NamedTempFile::new().ok()?;
+    let (ending, [out, _]) = query(command).ok()?;
+    ending.is_success().then_some(out)
+}
+
+/// What such a query prints on standard error.
+pub fn complaints(command: &mut Command) -> String {
+    query(command).map_or(String::new(), |(_, [_, err])| err)
+}
+
+fn query(command: &mut Command) -> Result<(Ending, [String; 2])> {
+    let (out, err) = (NamedTempFile::new()?, NamedTempFile::new()?);
     let deadline = Instant::now() + Duration::from_secs(60);
-    let ending = run(
-        command,
-        out.as_file(),
-        &tempfile::tempfile().ok()?,
-        deadline,
-    )
-    .ok()?;
-    let text = fs::read(out.path()).ok()?;
-    (ending.is_success()).then(|| String::from_utf8_lossy(&text).into_owned())
+    let ending = run(command, out.as_file(), err.as_file(), deadline)?;
+    let text = |file| fs::read(file).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    Ok((ending, [text(out)?, text(err)?]))
 }
 
 /// Makes a signal that ends this process end the running commands first. They are in process groups

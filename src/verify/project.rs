@@ -30,12 +30,13 @@ pub struct Project {
 
 /// The top of the migrated tree that holds `dir`, or else `dir`.
 pub fn root_of(dir: &Path) -> &Path {
-    let is_root = |folder: &&Path| {
-        let marks = [".cuport", "cuport/base.hpp", "cuport/sycl.mk"];
-        let more = ["cuport/sycl.cmake", "cuport/hip.mk", "cuport/hip.cmake"];
-        (marks.iter().chain(&more)).any(|mark| folder.join(mark).exists())
-    };
-    dir.ancestors().find(is_root).unwrap_or(dir)
+    dir.ancestors().find(|up| is_root(up)).unwrap_or(dir)
+}
+
+fn is_root(folder: &Path) -> bool {
+    let marks = [".cuport", "cuport/base.hpp", "cuport/sycl.mk"];
+    let more = ["cuport/sycl.cmake", "cuport/hip.mk", "cuport/hip.cmake"];
+    (marks.iter().chain(&more)).any(|mark| folder.join(mark).exists())
 }
 
 /// An existing folder's path, without links.
@@ -90,6 +91,11 @@ impl Project {
         } else {
             Language::Sycl
         }
+    }
+
+    /// Whether cuport has written its tree.
+    pub fn is_migrated(&self) -> bool {
+        is_root(&self.inputs.root)
     }
 
     /// Whether any of its files, or of those that they include, includes `header`.

@@ -10,18 +10,12 @@ use anyhow::{Result, ensure};
 use super::inputs::inside;
 use super::project::{Project, System};
 use super::{Options, Target, Toolchain, target};
+use crate::build::compiler_flags;
 use crate::rules::Library;
 use crate::source::{Kind, Target as Language};
 
 /// The folder, inside the copy, for what CMake or a plain compile writes.
 const OUTPUT: &str = "cuport-build";
-
-/// As in `sycl.mk` and `sycl.cmake`.
-const NVIDIA_TUNING: [&str; 3] = [
-    "-unroll-threshold=2000",
-    "-unroll-partial-threshold=200",
-    "-disable-machine-sink",
-];
 
 /// Commands in stages. All of a stage's run, and the next stage only if they succeed.
 pub struct Recipe {
@@ -77,7 +71,7 @@ impl Cook<'_> {
             }
             System::Sources => {
                 let left = self.project.sources(&[Kind::Cuda]);
-                if let Some(source) = left.first() {
+                if let (Some(source), false) = (left.first(), self.project.is_migrated()) {
                     anyhow::bail!("{} is CUDA; run `cuport migrate` first", source.display());
                 }
                 let mut common = [self.language_flags(toolchain, targets), flags].concat();
@@ -87,8 +81,7 @@ impl Cook<'_> {
                 let mut link = vec![
                     format!("-L{prefix}/lib"),
                     format!("-Wl,-rpath,{prefix}/lib"),
-                    // As under GCC, the system's math library comes first.
-                    "-Wl,-lm".into(),
+                    compiler_flags::LINK.flags.into(),
                 ];
                 link.extend(libraries.iter().flat_map(|used| &used.link).map(placed));
                 self.sources(&toolchain.compiler, &common, &link)?
@@ -96,9 +89,17 @@ impl Cook<'_> {
         };
         for command in stages.iter_mut().flatten() {
             command.envs(toolchain.environment());
+            // Unless one is named, a Makefile's own `ARCH=` may still choose NVIDIA's.
             let nvidia = self.options.nvidia_arch.iter();
             command.envs(nvidia.map(|arch| ("CUPORT_NVIDIA_ARCH", arch)));
-            command.env("CUPORT_AMD_ARCH", self.amd_arch(toolchain));
+            command.env("CUPORT_GPUS", toolchain.gpus());
+            command.env("CUPORT_AMD_ARCH", self.options.arch(toolchain, Target::Amd));
+            if targets.contains(&Target::Intel) {
+                command.env(
+                    "CUPORT_INTEL_ARCH",
+                    self.options.arch(toolchain, Target::Intel),
+                );
+            }
         }
         Ok(Recipe { stages })
     }
@@ -186,16 +187,11 @@ impl Cook<'_> {
         [self.search_flags(), self.options.flags.clone()].concat()
     }
 
-    fn amd_arch(&self, toolchain: &Toolchain) -> &str {
-        let named = self.options.amd_arch.as_deref();
-        named.unwrap_or(toolchain.amd_arch())
-    }
-
     /// The same as in the files that migrated builds include.
     fn language_flags(&self, toolchain: &Toolchain, targets: &[Target]) -> Vec<String> {
-        let (nvidia, amd) = (&self.options.nvidia_arch, self.amd_arch(toolchain));
+        let arch = |target| self.options.arch(toolchain, target);
         if toolchain.language == Language::Hip {
-            let arch = format!("--offload-arch={amd}");
+            let arch = format!("--offload-arch={}", arch(Target::Amd));
             let flags = [
                 "-std=c++17",
                 "-O2",
@@ -204,44 +200,35 @@ impl Cook<'_> {
                 &arch,
             ];
             let mut flags: Vec<_> = flags.map(String::from).into();
-            if self.project.sources(&[Kind::Cpp]).len() > 1 {
+            if self.project.sources(&[Kind::Cuda, Kind::Cpp]).len() > 1 {
                 flags.push("-fgpu-rdc".into());
             }
             return flags;
         }
-        let triple = |target: &Target| match target {
-            Target::Cpu | Target::Intel | Target::Pocl => "spir64".into(),
-            Target::Nvidia => format!("nvidia_gpu_{}", nvidia.as_deref().unwrap_or("sm_90")),
-            Target::Amd => format!("amd_gpu_{amd}"),
+        let (mut triples, mut flags) = (Vec::new(), compiler_flags::common());
+        let mut add = |target: Target, group: Option<compiler_flags::Group>| {
+            if targets.contains(&target) {
+                let archs = arch(target).split_terminator(',');
+                triples.extend(archs.map(|arch| format!("{}_gpu_{arch}", target.name())));
+                flags.extend(group.iter().flat_map(|group| [" ", group.flags]));
+            }
         };
-        // If AMD's comes first, the driver hands its options to the SPIR-V compiler, which then fails.
-        let mut targets = targets.to_vec();
-        targets.sort_by_key(|&target| (target != Target::Nvidia, target == Target::Amd));
-        let mut triples: Vec<String> = targets.iter().map(triple).collect();
-        triples.dedup();
-        let flags = [
-            "-fsycl",
-            "-std=c++20",
-            "-O2",
-            "-ffp-model=precise",
-            "-foffload-fp32-prec-div",
-            "-foffload-fp32-prec-sqrt",
-            "-fno-sycl-id-queries-fit-in-int",
-            "-fno-strict-aliasing",
-            "-Xarch_host",
-            "-fwrapv",
-            "-Wno-c++11-narrowing",
-            &format!("-fsycl-targets={}", triples.join(",")),
-        ];
-        let tuning = NVIDIA_TUNING
+        add(Target::Nvidia, Some(compiler_flags::NVIDIA));
+        add(Target::Intel, None);
+        add(Target::Amd, Some(compiler_flags::AMD));
+        if targets
             .iter()
-            .filter(|_| targets.contains(&Target::Nvidia));
-        let tuning =
-            tuning.flat_map(|option| ["-Xarch_nvptx64".into(), format!("-mllvm={option}")]);
-        // icpx would turn pairs of math calls into calls of a vector library that AMD's GPUs lack.
-        let amd = targets.contains(&Target::Amd).then_some("-fveclib=none");
-        let flags = flags.into_iter().chain(amd).map(String::from);
-        flags.chain(tuning).collect()
+            .any(|target| target.instruction_set() == "spir64")
+        {
+            // If AMD's comes first, the driver hands its options to the SPIR-V compiler, which fails.
+            triples.insert(targets.contains(&Target::Nvidia).into(), "spir64".into());
+        }
+        let triples = format!("-fsycl-targets={}", triples.join(","));
+        flags
+            .split(' ')
+            .map(String::from)
+            .chain([triples])
+            .collect()
     }
 
     /// Compiles each source by itself, which is all that a compiler cache can store, then links.
@@ -285,6 +272,11 @@ impl Cook<'_> {
             let relative = Path::new(".").join(source.strip_prefix(&inputs.dir)?);
             let mut compile = self.command(words[0]);
             compile.args(&words[1..]).args(flags).args(&search);
+            // `--keep-names` leaves migrated sources their `.cu`.
+            if Kind::of_source(source) == Some(Kind::Cuda) && !compiler.ends_with("nvcc") {
+                let is_hip = self.project.language() == Language::Hip;
+                compile.args(["-x", if is_hip { "hip" } else { "c++" }]);
+            }
             compile.arg("-c").arg(relative).args(["-o", &object]);
             compiles.push(compile);
             linker.arg(object);

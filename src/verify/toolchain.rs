@@ -8,10 +8,15 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, anyhow};
 
+use super::plugin::Plugin;
 use super::{Target, process};
+use crate::build::compiler_flags;
 use crate::source::Target as Language;
 
 const INSTALL: &str = "run `cuport toolchain install`";
+
+/// One GPU for data centres, and one for desktops.
+const INTEL_ARCH: &str = "pvc,bmg_g21";
 
 /// Where `toolchain install` puts the compilers.
 pub fn folder() -> Result<PathBuf> {
@@ -35,6 +40,8 @@ pub struct Toolchain {
     pub rocm_device_libs: Option<PathBuf>,
     devices: OnceLock<Vec<String>>,
     pocl_devices: OnceLock<Vec<String>>,
+    gpus: OnceLock<String>,
+    has_ocloc: OnceLock<bool>,
 }
 
 /// A device that programs can run on.
@@ -79,6 +86,8 @@ impl Toolchain {
             prefix,
             devices: OnceLock::new(),
             pocl_devices: OnceLock::new(),
+            gpus: OnceLock::new(),
+            has_ocloc: OnceLock::new(),
         })
     }
 
@@ -100,10 +109,47 @@ impl Toolchain {
         }
     }
 
-    /// The AMD architecture to build for unless the user names one. HIP knows gfx942 from 6 on.
-    pub fn amd_arch(&self) -> &'static str {
+    /// The architectures of this machine's GPUs, as `CUPORT_GPUS` holds them.
+    pub fn gpus(&self) -> &str {
+        self.gpus.get_or_init(|| {
+            let set = env::var("CUPORT_GPUS").ok();
+            let found = set.or_else(|| match self.language {
+                Language::Hip => Some(self.device(Target::Amd).ok()?.name),
+                Language::Sycl => {
+                    let mut script = Command::new("/bin/sh");
+                    script.args(["-c", compiler_flags::GPU_SCRIPT, "sh"]);
+                    process::ask(script.arg(&self.prefix).envs(self.environment()))
+                }
+            });
+            let words: Vec<_> = found
+                .iter()
+                .flat_map(|all| all.split_whitespace())
+                .collect();
+            words.join(" ")
+        })
+    }
+
+    /// The architectures to build for unless the user names some. Empty for SPIR-V alone.
+    pub fn arch(&self, target: Target) -> &str {
+        let present = |start| self.gpus().split(' ').find(|gpu| gpu.starts_with(start));
+        // HIP knows gfx942 from 6 on.
         let is_old = self.version.starts_with("HIP version: 5.");
-        if is_old { "gfx90a" } else { "gfx942" }
+        match target {
+            Target::Nvidia => present("sm_").unwrap_or(compiler_flags::NVIDIA_ARCH),
+            Target::Amd if is_old => present("gfx").unwrap_or("gfx90a"),
+            Target::Amd => present("gfx").unwrap_or(compiler_flags::AMD_ARCH),
+            Target::Intel if self.has_ocloc() => INTEL_ARCH,
+            _ => "",
+        }
+    }
+
+    /// Whether Intel's offline compiler is there, and new enough to know all of [`INTEL_ARCH`].
+    fn has_ocloc(&self) -> bool {
+        *self.has_ocloc.get_or_init(|| {
+            let mut query = Command::new("ocloc");
+            query.args(["ids", "bmg-g21"]).envs(self.environment());
+            process::ask(&mut query).is_some_and(|answer| answer.contains("Matched ids"))
+        })
     }
 
     /// The flags that tell a SYCL compiler where the vendors' files are.
@@ -184,33 +230,48 @@ impl Toolchain {
     }
 
     fn list_devices(&self, environment: &[(&str, OsString)]) -> Vec<String> {
-        let lister = match self.language {
+        let listing = process::ask(self.lister().envs(environment.iter().cloned()));
+        let lines = listing.iter().flat_map(|listing| listing.lines());
+        lines.map(str::to_owned).collect()
+    }
+
+    fn lister(&self) -> Command {
+        let name = match self.language {
             Language::Sycl => "sycl-ls",
             Language::Hip => "rocm_agent_enumerator",
         };
-        let mut command = Command::new(self.prefix.join("bin").join(lister));
+        let mut command = Command::new(self.prefix.join("bin").join(name));
         command
             .envs(self.environment())
-            .envs(environment.iter().cloned())
             .env_remove("ONEAPI_DEVICE_SELECTOR");
-        let listing = process::ask(&mut command).unwrap_or_default();
-        listing.lines().map(str::to_owned).collect()
+        command
     }
 
     fn why_no_device(&self, target: Target) -> String {
-        let (adapter, vendor) = match target {
-            Target::Cpu => return "sycl-ls lists no CPU; it needs Intel's OpenCL runtime".into(),
-            Target::Pocl => return "sycl-ls does not list PoCL; it must be 6 or later".into(),
-            Target::Intel => return "sycl-ls lists no Intel GPU".into(),
-            Target::Nvidia => ("cuda", "NVIDIA"),
-            Target::Amd => ("hip", "AMD"),
+        let Some(plugin) = Plugin::of(target) else {
+            let reason = match target {
+                Target::Cpu => "sycl-ls lists no CPU; it needs Intel's OpenCL runtime",
+                Target::Pocl => "sycl-ls does not list PoCL; it must be 6 or later",
+                _ => "sycl-ls lists no Intel GPU; one needs Intel's compute runtime",
+            };
+            return reason.into();
         };
-        let plug_in = format!("lib/libur_adapter_{adapter}.so.0");
-        if self.prefix.join(plug_in).exists() {
-            format!("sycl-ls lists no {vendor} GPU")
-        } else {
-            format!("this compiler has no {vendor} run-time plug-in; the open-source DPC++ has one")
+        let Plugin { vendor, back_end } = plugin;
+        if !plugin.path(&self.prefix).exists() {
+            let installed = folder().unwrap_or_default().join("bin/icpx");
+            let switch = match prefix_of(&installed).as_ref() == Some(&self.prefix) {
+                true => String::new(),
+                false => format!(", and set CUPORT_CXX={}", installed.display()),
+            };
+            return format!("this compiler has no {vendor} run-time plug-in; {INSTALL}{switch}");
         }
+        // cuport's plug-in says what it lacks when it is asked for by name.
+        let selector = format!("{back_end}:*");
+        let said = process::complaints(self.lister().env("ONEAPI_DEVICE_SELECTOR", selector));
+        let cause = said.lines().find_map(|line| line.split_once(" plug-in: "));
+        cause.map_or(format!("sycl-ls lists no {vendor} GPU"), |(_, cause)| {
+            cause.to_owned()
+        })
     }
 }
 

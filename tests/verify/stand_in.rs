@@ -318,7 +318,7 @@ fn the_toolchain_says_what_builds_and_what_runs() {
     let shown = program("").cuport("toolchain show");
     for line in [
         "cpu        yes     yes   Test CPU",
-        "nvidia     yes     no    this compiler has no NVIDIA run-time plug-in",
+        "nvidia     yes     no    this compiler has no NVIDIA run-time plug-in; run `cuport",
         "export LD_LIBRARY_PATH=",
     ] {
         assert!(shown.stdout.contains(line), "{}", shown.stdout);

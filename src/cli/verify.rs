@@ -222,13 +222,14 @@ pub fn after_migration(
         let moved = real.strip_prefix(root).map(|below| out.join(below));
         anyhow::Ok(moved.unwrap_or(real))
     };
+    let here = dunce::canonicalize(".")?;
     let mut line = vec![PathBuf::from("verify")];
     for path in paths {
         let mut dir = moved(path)?;
         if !path.is_dir() {
             dir.pop();
         }
-        line.push(dir);
+        line.push(Path::new(".").join(pathdiff::diff_paths(&dir, &here).unwrap_or(dir)));
     }
     let include_dirs = project.include_dirs.iter().flat_map(|dir| moved(dir));
     project.include_dirs = include_dirs.filter(|dir| dir.is_dir()).collect();

@@ -45,6 +45,15 @@ fn an_error_is_shown_once_and_at_its_line_in_the_original() {
 }
 
 #[test]
+fn migrating_with_verify_fails_at_the_original_s_line() {
+    let scene = Scene::new(&[("cuda/main.cpp", "\nint main() { return missing; }\n")]);
+    assert_eq!(finish(&mut scene.command("toolchain install")).code, 0);
+    let outcome = finish(&mut scene.command("migrate cuda -o app --verify"));
+    assert_eq!(outcome.code, 1);
+    assert!(outcome.stdout.contains("  from cuda/main.cpp:2\n"), "{}", outcome.stdout);
+}
+
+#[test]
 fn a_link_error_fails() {
     let scene = Scene::new(&[("app/main.cpp", "int f();\nint main() { return f(); }\n")]);
     let outcome = scene.verify_really("app --target cpu --format json");

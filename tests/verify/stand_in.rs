@@ -272,6 +272,67 @@ fn the_original_is_built_and_run_where_there_is_a_gpu() {
     assert_eq!(compare(8).summary(), (1, "wrong-output".into()));
 }
 
+/// A project whose migrated program and original print what the shell commands do.
+fn beside_its_original(migrated: &str, original: &str) -> Scene {
+    let scene = Scene::new(&[("cuda/main.cu", "int main() {}")]);
+    assert_eq!(scene.cuport("migrate cuda -o app").code, 0);
+    scene.write("app/main.cpp", migrated);
+    scene.write("cuda/main.cu", original);
+    let devices = "echo '[opencl:cpu] CPU'; echo '[cuda:gpu] Old 7.5 [CUDA 13.0]'; \
+                   echo '[cuda:gpu] New 12.0 [CUDA 13.0]'";
+    scene.script("tools/bin/sycl-ls", devices);
+    scene.script("tools/bin/nvcc", super::STAND_IN);
+    scene.script("tools/bin/nvidia-smi", "echo 'GPU 0: Test'");
+    scene
+}
+
+#[test]
+fn a_run_is_compared_with_the_original_but_for_its_measurements() {
+    let original = "echo sum 7; echo took 5 ms PASS; echo seed $$";
+    let scene = beside_its_original("echo sum $1; echo took 9 ms $2; echo seed 1", original);
+    let run = |rest: &str| scene.verify(&format!("app --target cpu,nvidia --run {rest}")).summary();
+    assert_eq!(run("-- 7 PASS"), (0, "matched matched".into()));
+    assert!(scene.calls().contains("-fsycl-targets=nvidia_gpu_sm_75,spir64 "));
+    assert_eq!(run("-- 8 PASS"), (1, "ran wrong-output".into()));
+    assert_eq!(run("-- 7 FAIL"), (1, "ran wrong-output".into()));
+    assert_eq!(run("--no-compare -- 8 PASS"), (0, "ran ran".into()));
+}
+
+#[test]
+fn an_original_that_nobody_asked_for_fails_nothing() {
+    let outcome = beside_its_original("echo 1", "exit 3").verify("app --target nvidia --run");
+    assert_eq!(outcome.summary(), (0, "ran".into()));
+    let note = "not compared with the original: the original exited with status 3";
+    assert_eq!(outcome.json()[0]["notes"], json!([note]));
+}
+
+#[test]
+fn a_current_ocloc_adds_builds_for_intel_s_gpus() {
+    let scene = program("true");
+    let builds_ahead = |options: &str| {
+        fs::write(scene.path("tools/bin/calls"), "").unwrap();
+        assert_eq!(scene.verify(&format!("app --no-cache {options}")).code, 0);
+        scene.calls().contains(",spir64,intel_gpu_pvc,intel_gpu_bmg_g21,amd_gpu_")
+    };
+    scene.script("tools/bin/ocloc", "echo 'Error: Invalid command line.'; exit 1");
+    assert!(!builds_ahead(""));
+    scene.script("tools/bin/ocloc", "echo 'Matched ids:'; echo 20.1.0");
+    assert!(builds_ahead(""));
+    assert!(!builds_ahead("--intel-arch ''"));
+}
+
+#[test]
+fn migrating_builds_only_when_asked_to() {
+    let scene = Scene::new(&[("cuda/a/main.cu", "int main() {}"), ("cuda/b/main.cu", "")]);
+    let unbuilt = scene.cuport("migrate cuda/a --root cuda -o out");
+    assert!(unbuilt.stderr.contains("Nothing has been compiled yet.\n"));
+    assert_eq!(scene.calls(), "");
+    let built = scene.cuport("migrate cuda/a --root cuda -o out --verify -D MINE");
+    assert_eq!(built.code, 0, "{}", built.stderr);
+    assert!(built.stdout.ends_with("out/a  built  built  built   built  clean\n"), "{}", built.stdout);
+    assert!(scene.calls().contains("-DMINE") && !built.stderr.contains("Nothing has"));
+}
+
 #[test]
 fn linking_with_an_intel_only_library_is_no_support_for_other_vendors() {
     let rules = "\

@@ -11,6 +11,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, FromArgMatches, ValueEnum, ValueHint};
+use path_clean::PathClean;
 use rayon::prelude::*;
 
 use super::Status;
@@ -223,20 +224,21 @@ pub fn after_migration(
         anyhow::Ok(moved.unwrap_or(real))
     };
     let here = dunce::canonicalize(".")?;
-    let mut line = vec![PathBuf::from("verify")];
+    let mut dirs = Vec::new();
     for path in paths {
         let mut dir = moved(path)?;
         if !path.is_dir() {
             dir.pop();
         }
-        line.push(Path::new(".").join(pathdiff::diff_paths(&dir, &here).unwrap_or(dir)));
+        dirs.push(pathdiff::diff_paths(&dir, &here).unwrap_or(dir).clean());
     }
     let include_dirs = project.include_dirs.iter().flat_map(|dir| moved(dir));
     project.include_dirs = include_dirs.filter(|dir| dir.is_dir()).collect();
     project.root = None;
     let command = <Args as clap::Args>::augment_args(clap::Command::new("verify"));
-    let defaults = Args::from_arg_matches(&command.try_get_matches_from(line)?)?;
+    let defaults = Args::from_arg_matches(&command.get_matches_from(["verify", "."]))?;
     run(Args {
+        dirs,
         project,
         ..defaults
     })

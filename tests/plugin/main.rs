@@ -32,7 +32,10 @@ static BUILT: LazyLock<PathBuf> = LazyLock::new(|| {
             Command::new("c++")
                 .args(["-std=c++17", "-shared", "-fPIC", "-w", "-idirafter"])
                 .arg(prefix.join("targets/x86_64-linux/include"))
-                .args([format!("-DCUPORT_{vendor}"), format!("-Wl,-soname,{library}")])
+                .args([
+                    format!("-DCUPORT_{vendor}"),
+                    format!("-Wl,-soname,{library}"),
+                ])
                 .arg(sources.join("driver.cpp"))
                 .arg("-o")
                 .arg(built.join(vendor).join(library)),
@@ -140,7 +143,10 @@ fn memory_is_allocated_filled_copied_and_freed() {
     let printed = "0123 0 .abcabcabcabcabc1234567812345678.xy.zw..";
     for played in Scene::expect("memory", &[], printed, &[]) {
         played.has(&["MemPrefetchAsync 64 to 0", "MemAdvise read-mostly"]);
-        assert_eq!(["MemFree\n", "MemFreeHost"].map(|it| played.count(it)), [2, 1]);
+        assert_eq!(
+            ["MemFree\n", "MemFreeHost"].map(|it| played.count(it)),
+            [2, 1]
+        );
     }
     Scene::expect("buffers", &[], "99 1 2 3 4 -1 -2 7 8 -3 -4 11 ", &[]);
 }
@@ -155,7 +161,8 @@ fn launches_reach_the_driver_with_their_shape_and_up_to_32_kb_of_arguments() {
             "ModuleGetGlobal _ZL7counter",
         ]);
     }
-    let said = ["a launch has 1024 threads in a block, and its kernel's registers or bounds allow 512"];
+    let said =
+        ["a launch has 1024 threads in a block, and its kernel's registers or bounds allow 512"];
     Scene::expect("too-wide", &[], "threw", &said);
 }
 
@@ -207,15 +214,22 @@ fn each_failure_is_named_once_and_crashes_nothing() {
         ("ModuleLoadData=222", "threw", "the driver ("),
         ("Init=803", "threw", "starting the driver failed"),
     ] {
-        let [nvidia, amd] = Scene::expect("one-launch", &[("STAND_IN_FAIL", failure)], printed, &[said]);
+        let [nvidia, amd] = Scene::expect(
+            "one-launch",
+            &[("STAND_IN_FAIL", failure)],
+            printed,
+            &[said],
+        );
         if failure.starts_with("ModuleLoadData") {
             assert!(nvidia.said[0].ends_with(" CUPORT_NVIDIA_ARCH=sm_86"));
             assert!(amd.said[0].ends_with(" CUPORT_AMD_ARCH=gfx90a"));
         }
     }
-    let full = "the GPU is out of memory: 1099511627776 bytes were asked for, and 536870912 are free";
+    let full =
+        "the GPU is out of memory: 1099511627776 bytes were asked for, and 536870912 are free";
     Scene::expect("too-much", &[], "1", &[full]);
-    let unsupported = "unsupported: pitched, stream-ordered and exportable allocations (urEnqueueUSM";
+    let unsupported =
+        "unsupported: pitched, stream-ordered and exportable allocations (urEnqueueUSM";
     Scene::expect("unsupported", &[], "threw", &[unsupported]);
 }
 
@@ -225,7 +239,10 @@ fn without_a_usable_driver_there_is_no_device() {
     Scene::expect("count", &too_old, "0", &["the driver is too old ("]);
     // Machines without such a GPU hear nothing of it, unless they ask.
     let asked = ("ONEAPI_DEVICE_SELECTOR", "cuda:*;hip:*");
-    for (failure, said) in [("Init=34", "no driver was found; install "), ("Init=100", "the driver finds no GPU")] {
+    for (failure, said) in [
+        ("Init=34", "no driver was found; install "),
+        ("Init=100", "the driver finds no GPU"),
+    ] {
         Scene::expect("count", &[("STAND_IN_FAIL", failure)], "0", &[]);
         Scene::expect("count", &[("STAND_IN_FAIL", failure), asked], "0", &[said]);
     }
@@ -248,7 +265,8 @@ fn the_toolchain_says_which_gpu_runs_or_what_it_lacks() {
 #[test]
 fn plain_make_and_cmake_build_for_the_gpu_that_is_there() {
     let folder = tempfile::tempdir().unwrap();
-    let lists = "cmake_minimum_required(VERSION 3.20)\nproject(app CUDA)\nadd_executable(app k.cu)\n";
+    let lists =
+        "cmake_minimum_required(VERSION 3.20)\nproject(app CUDA)\nadd_executable(app k.cu)\n";
     let source = "__global__ void k() {}\nint main() { k<<<3, 5>>>(); }\n";
     fs::create_dir(folder.path().join("cuda")).unwrap();
     for (name, text) in [
@@ -258,7 +276,11 @@ fn plain_make_and_cmake_build_for_the_gpu_that_is_there() {
     ] {
         fs::write(folder.path().join("cuda").join(name), text).unwrap();
     }
-    succeeds(cuport().args(["migrate", "cuda", "-o", "out"]).current_dir(&folder));
+    succeeds(
+        cuport()
+            .args(["migrate", "cuda", "-o", "out"])
+            .current_dir(&folder),
+    );
     let shell = |vendor: &str, script: &str| {
         let mut shell = Command::new("sh");
         let script = format!("eval \"$(\"$0\" toolchain env)\" && {script}");
@@ -268,8 +290,14 @@ fn plain_make_and_cmake_build_for_the_gpu_that_is_there() {
 
     let run = "STAND_IN_LOG=/dev/stdout ./app 2>&1";
     let built = shell("NVIDIA", &format!("make && {run}"));
-    assert!(built.contains(" -fsycl-targets=nvidia_gpu_sm_86,spir64 "), "{built}");
-    assert!(built.contains("grid=3,1,1 block=5,1,1") && !built.contains("no code"), "{built}");
+    assert!(
+        built.contains(" -fsycl-targets=nvidia_gpu_sm_86,spir64 "),
+        "{built}"
+    );
+    assert!(
+        built.contains("grid=3,1,1 block=5,1,1") && !built.contains("no code"),
+        "{built}"
+    );
     let elsewhere = shell("AMD", "./app 2>&1");
     assert_eq!(
         elsewhere,
@@ -279,5 +307,8 @@ fn plain_make_and_cmake_build_for_the_gpu_that_is_there() {
     let configure = "CXX=icpx cmake -B build -G 'Unix Makefiles' >&2 && cat build/CMakeFiles/app.dir/flags.make";
     assert!(shell("AMD", configure).contains("-fsycl-targets=spir64,amd_gpu_gfx90a "));
     let again = shell("AMD", &format!("CUPORT_TARGETS=nvidia {configure}"));
-    assert!(again.contains("-fsycl-targets=nvidia_gpu_sm_90 "), "{again}");
+    assert!(
+        again.contains("-fsycl-targets=nvidia_gpu_sm_90 "),
+        "{again}"
+    );
 }

@@ -1,6 +1,8 @@
 // Drives the plug-in through the real SYCL runtime. Its argument names a scene, which prints what
 // it sees. Kernels do not run, so a scene looks at the arguments that reach the driver.
+#define SYCL_EXT_ONEAPI_BACKEND_CUDA_EXPERIMENTAL 1
 #include <sycl/ext/oneapi/experimental/async_alloc/async_alloc.hpp>
+#include <sycl/ext/oneapi/experimental/backend/cuda.hpp>
 #include <sycl/sycl.hpp>
 
 #include <cstdio>

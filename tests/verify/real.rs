@@ -50,7 +50,11 @@ fn migrating_with_verify_fails_at_the_original_s_line() {
     assert_eq!(finish(&mut scene.command("toolchain install")).code, 0);
     let outcome = finish(&mut scene.command("migrate cuda -o app --verify"));
     assert_eq!(outcome.code, 1);
-    assert!(outcome.stdout.contains("  from cuda/main.cpp:2\n"), "{}", outcome.stdout);
+    assert!(
+        outcome.stdout.contains("  from cuda/main.cpp:2\n"),
+        "{}",
+        outcome.stdout
+    );
 }
 
 #[test]

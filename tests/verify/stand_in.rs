@@ -290,9 +290,17 @@ fn beside_its_original(migrated: &str, original: &str) -> Scene {
 fn a_run_is_compared_with_the_original_but_for_its_measurements() {
     let original = "echo sum 7; echo took 5 ms PASS; echo seed $$";
     let scene = beside_its_original("echo sum $1; echo took 9 ms $2; echo seed 1", original);
-    let run = |rest: &str| scene.verify(&format!("app --target cpu,nvidia --run {rest}")).summary();
+    let run = |rest: &str| {
+        scene
+            .verify(&format!("app --target cpu,nvidia --run {rest}"))
+            .summary()
+    };
     assert_eq!(run("-- 7 PASS"), (0, "matched matched".into()));
-    assert!(scene.calls().contains("-fsycl-targets=nvidia_gpu_sm_75,spir64 "));
+    assert!(
+        scene
+            .calls()
+            .contains("-fsycl-targets=nvidia_gpu_sm_75,spir64 ")
+    );
     assert_eq!(run("-- 8 PASS"), (1, "ran wrong-output".into()));
     assert_eq!(run("-- 7 FAIL"), (1, "ran wrong-output".into()));
     assert_eq!(run("--no-compare -- 8 PASS"), (0, "ran ran".into()));
@@ -312,9 +320,14 @@ fn a_current_ocloc_adds_builds_for_intel_s_gpus() {
     let builds_ahead = |options: &str| {
         fs::write(scene.path("tools/bin/calls"), "").unwrap();
         assert_eq!(scene.verify(&format!("app --no-cache {options}")).code, 0);
-        scene.calls().contains(",spir64,intel_gpu_pvc,intel_gpu_bmg_g21,amd_gpu_")
+        scene
+            .calls()
+            .contains(",spir64,intel_gpu_pvc,intel_gpu_bmg_g21,amd_gpu_")
     };
-    scene.script("tools/bin/ocloc", "echo 'Error: Invalid command line.'; exit 1");
+    scene.script(
+        "tools/bin/ocloc",
+        "echo 'Error: Invalid command line.'; exit 1",
+    );
     assert!(!builds_ahead(""));
     scene.script("tools/bin/ocloc", "echo 'Matched ids:'; echo 20.1.0");
     assert!(builds_ahead(""));
@@ -329,7 +342,13 @@ fn migrating_builds_only_when_asked_to() {
     assert_eq!(scene.calls(), "");
     let built = scene.cuport("migrate cuda/a --root cuda -o out --verify -D MINE");
     assert_eq!(built.code, 0, "{}", built.stderr);
-    assert!(built.stdout.ends_with("out/a  built  built  built   built  clean\n"), "{}", built.stdout);
+    assert!(
+        built
+            .stdout
+            .ends_with("out/a    built  built  built   built  clean\n"),
+        "{}",
+        built.stdout
+    );
     assert!(scene.calls().contains("-DMINE") && !built.stderr.contains("Nothing has"));
 }
 

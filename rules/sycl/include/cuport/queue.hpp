@@ -65,7 +65,7 @@ status unless_exiting(auto&& action) { return exiting ? status::success : detail
 
 // The GPUs of one platform if there are any, else the CPU. They are never destroyed.
 CUPORT_PROCESS_WIDE inline std::vector<device_state*>& devices() {
-  static auto& all = *[best = sycl::device()] {
+  static auto& all = *[best = backend::best_device()] {
     auto* found = new std::vector<device_state*>;
     auto type = best.get_info<sycl::info::device::device_type>();
     for (const sycl::device& d : best.get_platform().get_devices(type))

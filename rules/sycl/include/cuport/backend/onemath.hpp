@@ -37,6 +37,16 @@ inline const auto& dft_strides(const std::vector<std::int64_t>& s) { return s; }
 } // namespace backend
 } // namespace cuport
 
+// The program passes over the GPUs that oneMKL does not run on, if it has another device.
+extern "C" [[gnu::weak]] int cuport_rank(const sycl::device& device) {
+  sycl::backend kind = device.get_backend();
+  if (kind != sycl::backend::ext_oneapi_cuda && kind != sycl::backend::ext_oneapi_hip)
+    return sycl::default_selector_v(device);
+  ::fprintf(stderr, "This program uses oneMKL, which does not run on %s.\n",
+            device.get_info<sycl::info::device::name>().c_str());
+  return 0;
+}
+
 #endif
 
 namespace cuport::backend {

@@ -43,6 +43,20 @@ template <class Bytes> void* local_bytes() {
   return sycl::ext::oneapi::group_local_memory_for_overwrite<Bytes>(nd_item().get_group()).get();
 }
 
+// DPC++ ranks a device 1000 higher if the program has code for it. A library may define its own
+// rank.
+extern "C" [[gnu::weak]] int cuport_rank(const sycl::device&);
+inline sycl::device best_device() {
+  sycl::device best(cuport_rank ? cuport_rank : sycl::default_selector_v);
+  for (const sycl::device& d : sycl::device::get_devices())
+    if ((d == best || d.is_gpu()) && sycl::default_selector_v(d) < 1000 &&
+        sycl::get_kernel_ids().size())
+      ::fprintf(stderr,
+                "This program has no code for %s. Build it with its vendor in CUPORT_TARGETS.\n",
+                d.get_info<sycl::info::device::name>().c_str());
+  return best;
+}
+
 sycl::queue make_queue(const sycl::context& context, const sycl::device& device, auto... more) {
   using namespace sycl::property::queue;
   auto rethrow = [](sycl::exception_list errors) { std::rethrow_exception(*errors.begin()); };

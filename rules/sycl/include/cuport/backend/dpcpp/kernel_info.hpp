@@ -61,7 +61,8 @@ public:
   void allow_dynamic_local(int bytes) const {
     constexpr int nvidia_attribute = 8;
     if (backend::is_nvidia(device))
-      backend::call_nvidia("cuFuncSetAttribute", nvidia_function(), nvidia_attribute, bytes);
+      backend::call_nvidia("cuFuncSetAttribute", nvidia_function(), nvidia_attribute,
+                           (bytes + 15) / 16 * 16); // as a launch rounds it
   }
 
   // How many work-groups of a size that fits run at once on each multiprocessor.

@@ -90,7 +90,9 @@ impl Inspector<'_> {
         let is_excluded = self.project.excluded.contains(path);
         let is_source = Kind::of_source(path).is_some();
         let is_fortran = FORTRAN.contains(&extension);
-        if INERT.contains(&extension) || INERT_STEMS.contains(&stem) || (is_source && !is_excluded)
+        if INERT.contains(&extension)
+            || (INERT_STEMS.contains(&stem) && !is_source && !is_fortran)
+            || (is_source && !is_excluded)
         {
             return None;
         }
@@ -99,7 +101,8 @@ impl Inspector<'_> {
         } else {
             LARGEST_LIST
         };
-        let text = text_of(&self.project.root.join(path), limit)?;
+        let text = text_of(&self.project.root.join(path), limit);
+        let text = text.or_else(|| (extension == "cuf").then(Vec::new))?;
         let mut found = Vec::new();
         if is_source {
             found.extend(self.old_includes(path, &text));

@@ -9,8 +9,8 @@ use bstr::ByteSlice;
 use super::named::BuildWords;
 use crate::source::{Kind, Project, walk};
 
-/// Makes empty folders of the ignored ones that are empty already or that a build file names, and
-/// of those that it names beside the paths asked for.
+/// Makes empty folders of the ignored ones that are empty already or that the project names, and of
+/// those that a build file names beside the paths asked for.
 pub fn add_needed(project: &mut Project, words: &BuildWords) {
     let targets = targets(project);
     let mut pending = project.skipped.clone();
@@ -28,13 +28,26 @@ pub fn add_needed(project: &mut Project, words: &BuildWords) {
         let is_made = full.join(".git").exists()
             || walk::is_generated(&full)
             || targets.contains(folder.file_name().unwrap_or_default().as_encoded_bytes());
-        if !full.is_symlink() && (entries.is_empty() || (words.mention(&folder) && !is_made)) {
+        let is_named = || words.mention(&folder) || is_in_a_string(project, &folder);
+        if !full.is_symlink() && (entries.is_empty() || (!is_made && is_named())) {
             let inner = entries.iter().filter(|entry| entry.path().is_dir());
             pending.extend(inner.map(|entry| folder.join(entry.file_name())));
             needed.insert(folder);
         }
     }
     project.empty_folders = needed.into_iter().collect();
+}
+
+/// Whether a source near `folder` has a path that starts there, as for the results of its program.
+fn is_in_a_string(project: &Project, folder: &Path) -> bool {
+    let parent = folder.parent().unwrap_or(folder);
+    let name = folder.file_name().unwrap_or_default().as_encoded_bytes();
+    let starts = [&b"\""[..], b"./"].map(|before| [before, name, b"/"].concat());
+    let first = project.files.partition_point(|file| *file.path < *parent);
+    let mut near = project.files[first..]
+        .iter()
+        .take_while(|file| file.path.starts_with(parent));
+    near.any(|file| starts.iter().any(|start| file.text.contains_str(start)))
 }
 
 /// The last parts of the names that rules are written for.

@@ -141,14 +141,17 @@ fn what_git_tracks_comes_along_though_it_is_ignored() {
 fn ignored_folders_that_the_build_writes_to_are_there_and_empty() {
     let makefile = "build/obj/k.o: k.cu\n\tnvcc -c k.cu -o $@\ndeps:\n\tmkdir deps\n";
     let sandbox = Sandbox::new(&[
-        ("in/.gitignore", "build/\ndeps/\nscratch/\n"),
+        ("in/.gitignore", "build/\ndeps/\nresults/\nscratch/\n"),
         ("in/Makefile", makefile),
         ("in/k.cu", KERNEL),
         ("in/build/obj/k.o", ""),
         ("in/deps/fetched", ""),
+        ("in/name.h", "auto name = \"results/last.txt\";\n"),
+        ("in/results/last.txt", ""),
         ("in/scratch/old", ""),
     ]);
     sandbox.migrate().exits(0);
     assert!(sandbox.exists("out/build/obj") && !sandbox.exists("out/build/obj/k.o"));
+    assert!(sandbox.exists("out/results") && !sandbox.exists("out/results/last.txt"));
     assert!(!sandbox.exists("out/deps") && !sandbox.exists("out/scratch"));
 }

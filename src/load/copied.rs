@@ -128,7 +128,8 @@ impl Inspector<'_> {
 
     fn old_names(&self, path: &Path, text: &[u8], extension: &str) -> Vec<Diagnostic> {
         static NAME: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"(?mi-u)^[ \t]*(?:#|//).*|([\w+/\\.\x80-\xff-]+)").expect("a valid pattern")
+            Regex::new(r"(?mi-u)^\xef\xbb\xbf|^[ \t]*(?:#|//).*|([\w+/\\.\x80-\xff-]+)")
+                .expect("a valid pattern")
         });
         static EXTENSION: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(r"(?i-u)\.cuh?\b").expect("a valid pattern"));
@@ -201,7 +202,13 @@ fn cuda_fortran(text: &[u8], extension: &str) -> Vec<Diagnostic> {
     let signs = SIGN
         .captures_iter(text)
         .filter_map(|found| found.get(1).or(found.get(2)));
+    let is_fixed_form = matches!(extension, "f" | "for" | "ftn" | "f77");
+    let is_comment = |at: usize| {
+        let start = text[..at].rfind_byte(b'\n').map_or(0, |end| end + 1);
+        is_fixed_form && matches!(text[start], b'c' | b'C' | b'*')
+    };
     let mut ranges: Vec<_> = signs.map(|sign| sign.range()).collect();
+    ranges.retain(|range| !is_comment(range.start));
     if ranges.is_empty() && extension == "cuf" {
         ranges.push(0..0);
     }

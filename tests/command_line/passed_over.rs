@@ -36,7 +36,10 @@ fn cuda_in_other_languages_is_reported() {
             "b.F90",
             "  USE cudafor\n  ! call k<<<1,1>>>\n  !$cuf kernel do\n",
         ),
-        ("c.f", "      attributes(global) subroutine k\n"),
+        (
+            "c.f",
+            "      attributes(global) subroutine k\nC     use cudafor\n",
+        ),
         ("plain.f90", "! use cudafor\nuse iso_c_binding\n"),
         ("run.py", "import os\nimport cupy\n"),
         ("README.md", KERNEL),
@@ -56,6 +59,7 @@ fn an_old_name_in_a_copied_file_is_an_error_where_the_build_reads_it() {
     let mut found = concise(&[
         ("Makefile", "list:\n\tcat sources.txt\n-include *.d\n"),
         ("sources.txt", "# k.cu\nother.cu\nK.CU\n"),
+        ("list.in", "\u{feff}k.cu\r\n"),
         ("k.d", "k.o: k.cu\n"),
         ("ci.yml", "run: lint ./k.cu k.cu\n"),
         ("README", "See k.cu.\n"),
@@ -65,6 +69,7 @@ fn an_old_name_in_a_copied_file_is_an_error_where_the_build_reads_it() {
     let expected = [
         "ci.yml:1:11: warning[old-name]",
         "k.d:1:6: error[old-name]",
+        "list.in:1:1: warning[old-name]",
         "sources.txt:3:1: error[old-name]",
     ];
     assert_eq!(found, expected);

@@ -136,11 +136,14 @@ fn rewrite_launch(cx: &mut Context, launch: &Launch, expansions: &Expansions) {
         kernel::classify(cx, callee.clone(), &arguments, expansions)
     };
     let (prefix, infix) = match form {
-        Callee::Named => (
-            "cuport::launch<".to_owned(),
-            kernel::bounds(cx, callee.clone())
-                .map_or(">(".to_owned(), |it| format!(", cuport::bounds<{it}>>(")),
-        ),
+        Callee::Named => match kernel::bounds(cx, callee.clone()) {
+            Some(bounds) => {
+                cx.need(*open, "cuport/launch_needs.hpp");
+                let infix = format!(", cuport::bounds<{bounds}>>(");
+                ("cuport::launch<".to_owned(), infix)
+            }
+            None => ("cuport::launch<".to_owned(), ">(".to_owned()),
+        },
         Callee::Pointer => ("cuport::launch(".to_owned(), ", ".to_owned()),
         Callee::Deduced => {
             let around = syntax

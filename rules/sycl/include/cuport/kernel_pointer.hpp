@@ -25,9 +25,8 @@ struct kernel_entry : launch {
   }
 };
 
-template <class Body, class Needs, auto File, size_t... Index, class... T>
-constexpr auto
-packer_for(packed_call<Body, Needs, File, std::index_sequence<Index...>, T...>* type) {
+template <class Body, auto File, size_t... Index, class... T>
+constexpr auto packer_for(packed_call<Body, File, std::index_sequence<Index...>, T...>* type) {
   return []([[maybe_unused]] void** addresses, void* into) {
     using call = std::remove_pointer_t<decltype(type)>;
     new (into) call(call::of(*static_cast<std::remove_cvref_t<T>*>(addresses[Index])...));
@@ -42,12 +41,13 @@ CUPORT_PROCESS_WIDE inline auto& kernel_entries() {
 
 template <auto Kernel, class Needs, auto File, class... Parameters>
 bool register_kernel(void (*)(Parameters...)) {
-  using call = kernel_call<call_of<Kernel>, Needs, File, Parameters...>;
+  using call = kernel_call<call_of<Kernel>, File, Parameters...>;
+  using entry_point = backend::entry_point<call, true, Needs>;
   auto address = reinterpret_cast<const void*>(Kernel);
   kernel_entry entry = {
-      {{}, address, nullptr, sizeof(call), Needs::threads, backend::submit<call, true>},
+      {{}, address, nullptr, sizeof(call), entry_point::max_threads, entry_point::submit},
       detail::packer_for(static_cast<call*>(nullptr)),
-      backend::kernel_id<call>};
+      backend::kernel_id<entry_point>};
   return kernel_entries().emplace(address, entry).second;
 }
 
@@ -72,8 +72,7 @@ struct kernel_address {
 } // namespace detail
 
 // The kernel's address, which can then be launched and asked about.
-template <auto Kernel, class Needs = bounds<0>, auto File = backend::file_id>
-constexpr auto kernel() {
+template <auto Kernel, class Needs = void, auto File = backend::file_id> constexpr auto kernel() {
   (void)&detail::registered_kernel<Kernel, Needs, File>;
   return Kernel;
 }

@@ -6,15 +6,6 @@
 
 namespace cuport {
 
-// What a kernel needs: `warps` if it has any operation on one, and a promise that blocks have at
-// most `Threads`, so that the compiler leaves enough registers for them.
-template <unsigned Threads, unsigned Lanes> struct needs {
-  static constexpr unsigned threads = Threads, lanes = Lanes;
-};
-using warps = needs<0, 32>;
-using wide_tiles = needs<0, 64>;
-template <unsigned Threads, class More = needs<0, 0>> using bounds = needs<Threads, More::lanes>;
-
 namespace types {
 struct launch_config {
   dims grid, block;
@@ -43,7 +34,7 @@ struct launch : launch_config {
   void check() const {
     auto fits = [](dims d, dims m) { return d.x - 1 < m.x && d.y - 1 < m.y && d.z - 1 < m.z; };
     require(fits(grid, {INT_MAX, 65535, 65535}) && fits(block, {1024, 1024, 64}));
-    require(block.x * block.y * block.z <= (max_threads ? max_threads : 1024));
+    require(block.x * block.y * block.z <= max_threads);
     require(local_bytes <= 48 << 10 || (has_asked_for && has_asked_for(kernel, local_bytes)));
   }
 
@@ -58,31 +49,31 @@ struct launch : launch_config {
   }
 };
 
-template <class Config, class Call>
+template <class Needs, class Config, class Call>
 launch launch_of(const Config& config, const void* kernel, const Call& call) {
-  auto submit = backend::submit<Call, !std::is_same_v<Config, plain_config>>;
-  return {config, kernel, &call, sizeof(Call), Call::needs::threads, submit};
+  using entry = backend::entry_point<Call, !std::is_same_v<Config, plain_config>, Needs>;
+  return {config, kernel, &call, sizeof(Call), entry::max_threads, entry::submit};
 }
 
 template <auto Kernel, class Needs, auto File, class... Parameters, class... T>
 void launch_as(void (*)(Parameters...), const auto& config, T&&... arguments) {
-  using call = kernel_call<call_of<Kernel>, Needs, File, Parameters...>;
+  using call = kernel_call<call_of<Kernel>, File, Parameters...>;
   // One expression, so that the converted arguments outlive the submission.
-  detail::launch_of(config, (const void*)Kernel,
-                    call::of(detail::convert<Parameters>(std::forward<T>(arguments))...))
+  detail::launch_of<Needs>(config, (const void*)Kernel,
+                           call::of(detail::convert<Parameters>((T&&)arguments)...))
       .start();
 }
 
 } // namespace detail
 
-// A launch that fails runs nothing and sets the last error.
-template <auto Kernel, class Needs = bounds<0>, auto File = backend::file_id,
+// A launch that fails runs nothing and sets the last error. For `Needs`, see launch_needs.hpp.
+template <auto Kernel, class Needs = void, auto File = backend::file_id,
           class Config = launch_config, class... T>
 void launch(const Config& config, T&&... arguments) {
   detail::launch_as<Kernel, Needs, File>(Kernel, config, std::forward<T>(arguments)...);
 }
 
-template <auto Kernel, class Needs = bounds<0>, auto File = backend::file_id, class... T>
+template <auto Kernel, class Needs = void, auto File = backend::file_id, class... T>
 void launch(const plain_config& config, T&&... arguments) {
   detail::launch_as<Kernel, Needs, File>(Kernel, config, std::forward<T>(arguments)...);
 }

@@ -15,20 +15,20 @@ template <class T> using passed = std::conditional_t<std::is_null_pointer_v<T>, 
 
 template <class Body, class Needs, auto File, class... T>
 void launch_body(const auto& config, const T&... arguments) {
-  using call = kernel_call<Body, Needs, File, passed<T>...>;
-  detail::launch_of(config, nullptr, call::of(arguments...)).start();
+  using call = kernel_call<Body, File, passed<T>...>;
+  detail::launch_of<Needs>(config, nullptr, call::of(arguments...)).start();
 }
 
 } // namespace detail
 
-template <class Needs = bounds<0>, auto File = backend::file_id, class Body,
+template <class Needs = void, auto File = backend::file_id, class Body,
           class Config = launch_config, class... T>
   requires std::is_class_v<Body>
 void launch(Body, const Config& config, T... arguments) {
   detail::launch_body<Body, Needs, File>(config, arguments...);
 }
 
-template <class Needs = bounds<0>, auto File = backend::file_id, class Body, class... T>
+template <class Needs = void, auto File = backend::file_id, class Body, class... T>
   requires std::is_class_v<Body>
 void launch(Body, const plain_config& config, T... arguments) {
   detail::launch_body<Body, Needs, File>(config, arguments...);

@@ -69,8 +69,7 @@ struct kernel_facts {
   const kernel_entry& entry;
   backend::compiled_kernel compiled;
   size_t static_bytes = compiled.static_local_bytes();
-  int max_threads =
-      std::min<size_t>(entry.max_threads ? entry.max_threads : 1024, compiled.max_threads());
+  int max_threads = std::min(entry.max_threads, compiled.max_threads());
 
   explicit kernel_facts(kernel_address kernel)
       : entry(kernel.entry()), compiled(current_device().default_stream.queue, entry.id()) {}

@@ -50,17 +50,16 @@ template <class Parameter, class T> host_value<Parameter> convert(T&& value) {
 template <size_t Index, class T> struct numbered {
   argument<T> held;
 };
-template <class Body, class Needs, auto File, class Indices, class... T> struct packed_call;
-template <class Body, class Needs, auto File, size_t... Index, class... T>
-struct packed_call<Body, Needs, File, std::index_sequence<Index...>, T...> : numbered<Index, T>... {
-  using needs = Needs;
+template <class Body, auto File, class Indices, class... T> struct packed_call;
+template <class Body, auto File, size_t... Index, class... T>
+struct packed_call<Body, File, std::index_sequence<Index...>, T...> : numbered<Index, T>... {
   static packed_call of(const host_value<T>&... values) { return {{argument<T>::of(values)}...}; }
   void operator()() const { Body()(numbered<Index, T>::held.get()...); }
 };
 
 // `File` keeps apart the kernels of different source files.
-template <class Body, class Needs, auto File, class... T>
-using kernel_call = packed_call<Body, Needs, File, std::index_sequence_for<T...>, T...>;
+template <class Body, auto File, class... T>
+using kernel_call = packed_call<Body, File, std::index_sequence_for<T...>, T...>;
 
 template <auto Kernel> struct call_of {
   template <class... T> void operator()(T&&... x) const { CUPORT_INLINE_CALL Kernel((T&&)x...); }

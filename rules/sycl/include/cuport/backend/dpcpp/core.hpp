@@ -43,17 +43,15 @@ template <class Bytes> void* local_bytes() {
   return sycl::ext::oneapi::group_local_memory_for_overwrite<Bytes>(nd_item().get_group()).get();
 }
 
-// DPC++ ranks a device 1000 higher if the program has code for it. A library may define its own
-// rank.
+// DPC++ ranks a device 1000 higher if the program has code for it. A library may rank otherwise.
 extern "C" [[gnu::weak]] int cuport_rank(const sycl::device&);
 inline sycl::device best_device() {
   sycl::device best(cuport_rank ? cuport_rank : sycl::default_selector_v);
+  auto* text = "This program has no code for %s. Build it with its vendor in CUPORT_TARGETS.\n";
   for (const sycl::device& d : sycl::device::get_devices())
-    if ((d == best || d.is_gpu()) && sycl::default_selector_v(d) < 1000 &&
-        sycl::get_kernel_ids().size())
-      ::fprintf(stderr,
-                "This program has no code for %s. Build it with its vendor in CUPORT_TARGETS.\n",
-                d.get_info<sycl::info::device::name>().c_str());
+    if ((d == best || d.is_gpu()) && sycl::default_selector_v(d) < 1000)
+      if (!sycl::get_kernel_ids().empty())
+        ::fprintf(stderr, text, d.get_info<sycl::info::device::name>().c_str());
   return best;
 }
 

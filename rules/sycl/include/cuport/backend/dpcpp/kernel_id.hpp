@@ -5,9 +5,11 @@
 
 namespace cuport::backend {
 
-template <class Call> sycl::kernel_id kernel_id() {
-  constexpr unsigned lanes = Call::needs::lanes ? 32 : header_lanes<Call>;
-  return sycl::get_kernel_id<entry_point<Call, true, lanes>>();
+template <class EntryPoint> sycl::kernel_id kernel_id() {
+  if constexpr (requires { typename EntryPoint::portable; })
+    return sycl::get_kernel_id<typename EntryPoint::portable>();
+  else
+    return sycl::get_kernel_id<EntryPoint>();
 }
 
 } // namespace cuport::backend

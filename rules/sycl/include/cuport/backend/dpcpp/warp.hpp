@@ -1,13 +1,16 @@
 // Warps of 32 lanes: NVIDIA's own instructions there, and elsewhere a sub-group or half of one.
 #pragma once
 
-#include <cuport/backend/dpcpp/launch.hpp>
+#include <cuport/backend/dpcpp/needs.hpp>
 
 namespace cuport::backend {
 
-template <class Program>
-  requires true
-inline constexpr unsigned header_lanes<Program> = 32;
+// A launch that does not say so gets warps all the same.
+template <class Call, bool Dynamic>
+struct entry_point<Call, Dynamic, void> : entry_point<Call, Dynamic, needs<0, 32>> {};
+template <class Call, bool Dynamic, unsigned Threads>
+struct entry_point<Call, Dynamic, needs<Threads, 0>>
+    : entry_point<Call, Dynamic, needs<Threads, 32>> {};
 
 enum class shuffle_mode { index, up, down, butterfly };
 

@@ -1,0 +1,59 @@
+// Kernels whose launch says what they need: sub-groups that hold warps, or a bound on their blocks.
+#pragma once
+
+#include <cuport/backend/dpcpp/launch.hpp>
+
+// The least lanes of such sub-groups on SPIR devices. 64 is there for tests.
+#ifndef CUPORT_SUB_GROUP_SIZE
+#define CUPORT_SUB_GROUP_SIZE 32
+#endif
+
+namespace cuport::backend {
+
+inline bool runs_spir(const sycl::device& device) {
+  return device.get_backend() != sycl::backend::ext_oneapi_cuda &&
+         device.get_backend() != sycl::backend::ext_oneapi_hip;
+}
+
+template <unsigned Threads, unsigned Lanes> struct needs {
+  static constexpr unsigned lanes = Lanes;
+};
+
+template <class Call, bool Dynamic, unsigned Threads, unsigned Lanes>
+struct entry_point<Call, Dynamic, needs<Threads, Lanes>> : entry_point<Call, Dynamic, Call> {
+  using plain = entry_point<Call, Dynamic, Call>;
+  // The form that every device can run. Only CPUs have sub-groups of both 32 and 64.
+  using portable = entry_point<Call, Dynamic, needs<Threads, std::min(Lanes, 32u)>>;
+  static constexpr unsigned max_threads = Threads ? Threads : plain::max_threads;
+  static constexpr unsigned lanes = std::max<unsigned>(Lanes, CUPORT_SUB_GROUP_SIZE);
+
+  block_shape shape = {};
+
+  void operator()(sycl::nd_item<3>) const { plain::run(Lanes ? shape : block_shape()); }
+
+  auto get(extension::properties_tag) const {
+#if defined(__SPIR__)
+    if constexpr (Lanes != 0)
+      return extension::properties{extension::sub_group_size<lanes>};
+    else
+#elif defined(__NVPTX__)
+    if constexpr (Threads != 0)
+      return extension::properties{extension::max_linear_work_group_size<Threads>};
+    else
+#endif
+      return extension::properties{};
+  }
+
+  static void submit(sycl::queue& queue, dims grid, dims block, size_t bytes, const void* call) {
+    if (Lanes > 32 && !queue.get_device().is_cpu())
+      return portable::submit(queue, grid, block, bytes, call);
+    entry_point kernel{{*static_cast<const Call*>(call)}};
+    if (Lanes && block.y * block.z > 1 && block.x % lanes && runs_spir(queue.get_device())) {
+      kernel.shape = {block.z, block.y, block.x};
+      block = block.x * block.y * block.z;
+    }
+    backend::start(queue, kernel, grid, block, bytes);
+  }
+};
+
+} // namespace cuport::backend

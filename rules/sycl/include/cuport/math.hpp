@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cuport/backend/nvidia/math.hpp>
+#include <cuport/convert.hpp>
 
 namespace cuport {
 
@@ -25,14 +26,18 @@ template <class T> void sincospi(std::type_identity_t<T> x, T* sine, T* cosine) 
   *cosine = sycl::cospi(x);
 }
 
+// These saturate.
 #define CUPORT_TO_INTEGER(Result, name, nearest)                                                   \
-  template <class T> Result name(T x) { return std::nearest(x); }                                  \
+  template <class T> Result name(T x) { return convert<long long, toward_zero>(std::nearest(x)); } \
   template <int = 0> Result name##f(float x) { return name(x); }
 CUPORT_TO_INTEGER(long, lrint, rint)
 CUPORT_TO_INTEGER(long, lround, round)
 CUPORT_TO_INTEGER(long long, llrint, rint)
 CUPORT_TO_INTEGER(long long, llround, round)
 #undef CUPORT_TO_INTEGER
+
+template <class T> int ilogb(T x) { return x != x ? INT_MIN : std::ilogb(x); }
+template <int = 0> int ilogbf(float x) { return cuport::ilogb(x); }
 
 // Clamps to [0, 1]. A NaN gives 0.
 template <int = 0> float saturate(float x) {

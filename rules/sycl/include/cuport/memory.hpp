@@ -60,7 +60,7 @@ inline status memcpy(void* to, const void* from, size_t bytes, copy_kind kind = 
   return bytes == 0 ? status::success : detail::attempt([&] {
     using namespace detail;
     require(to && from), require(kind <= copy_kind::automatic, status::invalid_memcpy_direction);
-    backend::memcpy(ordered_queue(locate(nullptr)), to, from, bytes);
+    backend::memcpy(ordered_queue(locate(nullptr)), to, from, to == from ? 0 : bytes);
     if (kind_of(to) != alloc::device || kind_of(from) != alloc::device)
       detail::wait(locate(nullptr));
   });

@@ -3,6 +3,7 @@
 
 #include <cuport/backend/nvidia/surface.hpp>
 #include <cuport/images/image.hpp>
+#include <cuport/runtime/fault.hpp>
 
 namespace cuport {
 
@@ -24,7 +25,6 @@ inline status destroy_surface(surface s) {
 namespace detail {
 namespace software {
 
-// An access that would trap reads zero and writes nothing.
 template <bool Write, shape, int Bytes>
 void transfer(surface handle, texel& t, int x, int y, int z, boundary_mode mode) {
   const image& target = image::of(handle);
@@ -32,8 +32,11 @@ void transfer(surface handle, texel& t, int x, int y, int z, boundary_mode mode)
   int last_x = level.size[0] * target.texel_size - Bytes;
   int inside[] = {sycl::clamp(x, 0, last_x), sycl::clamp(y, 0, level.size[1] - 1),
                   sycl::clamp(z, 0, level.size[2] - 1)};
-  if (mode != boundary_mode::clamp && (inside[0] != x || inside[1] != y || inside[2] != z))
+  if (mode != boundary_mode::clamp && (inside[0] != x || inside[1] != y || inside[2] != z)) {
+    if (mode == boundary_mode::trap)
+      detail::fail(status::illegal_address, "A kernel went past the edge of a surface.");
     return;
+  }
   char* at = level.data + (size_t(inside[2]) * level.size[1] + inside[1]) * level.pitch + inside[0];
   using unit = std::conditional_t<Bytes == 1, unsigned char,
                                   std::conditional_t<Bytes == 2, unsigned short, unsigned>>;

@@ -8,7 +8,6 @@ namespace cuport {
 
 namespace types {
 
-// Kernels see a change of these settings from the next binding on.
 struct texture_binding {
   texture bound = 0;
   int normalized = 0;
@@ -48,34 +47,79 @@ template <class T> struct either {
   T* address = nullptr;
 };
 
-inline status rebind(texture_binding& reference, texture next) {
-  texture previous = std::exchange(reference.bound, next);
-  status result = cuport::copy_to_symbol(reference, &next, sizeof next);
-  return result != status::success ? result : cuport::destroy_texture(previous);
+inline texture_description settings_of(const texture_binding& r) {
+  texture_description how = {};
+  std::copy_n(r.addressMode, 3, how.addressMode);
+  how.filterMode = r.filterMode;
+  how.readMode = r.reads;
+  how.sRGB = r.sRGB;
+  how.normalizedCoords = r.normalized;
+  how.maxAnisotropy = r.maxAnisotropy;
+  how.mipmapFilterMode = r.mipmapFilterMode;
+  how.mipmapLevelBias = r.mipmapLevelBias;
+  how.minMipmapLevelClamp = r.minMipmapLevelClamp;
+  how.maxMipmapLevelClamp = r.maxMipmapLevelClamp;
+  return how;
+}
+
+// Programs may change a reference's settings after binding it, and the next kernel sees that.
+struct bound_textures final : observer {
+  struct binding {
+    texture_binding* reference;
+    device_state* device;
+    resource_description what;
+    texture_description how;
+  };
+  std::recursive_mutex mutex; // Binding submits work, which comes back here.
+  std::vector<binding> all;
+
+  // Without a resource, it unbinds.
+  status bind(texture_binding& reference, const resource_description* what) {
+    std::lock_guard lock(mutex);
+    std::erase_if(all, [&](const binding& b) { return b.reference == &reference; });
+    texture_description how = settings_of(reference);
+    texture next = 0;
+    if (status result = what ? cuport::create_texture(&next, what, &how, nullptr) : status::success)
+      return result;
+    if (what)
+      all.push_back({&reference, &current_device(), *what, how});
+    texture previous = std::exchange(reference.bound, next);
+    status result = cuport::copy_to_symbol(reference, &next, sizeof next);
+    return result != status::success ? result : cuport::destroy_texture(previous);
+  }
+
+  void before_work(stream_state& s) override {
+    std::lock_guard lock(mutex);
+    auto is_stale = [&](const binding& b) {
+      texture_description now = settings_of(*b.reference);
+      return b.device == &s.device && ::memcmp(&now, &b.how, sizeof now) != 0;
+    };
+    if (auto found = std::ranges::find_if(all, is_stale); found != all.end()) {
+      binding stale = *found;
+      bind(*stale.reference, &stale.what); // which goes on to the others
+    }
+  }
+
+  void reset(device_state& device) override {
+    std::lock_guard lock(mutex);
+    for (binding& b : all)
+      if (b.device == &device)
+        b.reference->bound = 0;
+    std::erase_if(all, [&](const binding& b) { return b.device == &device; });
+  }
+};
+
+CUPORT_PROCESS_WIDE inline bound_textures& bindings() {
+  static bound_textures& all = detail::observe(new bound_textures);
+  return all;
 }
 
 template <class Describe> status bind(either<texture_binding> to, Describe describe) {
   return detail::attempt([&] {
     detail::require(to.address != nullptr, status::invalid_texture);
-    texture_binding& r = *to.address;
     resource_description what = {};
-    describe(what, r.channelDesc);
-    texture_description how = {{r.addressMode[0], r.addressMode[1], r.addressMode[2]},
-                               r.filterMode,
-                               r.reads,
-                               r.sRGB,
-                               {},
-                               r.normalized,
-                               r.maxAnisotropy,
-                               r.mipmapFilterMode,
-                               r.mipmapLevelBias,
-                               r.minMipmapLevelClamp,
-                               r.maxMipmapLevelClamp,
-                               0,
-                               0};
-    texture created = 0;
-    status result = cuport::create_texture(&created, &what, &how, nullptr);
-    return result != status::success ? result : detail::rebind(r, created);
+    describe(what, to.address->channelDesc);
+    return bindings().bind(*to.address, &what);
   });
 }
 
@@ -140,7 +184,7 @@ inline status bind_texture_to_mipmapped_array(detail::either<texture_binding> re
 inline status unbind_texture(detail::either<texture_binding> reference) {
   return detail::unless_exiting([&] {
     detail::require(reference.address != nullptr, status::invalid_texture);
-    return detail::rebind(*reference.address, 0);
+    return detail::bindings().bind(*reference.address, nullptr);
   });
 }
 

@@ -29,7 +29,7 @@ inline void copy_staged(stream_state& state, void* to, const void* from, size_t 
 }
 
 inline auto copy_work(void* to, const void* from, size_t bytes) {
-  return [=](sycl::queue& queue) { backend::memcpy(queue, to, from, bytes); };
+  return [=](sycl::queue& queue) { backend::memcpy(queue, to, from, to == from ? 0 : bytes); };
 }
 
 } // namespace detail
@@ -67,7 +67,7 @@ inline status memcpy_async(void* to, const void* from, size_t bytes, stream s = 
       return detail::enqueue(s, node_type::copy, detail::copy_work(to, from, bytes));
     if (target == memory_type::device && bytes <= detail::staging_limit)
       return detail::copy_staged(state, to, from, bytes);
-    backend::memcpy(detail::ordered_queue(state), to, from, bytes);
+    detail::copy_work(to, from, bytes)(detail::ordered_queue(state));
     detail::wait(state);
   });
 }

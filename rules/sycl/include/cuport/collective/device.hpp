@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cuport/collective/operators.hpp>
+#include <cuport/library/deferred.hpp>
 #include <cuport/parallel/iterators.hpp>
 #include <cuport/parallel/loop.hpp>
 
@@ -46,17 +47,27 @@ using parallel::detail::iterator, parallel::detail::at, parallel::detail::for_n,
     parallel::detail::index, parallel::detail::value_t;
 
 // A call without storage asks how much it needs. oneDPL finds its own, so that is a token byte.
+// The action may run later, or again, so it must hold by value all that it uses.
 template <class Action>
 status with_storage_or_size(void* storage, size_t& bytes, stream s, Action action) {
   if (!storage) {
     bytes = 1;
     return status::success;
   }
-  return cuport::detail::attempt([&] { action(device_policy{s, false}); });
+  return cuport::detail::attempt([&] {
+    cuport::detail::enqueue_waiting(
+        s, [=](sycl::queue& queue) { action(device_policy{s, false, &queue}); });
+  });
 }
 
 template <class Out, class T> void put(device_policy where, Out out, T value) {
   detail::for_n(where, 1, [=](index) { detail::at(out, 0) = value; });
+}
+
+// The same values, in the type that `op` adds them up in.
+template <class In, class Op> auto widened(In in, Op op) {
+  using sum = std::remove_cvref_t<decltype(op(detail::at(in, 0), detail::at(in, 0)))>;
+  return parallel::make_transform_iterator(in, parallel::identity<sum>());
 }
 
 // The type to compute in: the output's, unless it takes anything.

@@ -9,8 +9,8 @@ namespace cuport::collective::device_histogram {
 template <class In, class Count, class Bin>
 status count(void* storage, size_t& bytes, In in, Count* bins, int levels, detail::index n,
              stream s, Bin bin_of) {
-  return detail::with_storage_or_size(storage, bytes, s, [&](auto where) {
-    cuport::queue(s).memset(bins, 0, (levels - 1) * sizeof(Count));
+  return detail::with_storage_or_size(storage, bytes, s, [=](auto where) {
+    where.queue().memset(bins, 0, (levels - 1) * sizeof(Count));
     detail::for_n(where, n, [=](detail::index i) {
       if (detail::index bin = bin_of(detail::at(in, i)); bin >= 0 && bin < levels - 1)
         ++sycl::atomic_ref<Count, sycl::memory_order::relaxed, sycl::memory_scope::device>(

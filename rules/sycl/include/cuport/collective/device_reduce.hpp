@@ -39,7 +39,7 @@ void reduce_segments(device_policy where, index segments, Begins begins, Ends en
       finish(segment, size > 0 ? sums : nullptr);
   });
   if (segments > 0)
-    cuport::queue(where.stream).submit([&](sycl::handler& handler) {
+    where.queue().submit([&](sycl::handler& handler) {
       sycl::local_accessor<uninitialized<T>> sums(threads, handler);
       handler.parallel_for(sycl::nd_range<1>(segments * threads, threads),
                            [=](sycl::nd_item<1> item) { body(item, &sums[0].Alias()); });
@@ -54,7 +54,7 @@ template <class In, class Out, class Op, class Function, class T>
 status transform_reduce(void* storage, size_t& bytes, In in, Out out, detail::index n, Op op,
                         Function f, T start, stream s = nullptr) {
   using sum = std::remove_cvref_t<decltype(op(start, f(detail::at(in, 0))))>;
-  return detail::with_storage_or_size(storage, bytes, s, [&](auto where) {
+  return detail::with_storage_or_size(storage, bytes, s, [=](auto where) {
     detail::put(where, out, parallel::transform_reduce(where, in, in + n, f, sum(start), op));
   });
 }
@@ -89,7 +89,7 @@ template <class Op, class In, class Out, detail::iterator Position>
 status locate(void* storage, size_t& bytes, In in, Out out, Position position, detail::index n,
               stream s = nullptr) {
   using less = std::conditional_t<std::is_same_v<Op, arg_min>, std::less<>, std::greater<>>;
-  return detail::with_storage_or_size(storage, bytes, s, [&](auto where) {
+  return detail::with_storage_or_size(storage, bytes, s, [=](auto where) {
     detail::index found = parallel::min_element(where, in, in + n, less()) - in;
     auto none = detail::no_position<Op, detail::value_t<In>>();
     detail::for_n(where, 1, [=](detail::index) {
@@ -123,12 +123,12 @@ CUPORT_LOCATE(arg_max)
 template <class Keys, class KeysOut, class In, class Out, class Count, class Op>
 status reduce_by_key(void* storage, size_t& bytes, Keys keys, KeysOut keys_out, In in, Out out,
                      Count runs, Op op, detail::index n, stream s = nullptr) {
-  return detail::with_storage_or_size(storage, bytes, s, [&](auto where) {
-    detail::put(
-        where, runs,
-        parallel::reduce_by_key(where, keys, keys + n, in, keys_out, out, std::equal_to<>(), op)
-                .second -
-            out);
+  return detail::with_storage_or_size(storage, bytes, s, [=](auto where) {
+    detail::put(where, runs,
+                parallel::reduce_by_key(where, keys, keys + n, detail::widened(in, op), keys_out,
+                                        out, std::equal_to<>(), op)
+                        .second -
+                    out);
   });
 }
 
@@ -148,7 +148,7 @@ status reduce(void* storage, size_t& bytes, In in, Out out, detail::index segmen
               Ends ends, Op op, T start, stream s = nullptr) {
   using detail::index;
   using sum = std::remove_cvref_t<decltype(op(start, detail::at(in, 0)))>;
-  return detail::with_storage_or_size(storage, bytes, s, [&](auto where) {
+  return detail::with_storage_or_size(storage, bytes, s, [=](auto where) {
     detail::reduce_segments<sum>(
         where, segments, begins, ends, op, [=](index i, index) { return detail::at(in, i); },
         [=](index segment, sum* all) mutable {
@@ -175,7 +175,7 @@ status locate(void* storage, size_t& bytes, In in, Out out, detail::index segmen
               Ends ends, stream s = nullptr) {
   using detail::index;
   using pair = key_value_pair<int, detail::value_t<In>>;
-  return detail::with_storage_or_size(storage, bytes, s, [&](auto where) {
+  return detail::with_storage_or_size(storage, bytes, s, [=](auto where) {
     detail::reduce_segments<pair>(
         where, segments, begins, ends, Op(),
         [=](index i, index begin) { return pair(i - begin, detail::at(in, i)); },

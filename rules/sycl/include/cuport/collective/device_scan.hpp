@@ -12,7 +12,7 @@ template <class In, detail::iterator Out, class Op>
 status inclusive_scan(void* storage, size_t& bytes, In in, Out out, Op op, detail::index n,
                       stream s = nullptr) {
   using sum = std::remove_cvref_t<decltype(op(detail::at(in, 0), detail::at(in, 0)))>;
-  return detail::with_storage_or_size(storage, bytes, s, [&](auto where) {
+  return detail::with_storage_or_size(storage, bytes, s, [=](auto where) {
     parallel::transform_inclusive_scan(where, in, in + n, out, parallel::identity<sum>(), op);
   });
 }
@@ -21,7 +21,7 @@ template <class In, detail::iterator Out, class Op, class T>
 status exclusive_scan(void* storage, size_t& bytes, In in, Out out, Op op, T start, detail::index n,
                       stream s = nullptr) {
   using sum = std::remove_cvref_t<decltype(op(start, detail::at(in, 0)))>;
-  return detail::with_storage_or_size(storage, bytes, s, [&](auto where) {
+  return detail::with_storage_or_size(storage, bytes, s, [=](auto where) {
     parallel::exclusive_scan(where, in, in + n, out, sum(start), op);
   });
 }
@@ -55,16 +55,19 @@ CUPORT_IN_PLACE(exclusive_sum)
 template <class Keys, class In, class Out, class Same = std::equal_to<>>
 status inclusive_sum_by_key(void* storage, size_t& bytes, Keys keys, In in, Out out,
                             detail::index n, Same same = {}, stream s = nullptr) {
-  return detail::with_storage_or_size(storage, bytes, s, [&](auto where) {
-    parallel::inclusive_scan_by_key(where, keys, keys + n, in, out, same);
+  return detail::with_storage_or_size(storage, bytes, s, [=](auto where) {
+    parallel::inclusive_scan_by_key(where, keys, keys + n, detail::widened(in, std::plus<>()), out,
+                                    same);
   });
 }
 
 template <class Keys, class In, class Out, class Same = std::equal_to<>>
 status exclusive_sum_by_key(void* storage, size_t& bytes, Keys keys, In in, Out out,
                             detail::index n, Same same = {}, stream s = nullptr) {
-  return detail::with_storage_or_size(storage, bytes, s, [&](auto where) {
-    parallel::exclusive_scan_by_key(where, keys, keys + n, in, out, detail::value_t<In>(), same);
+  return detail::with_storage_or_size(storage, bytes, s, [=](auto where) {
+    auto values = detail::widened(in, std::plus<>());
+    parallel::exclusive_scan_by_key(where, keys, keys + n, values, out,
+                                    detail::value_t<decltype(values)>(), same);
   });
 }
 
@@ -75,7 +78,7 @@ namespace device_select {
 template <class In, class Out, detail::iterator Count, class Test>
 status where(void* storage, size_t& bytes, In in, Out out, Count count, detail::index n, Test test,
              stream s = nullptr) {
-  return detail::with_storage_or_size(storage, bytes, s, [&](auto policy) {
+  return detail::with_storage_or_size(storage, bytes, s, [=](auto policy) {
     detail::put(policy, count, parallel::copy_if(policy, in, in + n, out, test) - out);
   });
 }
@@ -83,7 +86,7 @@ status where(void* storage, size_t& bytes, In in, Out out, Count count, detail::
 template <class In, class Count, class Test>
 status where(void* storage, size_t& bytes, In data, Count count, detail::index n, Test test,
              stream s = nullptr) {
-  return detail::with_storage_or_size(storage, bytes, s, [&](auto policy) {
+  return detail::with_storage_or_size(storage, bytes, s, [=](auto policy) {
     detail::put(policy, count,
                 parallel::remove_if(policy, data, data + n, std::not_fn(test)) - data);
   });
@@ -92,7 +95,7 @@ status where(void* storage, size_t& bytes, In data, Count count, detail::index n
 template <class In, class Flags, class Out, detail::iterator Count>
 status flagged(void* storage, size_t& bytes, In in, Flags flags, Out out, Count count,
                detail::index n, stream s = nullptr) {
-  return detail::with_storage_or_size(storage, bytes, s, [&](auto policy) {
+  return detail::with_storage_or_size(storage, bytes, s, [=](auto policy) {
     detail::put(policy, count,
                 parallel::copy_if(policy, in, in + n, flags, out, std::identity()) - out);
   });
@@ -101,7 +104,7 @@ status flagged(void* storage, size_t& bytes, In in, Flags flags, Out out, Count 
 template <class In, class Flags, class Count>
 status flagged(void* storage, size_t& bytes, In data, Flags flags, Count count, detail::index n,
                stream s = nullptr) {
-  return detail::with_storage_or_size(storage, bytes, s, [&](auto policy) {
+  return detail::with_storage_or_size(storage, bytes, s, [=](auto policy) {
     detail::put(policy, count,
                 parallel::remove_if(policy, data, data + n, flags, std::logical_not<>()) - data);
   });
@@ -110,7 +113,7 @@ status flagged(void* storage, size_t& bytes, In data, Flags flags, Count count, 
 template <class In, class Out, class Count>
 status unique(void* storage, size_t& bytes, In in, Out out, Count count, detail::index n,
               stream s = nullptr) {
-  return detail::with_storage_or_size(storage, bytes, s, [&](auto policy) {
+  return detail::with_storage_or_size(storage, bytes, s, [=](auto policy) {
     detail::put(policy, count, parallel::unique_copy(policy, in, in + n, out) - out);
   });
 }
@@ -118,7 +121,7 @@ status unique(void* storage, size_t& bytes, In in, Out out, Count count, detail:
 template <class Keys, class In, class KeysOut, class Out, class Count>
 status unique_by_key(void* storage, size_t& bytes, Keys keys, In in, KeysOut keys_out, Out out,
                      Count count, detail::index n, stream s = nullptr) {
-  return detail::with_storage_or_size(storage, bytes, s, [&](auto policy) {
+  return detail::with_storage_or_size(storage, bytes, s, [=](auto policy) {
     detail::put(policy, count,
                 parallel::unique_by_key_copy(policy, keys, keys + n, in, keys_out, out).second -
                     out);
@@ -133,7 +136,7 @@ namespace device_partition {
 template <class In, class Out, class Count, class Test>
 status where(void* storage, size_t& bytes, In in, Out out, Count count, detail::index n, Test test,
              stream s = nullptr) {
-  return detail::with_storage_or_size(storage, bytes, s, [&](auto policy) {
+  return detail::with_storage_or_size(storage, bytes, s, [=](auto policy) {
     auto rest = parallel::make_reverse_iterator(out + n);
     detail::put(policy, count,
                 parallel::partition_copy(policy, in, in + n, out, rest, test).first - out);
@@ -143,7 +146,7 @@ status where(void* storage, size_t& bytes, In in, Out out, Count count, detail::
 template <class In, class Flags, class Out, class Count>
 status flagged(void* storage, size_t& bytes, In in, Flags flags, Out out, Count count,
                detail::index n, stream s = nullptr) {
-  return detail::with_storage_or_size(storage, bytes, s, [&](auto policy) {
+  return detail::with_storage_or_size(storage, bytes, s, [=](auto policy) {
     auto rest = parallel::make_reverse_iterator(out + n);
     detail::put(
         policy, count,

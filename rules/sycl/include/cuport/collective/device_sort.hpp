@@ -56,7 +56,7 @@ template <class Key, class Value = null_type> struct sort_arrays {
 template <bool Descending, class Key, class Value>
 status radix_sort(void* storage, size_t& bytes, sort_arrays<Key, Value> arrays, index n, int begin,
                   int end = 8 * sizeof(Key), stream_argument s = nullptr) {
-  return detail::with_storage_or_size(storage, bytes, s, [&](auto where) {
+  return detail::with_storage_or_size(storage, bytes, s, [=](auto where) {
     arrays.sort_by(
         where, n, [=](index i) { return detail::digits<Descending>(arrays.keys[i], begin, end); },
         [](index) { return true; });
@@ -67,7 +67,7 @@ template <bool Descending, class Key, class Value>
 status radix_sort(void* storage, size_t& bytes, sort_arrays<Key, Value> arrays, index n) {
   if constexpr (std::is_arithmetic_v<Key>)
     return detail::with_storage_or_size(
-        storage, bytes, nullptr, [&](auto where) { arrays.template sort<Descending>(where, n); });
+        storage, bytes, nullptr, [=](auto where) { arrays.template sort<Descending>(where, n); });
   else
     return detail::radix_sort<Descending>(storage, bytes, arrays, n, 0);
 }
@@ -85,11 +85,11 @@ template <bool Descending, class Key, class Value, class Begins, class Ends>
 status segmented_sort(void* storage, size_t& bytes, sort_arrays<Key, Value> arrays, index n,
                       index segments, Begins begins, Ends ends, int begin = 0,
                       int end = 8 * sizeof(Key), stream_argument s = nullptr) {
-  return detail::with_storage_or_size(storage, bytes, s, [&](auto where) {
+  return detail::with_storage_or_size(storage, bytes, s, [=](auto where) {
     constexpr int lanes = 32;
     auto memory = parallel::detail::buffer<index>(where, n);
     index* start = memory.get();
-    cuport::queue(s).fill(start, index(-1), n);
+    where.queue().fill(start, index(-1), n);
     detail::for_n(where, segments * lanes, [=](index k) {
       index first = detail::at(begins, k / lanes), last = detail::at(ends, k / lanes);
       for (index i = first + k % lanes; i < last; i += lanes)
@@ -153,13 +153,13 @@ template <class Keys, class Less>
 status keys(void* storage, size_t& bytes, Keys keys, detail::index n, Less less,
             stream s = nullptr) {
   return detail::with_storage_or_size(
-      storage, bytes, s, [&](auto where) { parallel::sort(where, keys, keys + n, less); });
+      storage, bytes, s, [=](auto where) { parallel::sort(where, keys, keys + n, less); });
 }
 
 template <class Keys, class Values, class Less>
 status pairs(void* storage, size_t& bytes, Keys keys, Values values, detail::index n, Less less,
              stream s = nullptr) {
-  return detail::with_storage_or_size(storage, bytes, s, [&](auto where) {
+  return detail::with_storage_or_size(storage, bytes, s, [=](auto where) {
     parallel::sort_by_key(where, keys, keys + n, values, less);
   });
 }

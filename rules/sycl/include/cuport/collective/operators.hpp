@@ -1,6 +1,7 @@
 // Function objects, pairs and options that the collectives share.
 #pragma once
 
+#include <cuport/parallel/digits.hpp>
 #include <cuport/parallel/functional.hpp>
 #include <cuport/status.hpp>
 
@@ -74,22 +75,9 @@ inline status report_failure(status result, const char* file, int line) {
 }
 
 namespace detail {
-
-// An unsigned number that orders as the key does, and cut to the bits from `begin` to `end`.
-template <bool Descending, class Key> auto digits(Key key, int begin, int end) {
-  using Bits = std::conditional_t<(sizeof(Key) > 4), std::uint64_t, std::uint32_t>;
-  constexpr Bits sign = Bits(1) << (8 * sizeof(Key) - 1);
-  Bits bits = 0;
-  __builtin_memcpy(&bits, &key, sizeof key);
-  if constexpr (!std::is_integral_v<Key>)
-    bits = bits > sign ? ~bits : bits | sign;
-  else if constexpr (std::is_signed_v<Key>)
-    bits ^= sign;
-  Bits mask = end > begin ? ~Bits(0) >> (8 * sizeof(Bits) - (end - begin)) : 0;
-  return Bits((Descending ? ~bits : bits) >> begin & mask);
+using parallel::detail::digits;
 }
 
-} // namespace detail
 } // namespace cuport::collective
 
 #define CUPORT_REPORT_FAILURE(call)                                                                \

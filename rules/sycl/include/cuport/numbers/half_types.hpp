@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cuport/backend/nvidia/half.hpp>
+#include <cuport/convert.hpp>
 #include <cuport/vector_types.hpp>
 
 // Alone in a namespace for the same reason as the vector types.
@@ -54,6 +55,13 @@ public:
   constexpr operator raw<Format>() const { return {bits}; }
   operator float() const volatile { return number(*this); }
 
+  template <std::integral T> explicit operator T() const {
+    if constexpr (std::is_same_v<T, bool>)
+      return float(*this) != 0;
+    else
+      return convert<T, toward_zero>(float(*this));
+  }
+
   operator float() const {
     if constexpr (std::is_same_v<Format, half_format>) {
       float wide = sycl::bit_cast<sycl::half>(bits);
@@ -96,3 +104,26 @@ using bfloat16_raw = narrow_floats::raw<bfloat16_format>;
 using bfloat16x2_raw = narrow_floats::raw_pair<bfloat16_format>;
 
 } // namespace cuport
+
+// A partial specialisation, so that a program's own wins over it.
+template <class Format>
+struct std::numeric_limits<cuport::narrow_floats::number<Format>> : std::numeric_limits<float> {
+  using number = cuport::narrow_floats::number<Format>;
+  using raw = cuport::narrow_floats::raw<Format>;
+  static constexpr int digits = Format::fraction_bits + 1;
+  static constexpr int digits10 = (digits - 1) * 30103 / 100000;
+  static constexpr int max_digits10 = digits * 30103 / 100000 + 2;
+  static constexpr int min_exponent = 2 - Format::bias, max_exponent = Format::bias + 1;
+  static constexpr int min_exponent10 = (min_exponent - 1) * 30103 / 100000;
+  static constexpr int max_exponent10 = max_exponent * 30103 / 100000;
+
+  static constexpr number min() { return raw{1 << Format::fraction_bits}; }
+  static constexpr number max() { return raw{Format::infinity - 1}; }
+  static constexpr number lowest() { return raw{Format::sign | (Format::infinity - 1)}; }
+  static constexpr number epsilon() { return 1.0 / (1 << Format::fraction_bits); }
+  static constexpr number round_error() { return 0.5; }
+  static constexpr number infinity() { return raw{Format::infinity}; }
+  static constexpr number quiet_NaN() { return raw{Format::nan}; }
+  static constexpr number signaling_NaN() { return raw{Format::infinity | 1}; }
+  static constexpr number denorm_min() { return raw{1}; }
+};

@@ -63,7 +63,7 @@ template <class T> T erfinv(T y) {
 
 template <class T> T erfcinv(T y) { return y < T(0.5) ? erfcinv_tail(y) : erfinv(1 - y); }
 template <class T> T normcdf(T x) { return std::erfc(-x / sqrt2_v<T>) / 2; }
-template <class T> T normcdfinv(T p) { return -sqrt2_v<T> * erfcinv(2 * p); }
+template <class T> T normcdfinv(T p) { return 0 - sqrt2_v<T> * erfcinv(2 * p); }
 
 // Bessel functions of the first and second kind.
 struct bessel {

@@ -37,11 +37,14 @@ template <class Serial, class Parallel>
 auto dispatch(device_policy where, [[maybe_unused]] Serial serially, Parallel in_parallel) {
 #ifdef __SYCL_DEVICE_ONLY__
   // The compiler's device pass must still see the kernels that the host submits.
-  [[maybe_unused]] auto never = [&] { in_parallel(cuport::queue(where.stream)); };
+  [[maybe_unused]] auto never = [&] { in_parallel(where.queue()); };
   return serially();
 #else
+  if (status fault = where.given_queue ? status::success
+                                       : cuport::detail::locate(where.stream).device.fault.load())
+    throw std::system_error(fault, status_category());
   try {
-    return in_parallel(cuport::queue(where.stream));
+    return in_parallel(where.queue());
   } catch (const sycl::exception& error) {
     throw std::system_error(status::launch_failure, status_category(), error.what());
   }
@@ -75,20 +78,22 @@ template <policy P, class Body> void for_n(P where, index n, Body body) {
 
 // For a step that another one follows.
 constexpr serial_policy unsynchronized(serial_policy where) { return where; }
-constexpr device_policy unsynchronized(device_policy where) { return {where.stream, false}; }
+constexpr device_policy unsynchronized(device_policy where) {
+  return {where.stream, false, where.given_queue};
+}
 
 template <class T> std::unique_ptr<T[]> buffer(serial_policy, index n) {
   return std::make_unique<T[]>(n);
 }
 
 template <class T> cuport::detail::scratch<T> buffer(device_policy where, index n) {
-  return {cuport::queue(where.stream), size_t(n)};
+  return {where.queue(), size_t(n)};
 }
 
 template <class T> T read(serial_policy, const T* element) { return *element; }
 
 template <class T> T read(device_policy where, const T* element) {
-  return cuport::detail::fetch(cuport::queue(where.stream), element);
+  return cuport::detail::fetch(where.queue(), element);
 }
 
 template <policy P, class In, class Out> void copy_n(P where, In from, index n, Out to) {

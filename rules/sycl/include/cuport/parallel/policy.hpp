@@ -16,7 +16,9 @@ struct serial_policy {};
 struct device_policy {
   cuport::stream stream = nullptr;
   bool waits = true;
+  sycl::queue* given_queue = nullptr; // in place of the stream's
 
+  sycl::queue& queue() const { return given_queue ? *given_queue : cuport::queue(stream); }
   constexpr device_policy on(cuport::stream s) const { return {s, waits}; }
   // Temporary memory does not come from the allocator.
   template <class Allocator> constexpr device_policy operator()(Allocator&&) const { return *this; }

@@ -17,11 +17,14 @@ T reduce_n(policy auto where, index n, T start, Op op, Term term) {
     return start;
   };
   return detail::dispatch(where, serially, [&](auto& queue) {
+    // On a device, the sum stays in the operator's type until the end.
+    using result = std::remove_cvref_t<decltype(op(start, term(0)))>;
+    using sum = std::conditional_t<std::is_arithmetic_v<result>, result, T>;
     onedpl::counting_iterator<index> zero(0);
-    return onedpl::transform_reduce(
-        onedpl::execution::make_device_policy(queue), zero, zero + n, start,
-        detail::ship([=](const T& a, const T& b) mutable -> T { return op(a, b); }),
-        detail::ship([=](index i) mutable -> T { return term(i); }));
+    return T(onedpl::transform_reduce(
+        onedpl::execution::make_device_policy(queue), zero, zero + n, sum(start),
+        detail::ship([=](const sum& a, const sum& b) mutable -> sum { return op(a, b); }),
+        detail::ship([=](index i) mutable -> sum { return term(i); })));
   });
 }
 
@@ -54,7 +57,8 @@ auto transform_reduce(policy auto where, In first, In last, Function f, T start,
 }
 CUPORT_CHOOSE_POLICY(transform_reduce)
 
-template <class In, class T = detail::value_t<In>, class Op = std::plus<>>
+template <class In, class T = detail::value_t<In>,
+          class Op = std::conditional_t<std::is_arithmetic_v<T>, std::plus<T>, std::plus<>>>
 auto reduce(policy auto where, In first, In last, T start = T(), Op op = {}) {
   return parallel::transform_reduce(where, first, last, identity<detail::value_t<In>>(), start, op);
 }

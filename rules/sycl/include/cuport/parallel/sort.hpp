@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cuport/backend/onedpl.hpp>
+#include <cuport/parallel/digits.hpp>
 #include <cuport/parallel/iterators.hpp>
 #include <cuport/parallel/loop.hpp>
 
@@ -19,13 +20,12 @@ inline constexpr bool radix_sort_wanted = false;
 
 template <class T, class Less> auto ordering(Less less) {
   constexpr bool digits = radix_sort_wanted && std::is_arithmetic_v<T> && !std::is_same_v<T, bool>;
-  if constexpr (digits && (std::is_same_v<Less, std::less<>> || std::is_same_v<Less, std::less<T>>))
+  if constexpr (digits && is_standard<Less, std::less, T>)
     return std::less<T>();
-  else if constexpr (digits && (std::is_same_v<Less, std::greater<>> ||
-                                std::is_same_v<Less, std::greater<T>>))
+  else if constexpr (digits && is_standard<Less, std::greater, T>)
     return std::greater<T>();
   else
-    return detail::ship(less);
+    return detail::ship(detail::total_order<T>(less));
 }
 
 template <size_t Size, size_t Alignment> struct alignas(Alignment) bytes {
@@ -66,7 +66,10 @@ template <class In, class Less = std::less<>>
 void sort(policy auto where, In first, In last, Less less = {}) {
   detail::index n = last - first;
   detail::dispatch(
-      where, [&] { detail::sort_serially(first, n, less); },
+      where,
+      [&] {
+        detail::sort_serially(first, n, detail::total_order<detail::value_t<In>, true>(less));
+      },
       [&](auto& queue) {
         detail::as_array(where, first, n, [&](auto* values) {
           onedpl::stable_sort(onedpl::execution::make_device_policy(queue), values, values + n,
@@ -80,7 +83,11 @@ template <class Keys, class In, class Less = std::less<>>
 void sort_by_key(policy auto where, Keys first, Keys last, In second, Less less = {}) {
   detail::index n = last - first;
   detail::dispatch(
-      where, [&] { detail::sort_pairs_serially(first, second, n, less); },
+      where,
+      [&] {
+        detail::sort_pairs_serially(first, second, n,
+                                    detail::total_order<detail::value_t<Keys>, true>(less));
+      },
       [&](auto& queue) {
         detail::as_array(where, first, n, [&](auto* keys) {
           detail::as_array(where, second, n, [&](auto* values) {

@@ -14,9 +14,23 @@ concept sequence_of_values = requires(const Range& r) {
   r.capacity();
 };
 
+template <class T, sycl::usm::alloc Kind> struct standard_allocator {
+  T* allocate(size_t n) {
+    T* memory;
+    if (cuport::detail::allocate(&memory, n * sizeof(T), Kind) == status::success)
+      return memory;
+    cuport::get_last_error(); // The exception reports it.
+    throw std::bad_alloc();
+  }
+  void deallocate(T* memory, size_t) { cuport::free(memory); }
+};
+
 // Elements are moved as bytes, and are not destroyed. `Pointer` says where they lie.
-template <class T, class Pointer, class ConstPointer, sycl::usm::alloc Kind> class basic_vector {
+template <class T, class Pointer, class ConstPointer, class Allocator> class basic_vector {
+  using allocated = decltype(std::declval<Allocator&>().allocate(0));
+
 public:
+  using allocator_type = Allocator;
   using value_type = T;
   using size_type = size_t;
   using difference_type = std::ptrdiff_t;
@@ -30,16 +44,21 @@ public:
   using const_reference = typename std::iterator_traits<const_iterator>::reference;
 
   basic_vector() = default;
-  explicit basic_vector(size_t n) { resize(n); }
-  basic_vector(size_t n, const T& value) { resize(n, value); }
+  explicit basic_vector(const Allocator& source) : source(source) {}
+  explicit basic_vector(size_t n, const Allocator& source = {}) : source(source) { resize(n); }
+  basic_vector(size_t n, const T& value, const Allocator& source = {}) : source(source) {
+    resize(n, value);
+  }
   basic_vector(std::initializer_list<T> values) { assign(values.begin(), values.end()); }
   template <detail::iterator In> basic_vector(In first, In last) { assign(first, last); }
   template <sequence_of_values Other> basic_vector(const Other& other) {
     assign(other.begin(), other.end());
   }
-  basic_vector(const basic_vector& other) { assign(other.begin(), other.end()); }
-  basic_vector(basic_vector&& other) noexcept { swap(other); }
-  ~basic_vector() { cuport::free(memory); }
+  basic_vector(const basic_vector& other) : source(other.source) {
+    assign(other.begin(), other.end());
+  }
+  basic_vector(basic_vector&& other) noexcept : source(other.source) { swap(other); }
+  ~basic_vector() { release(); }
 
   // Assignment keeps the memory if it is large enough, since programs hold raw pointers to it.
   template <sequence_of_values Other> basic_vector& operator=(const Other& other) {
@@ -55,6 +74,7 @@ public:
     return *this;
   }
 
+  Allocator get_allocator() const { return source; }
   size_t size() const { return count; }
   size_t capacity() const { return room; }
   size_t max_size() const { return PTRDIFF_MAX / sizeof(T); }
@@ -141,6 +161,7 @@ public:
 
   void swap(basic_vector& other) noexcept {
     std::swap(memory, other.memory), std::swap(count, other.count), std::swap(room, other.room);
+    std::swap(source, other.source);
   }
   friend void swap(basic_vector& a, basic_vector& b) noexcept { a.swap(b); }
 
@@ -162,12 +183,16 @@ private:
   void move_to(size_t n) {
     if (n > max_size())
       throw std::bad_alloc();
-    T* larger = n ? sycl::aligned_alloc<T>(256, n, cuport::queue(), Kind) : nullptr;
-    if (n && !larger)
-      throw std::bad_alloc();
+    T* larger = n ? parallel::raw_pointer_cast(source.allocate(n)) : nullptr;
     transfer(larger, memory, count);
-    cuport::free(std::exchange(memory, larger));
+    release();
+    memory = larger;
     room = n;
+  }
+
+  void release() {
+    if (memory)
+      source.deallocate(allocated(memory), room);
   }
 
   // Moves the elements from `from` on so that they start at `to`.
@@ -189,6 +214,7 @@ private:
     return memory + at;
   }
 
+  Allocator source = {};
   T* memory = nullptr;
   size_t count = 0, room = 0;
 };
@@ -226,16 +252,14 @@ public:
 template <class Allocator>
 class host_vector<bool, Allocator>
     : public basic_vector<std::conditional_t<true, bool, Allocator>, bool*, const bool*,
-                          sycl::usm::alloc::shared> {
+                          standard_allocator<bool, sycl::usm::alloc::shared>> {
 public:
   using host_vector::basic_vector::basic_vector, host_vector::basic_vector::operator=;
 };
 
-// An allocator is accepted, and not used.
 #define CUPORT_VECTOR(name, Shared, kind)                                                          \
-  template <class T, class Allocator = void>                                                       \
-  struct name : basic_vector<T, device_ptr<T, Shared>, device_ptr<const T, Shared>,                \
-                             sycl::usm::alloc::kind> {                                             \
+  template <class T, class Allocator = standard_allocator<T, sycl::usm::alloc::kind>>              \
+  struct name : basic_vector<T, device_ptr<T, Shared>, device_ptr<const T, Shared>, Allocator> {   \
     using name::basic_vector::basic_vector, name::basic_vector::operator=;                         \
   };
 CUPORT_VECTOR(device_vector, false, device)

@@ -24,7 +24,6 @@ namespace extension = sycl::ext::oneapi::experimental;
 using extension::memcpy, extension::memset; // They make no event, which saves time.
 
 inline sycl::nd_item<3> nd_item() { return sycl::ext::oneapi::this_work_item::get_nd_item<3>(); }
-inline sycl::sub_group sub_group() { return sycl::ext::oneapi::this_work_item::get_sub_group(); }
 
 // Sub-groups of SPIR devices need not span a work-group's rows, as warps do. So a launch may turn
 // the block into one row, and leave its true shape here. A hand-written launch leaves nothing.
@@ -32,8 +31,8 @@ using block_shape = std::array<unsigned, 3>;
 inline extension::work_group_static<block_shape> launched_shape;
 inline block_shape flattened_shape() {
 #ifdef __SPIR__
-  if (block_shape s = *&launched_shape; s[2] != 0 && sub_group().get_max_local_range()[0] >= 32)
-    return s[0] * s[1] * s[2] == nd_item().get_local_range(2) ? s : block_shape();
+  if (block_shape s = *&launched_shape; s[2] && s[0] * s[1] * s[2] == nd_item().get_local_range(2))
+    return s;
 #endif
   return {};
 }

@@ -15,6 +15,8 @@ inline bool runs_spir(const sycl::device& device) {
          device.get_backend() != sycl::backend::ext_oneapi_hip;
 }
 
+inline sycl::sub_group sub_group() { return sycl::ext::oneapi::this_work_item::get_sub_group(); }
+
 template <unsigned Threads, unsigned Lanes> struct needs {
   static constexpr unsigned lanes = Lanes;
 };
@@ -28,8 +30,15 @@ struct entry_point<Call, Dynamic, needs<Threads, Lanes>> : entry_point<Call, Dyn
   static constexpr unsigned lanes = std::max<unsigned>(Lanes, CUPORT_SUB_GROUP_SIZE);
 
   block_shape shape = {};
+  unsigned last_item = 0; // of a flattened block, on a device that runs its work-items in turn
 
-  void operator()(sycl::nd_item<3>) const { plain::run(Lanes ? shape : block_shape()); }
+  void operator()([[maybe_unused]] sycl::nd_item<3> item) const {
+    plain::run(Lanes ? shape : block_shape());
+#ifdef __SPIR__
+    if (Lanes && last_item && item.get_local_id(2) == last_item)
+      launched_shape = block_shape(); // or a kernel that is launched by hand could find it
+#endif
+  }
 
   auto get(extension::properties_tag) const {
 #if defined(__SPIR__)
@@ -51,6 +60,7 @@ struct entry_point<Call, Dynamic, needs<Threads, Lanes>> : entry_point<Call, Dyn
     if (Lanes && block.y * block.z > 1 && block.x % lanes && runs_spir(queue.get_device())) {
       kernel.shape = {block.z, block.y, block.x};
       block = block.x * block.y * block.z;
+      kernel.last_item = queue.get_device().is_cpu() ? block.x - 1 : 0;
     }
     backend::start(queue, kernel, grid, block, bytes);
   }

@@ -1,10 +1,11 @@
 #!/usr/bin/env python3
 """Times the programs in this folder as nvcc builds them and as cuport migrates them.
 
-Needs cargo, nvcc, icpx with its CUDA adapter, and an NVIDIA GPU.
+Needs cargo, nvcc, `cuport toolchain install` and an NVIDIA GPU.
 """
 
 import argparse
+import json
 import math
 import os
 import shutil
@@ -17,11 +18,6 @@ from typing import NamedTuple
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
-SYCL_FLAGS = (
-    "-fsycl -std=c++20 -O3 -fp-model=precise -foffload-fp32-prec-div -foffload-fp32-prec-sqrt"
-    " -fno-sycl-id-queries-fit-in-int -fno-strict-aliasing -Xarch_nvptx64 -mllvm=-unroll-threshold=2000"
-    " -Xarch_nvptx64 -mllvm=-unroll-partial-threshold=200 -Xarch_nvptx64 -mllvm=-disable-machine-sink"
-).split()
 REPORTED_APART = "empty-launch"
 RUNS = 2
 
@@ -37,14 +33,15 @@ def run_all(commands: list[list[str | Path]]) -> None:
 
 
 def build_sycl(programs: list[str], out: Path, arch: str) -> None:
-    migrated = out / "migrated"
-    shutil.rmtree(migrated, ignore_errors=True)
-    sources = [HERE / f"{program}.cu" for program in programs]
-    migrate = ["cargo", "run", "-q", "--", "migrate", *sources, "--root", HERE, "-o", migrated]
-    subprocess.run(migrate, cwd=ROOT, check=True)
-    toolkit = Path(shutil.which("nvcc") or sys.exit("nvcc is not on PATH")).parent.parent
-    icpx = ["icpx", *SYCL_FLAGS, f"-fsycl-targets=nvidia_gpu_{arch}", f"--cuda-path={toolkit}"]
-    run_all([[*icpx, "-I", migrated, migrated / f"{p}.cpp", "-o", out / f"{p}.sycl"] for p in programs])
+    cuport = ["cargo", "run", "-q", "--"]
+    for program in programs:
+        migrated = out / program
+        shutil.rmtree(migrated, ignore_errors=True)
+        subprocess.run([*cuport, "migrate", HERE / f"{program}.cu", "-o", migrated], cwd=ROOT, check=True)
+    options = ["--target=nvidia", f"--nvidia-arch={arch}", "--flags=-O3", "--format=json"]
+    verify = [*cuport, "verify", *(out / program for program in programs), *options]
+    for report in json.loads(subprocess.check_output(verify, cwd=ROOT)):
+        shutil.copy(report["targets"][0]["programs"][0], f"{report['dir']}.sycl")
 
 
 def build_cuda(programs: list[str], out: Path, arch: str) -> None:

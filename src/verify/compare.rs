@@ -137,6 +137,7 @@ mod tests {
                 absolute: 1e-9,
             }),
             ignore: vec![Regex::new("^time").unwrap()],
+            varying: None,
         }
     }
 

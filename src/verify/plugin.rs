@@ -101,3 +101,25 @@ pub fn build(plugins: &[Plugin], prefix: &Path) -> Result<()> {
     }
     (plugins.par_iter()).try_for_each(|plugin| plugin.build(prefix, sources.path()))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_is_missing_or_an_older_one_of_ours_is_built() {
+        let prefix = tempfile::tempdir().unwrap();
+        let plugin = Plugin::of(Target::Nvidia).unwrap();
+        assert!(plugin.is_due(prefix.path()));
+        fs::create_dir(prefix.path().join("lib")).unwrap();
+        let is_due = |file: &[u8]| {
+            fs::write(plugin.path(prefix.path()), file).unwrap();
+            plugin.is_due(prefix.path())
+        };
+        assert!(!is_due(b"the compiler's own"));
+        assert!(is_due(b"cuport's "));
+        assert!(!is_due(
+            &[b"cuport's ", &build_id().to_be_bytes()[..]].concat()
+        ));
+    }
+}

@@ -5,9 +5,11 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use bstr::ByteSlice;
+use path_clean::PathClean;
 use rayon::prelude::*;
 use regex::Regex;
 
+use super::bystanders::{bystanders, switches};
 use super::guards::guards;
 use crate::source::includes::{self, Resolver};
 use crate::source::{Kind, Project, SourceFile};
@@ -38,7 +40,9 @@ pub fn is_foreign(text: &str) -> bool {
 struct Includes {
     /// Other files of the project, in any branch.
     all: Vec<usize>,
-    /// Those that it includes in every configuration, from its own folder or by a name that is theirs alone.
+    /// Those outside the branches for other back ends.
+    for_cuda: Vec<usize>,
+    /// Those that it includes in every configuration, and that the name can hardly be mistaken for.
     certain: Vec<usize>,
     is_foreign: bool,
 }
@@ -47,10 +51,11 @@ struct Includes {
 pub fn foreign_sources(project: &Project) -> BTreeSet<usize> {
     let files = &project.files;
     let may_be = |file: &SourceFile| {
-        let signs = ["hip_runtime", "sycl.hpp", "musa_runtime"];
+        let signs = ["hip_runtime", "sycl.hpp", "musa_runtime", "mudnn.h"];
         file.kind != Kind::Build && signs.iter().any(|sign| file.text.contains_str(sign))
     };
-    if !files.par_iter().any(may_be) {
+    let switches = switches(project);
+    if switches.is_empty() && !files.par_iter().any(may_be) {
         return BTreeSet::new();
     }
     let resolver = Resolver::new(files.iter().map(|file| &file.path));
@@ -72,11 +77,13 @@ pub fn foreign_sources(project: &Project) -> BTreeSet<usize> {
     let is_migrated = |&file: &usize| files[file].text.contains_str("cuport");
     let migrated = reached(all().filter(is_migrated), &|file| &any_includers[file]);
     let direct = all().filter(|file| includes[*file].is_foreign);
-    let marked = &reached(direct, &|file| &certain_includers[file]) - &migrated;
+    let mut marked = &reached(direct, &|file| &certain_includers[file]) - &migrated;
+    let closure = |file: usize| reached([file], &|file| &includes[file].all);
+    marked.extend(bystanders(project, &switches, &closure));
 
     let is_compiled = |file: &usize| matches!(files[*file].kind, Kind::Cuda | Kind::Cpp | Kind::C);
     let own = all().filter(|file| is_compiled(file) && !marked.contains(file));
-    let own = reached(own, &|file| &includes[file].all);
+    let own = reached(own, &|file| &includes[file].for_cuda);
     &reached(marked, &|file| &includes[file].all) - &own
 }
 
@@ -105,18 +112,29 @@ fn read(project: &Project, resolver: &Resolver, file: &SourceFile) -> Includes {
             .iter()
             .any(|it| it.range.contains(&include.range.start));
         let (name, folders) = (include.name.as_str(), &project.settings.include_dirs);
-        hip |= is_certain && (name.starts_with("hip/hip_runtime") || name == "musa_runtime.h");
+        hip |= is_certain
+            && (name.starts_with("hip/hip_runtime")
+                || matches!(name, "musa_runtime.h" | "mudnn.h"));
         sycl |= is_certain && matches!(name, "sycl/sycl.hpp" | "CL/sycl.hpp");
         cuda |= is_certain && name.starts_with("cuda_runtime");
         let Some(target) = resolver.resolve(&file.path, name, include.angled, folders) else {
             continue;
         };
         found.all.push(target);
-        let from_root = resolver.resolve(Path::new(""), name, true, &[]);
-        let is_beside = project.files[target]
-            .path
-            .starts_with(file.path.parent().unwrap_or(Path::new("")));
-        if is_certain && (is_beside || from_root == Some(target)) {
+        let is_other = |name: &str| {
+            name.split('_')
+                .any(|it| matches!(it, "HIP" | "MUSA" | "ROCM"))
+        };
+        if !guards
+            .iter()
+            .any(|it| it.range.contains(&include.range.start) && it.needs(&is_other))
+        {
+            found.for_cuda.push(target);
+        }
+        let path = &project.files[target].path;
+        let is_exact = *path == file.path.with_file_name(name).clean();
+        let is_below = path.starts_with(file.path.parent().unwrap_or(Path::new("")));
+        if is_certain && (is_exact || is_below) {
             found.certain.push(target);
         }
     }

@@ -1,6 +1,6 @@
 //! Reads the flags in a `compile_commands.json`.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
@@ -32,10 +32,12 @@ pub fn compiles(tree: &Tree) -> Compiles {
     compiles
 }
 
-pub fn compiled_by_nvcc(tree: &Tree) -> BTreeSet<String> {
+pub fn compiled_by_nvcc(tree: &Tree) -> BTreeMap<String, Vec<String>> {
     let calls = calls(tree).into_iter();
     let of_nvcc = calls.filter(|(_, call)| call.tool == Tool::Nvcc);
-    of_nvcc.map(|(source, _)| source).collect()
+    of_nvcc
+        .map(|(source, call)| (source, call.flags.defines))
+        .collect()
 }
 
 /// Each source, with a command that compiled it.

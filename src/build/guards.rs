@@ -45,21 +45,20 @@ pub fn guards(text: &[u8]) -> Vec<Guard<'_>> {
 }
 
 impl Guard<'_> {
-    /// Whether the branch is taken only where `name` is defined.
-    pub fn needs(&self, name: &str) -> bool {
+    /// Whether the branch is taken only where a macro is defined that `is_meant` holds for.
+    pub fn needs(&self, is_meant: &dyn Fn(&str) -> bool) -> bool {
         let test = self.test.to_str_lossy();
         let test = test.split("//").next().unwrap_or_default();
-        let rest = ["ifdef", "elifdef", "if ", "elif "].map(|it| test.strip_prefix(it));
-        let mut terms = rest
-            .into_iter()
-            .flatten()
-            .take(1)
-            .flat_map(|it| it.split("&&"));
-        let is_name = |term: &str| {
-            term.replace("defined", "")
-                .trim_matches([' ', '\t', '(', ')'])
-                == name
+        let starts = ["ifdef", "elifdef", "if ", "elif "];
+        let Some(test) = starts.iter().find_map(|start| test.strip_prefix(start)) else {
+            return false;
         };
-        !test.contains("||") && terms.any(is_name)
+        let is_name = |term: &str| {
+            is_meant(
+                term.replace("defined", "")
+                    .trim_matches([' ', '\t', '(', ')']),
+            )
+        };
+        !test.contains("!(") && test.split("||").all(|way| way.split("&&").any(is_name))
     }
 }

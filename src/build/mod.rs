@@ -3,6 +3,7 @@
 mod autotools;
 mod back_ends;
 pub mod beside;
+mod bystanders;
 mod cmake;
 pub mod compiler_flags;
 mod database;

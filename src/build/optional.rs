@@ -44,7 +44,7 @@ impl Optional {
             return offsets.len();
         }
         let mut guards = guards(text);
-        guards.retain(|guard| self.0.macros.iter().any(|name| guard.needs(name)));
+        guards.retain(|guard| guard.needs(&|name| self.0.macros.contains(name)));
         let is_guarded = |at: &&usize| guards.iter().any(|guard| guard.range.contains(at));
         offsets.iter().filter(is_guarded).count()
     }

@@ -283,7 +283,8 @@ impl<'a> Translator<'a> {
         };
         let raw = &self.text[value.clone()];
         let inner = unquote(raw);
-        let is_plain = !inner.contains(['$', '\\', '"', '\''])
+        let is_plain = inner.starts_with('-')
+            && !inner.contains(['$', '\\', '"', '\''])
             && inner
                 .split([',', ' '])
                 .all(|it| nvcc::for_host(it).is_none());

@@ -28,8 +28,8 @@ pub struct Script {
 pub struct Tree {
     pub paths: BTreeSet<String>,
     pub scripts: BTreeMap<String, Arc<Script>>,
-    /// The sources that a compile database has nvcc compile.
-    pub recorded: BTreeSet<String>,
+    /// The sources that a compile database has nvcc compile, each with its macros.
+    pub recorded: BTreeMap<String, Vec<String>>,
     pub keeps_names: bool,
     root: String,
 }
@@ -51,7 +51,7 @@ impl Tree {
         let mut tree = Tree {
             paths: all.chain(&project.assets).map(|p| slashed(p)).collect(),
             scripts: scripts.collect(),
-            recorded: BTreeSet::new(),
+            recorded: BTreeMap::new(),
             keeps_names: project.settings.keep_names,
             root: slashed(&project.root),
         };

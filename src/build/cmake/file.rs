@@ -422,7 +422,7 @@ impl Migration<'_> {
         }
     }
 
-    /// Removes each `if` whose commands have all been removed.
+    /// Removes each `if` whose commands have all been removed, with the comments in it.
     fn remove_empty_blocks(&mut self) {
         let commands = &self.file.parsed.commands;
         for (index, opening) in commands
@@ -440,7 +440,12 @@ impl Migration<'_> {
                 others.peek().is_some() && others.all(|it| self.removed.contains(&it.span.start));
             if let (true, Some(last)) = (is_empty, commands.get(index + inside.len() + 1)) {
                 let frame = inside.iter().filter(is_own).copied().chain([opening, last]);
-                frame.for_each(|command| self.remove(command));
+                self.removed.extend(frame.map(|command| command.span.start));
+                let all = opening.span.start..last.span.end;
+                self.remove(&Command {
+                    span: all,
+                    ..opening.clone()
+                });
             }
         }
     }

@@ -196,7 +196,11 @@ fn needs<'a>(plan: &Plan, files: &'a Files, model: &Model<'a>) -> Needs<'a> {
                 .extend(libraries);
         }
     }
-    for target in model.targets.values() {
+    let is_own = |target: &&model::Target| {
+        let list = files.get(&plan.before.resolve(&target.dir, "CMakeLists.txt"));
+        !list.is_some_and(|it| back_ends::names_another(&it.script.text))
+    };
+    for target in model.targets.values().filter(is_own) {
         let mut sources = target.sources.iter();
         let left_out = sources.find(|it| plan.is_left_out(it) && !model.as_hip.contains(*it));
         needs.left_out.extend(

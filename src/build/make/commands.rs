@@ -35,7 +35,7 @@ pub fn migrate(plan: &Plan, products: &Products, unit: &Unit, sink: &mut Sink) -
     let program = |step: &Step| step.recipe.text[step.command.spans[0].clone()].to_owned();
     let is_recorded = |step: &&Step| {
         let mut sources = step.call.sources.iter();
-        step.call.tool == Tool::Unknown && sources.any(|it| plan.before.recorded.contains(it))
+        step.call.tool == Tool::Unknown && sources.any(|it| plan.before.recorded.contains_key(it))
     };
     let recorded: BTreeSet<String> = unit.steps().filter(is_recorded).map(program).collect();
     for step in unit.steps() {

@@ -173,7 +173,16 @@ fn is_opaque(unit: &Unit) -> bool {
     let mut calls = unit
         .steps()
         .filter(|step| step.call.tool.takes_nvcc_options());
+    let is_misread = |step: &graph::Step| {
+        let mut recorded = step
+            .call
+            .sources
+            .iter()
+            .filter_map(|it| unit.reader.tree.recorded.get(it));
+        recorded.any(|macros| *macros != step.call.flags.defines)
+    };
     unit.reader.is_partial
+        || unit.graphs[0].steps.iter().any(is_misread)
         || unit.reader.tree.keeps_names
         || unit.scripts.iter().any(hides)
         || calls.any(|it| {

@@ -251,12 +251,20 @@ fn remove_unused(
     }
     let gone = Vec::from_iter(gone);
     let lines = |at: usize| whole_lines(&items[at].script.text, &items[at].statement.span);
+    // The comments in a conditional go with it.
+    let is_within = |at: usize| {
+        items[at]
+            .tests
+            .last()
+            .is_some_and(|it| gone.binary_search(it).is_ok())
+    };
     let touches = |a: &usize, b: &usize| {
         a + 1 == *b
             && items[*a].script.index == items[*b].script.index
-            && items[*a].script.text[lines(*a).end.min(lines(*b).start)..lines(*b).start]
-                .trim()
-                .is_empty()
+            && (is_within(*b)
+                || items[*a].script.text[lines(*a).end.min(lines(*b).start)..lines(*b).start]
+                    .trim()
+                    .is_empty())
     };
     for run in gone.chunk_by(touches) {
         let script = items[run[0]].script;

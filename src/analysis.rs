@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 
-use crate::build::{Build, Flags, SourcePlan};
+use crate::build::{Build, Flags, SourcePlan, template};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::edit::{self, Edit};
 use crate::index::{Facts, Index, Inputs, View};
@@ -269,6 +269,7 @@ impl Analysis {
                 .flatten()
                 .collect()
         };
+        let edits = template::unmasked(&self.project.files[file], edits);
         let output = (!edits.is_empty())
             .then(|| edit::compose(text, &edits))
             .and_then(|composed| {
@@ -305,7 +306,7 @@ fn read(file: &SourceFile, project: &Project, rules: &Rules) -> (Facts, Option<D
     {
         return (Facts::default(), None);
     }
-    match contain(|| Facts::new(&file.text, rules)) {
+    match contain(|| Facts::new(&template::masked(file), rules)) {
         Ok(facts) => (facts, None),
         Err(failure) => (Facts::default(), Some(failure)),
     }

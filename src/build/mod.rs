@@ -19,6 +19,7 @@ mod others;
 mod plan;
 mod script;
 mod sink;
+pub mod template;
 mod text;
 mod toolchain;
 mod tree;

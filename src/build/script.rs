@@ -108,6 +108,8 @@ pub fn migrate(plan: &Plan, script: &Script, notes: &mut Notes) {
             "cuport_bin=$(cd {here}/{}cuport/bin && pwd)",
             tree::way_up(&script.path)
         ),
+        r#"case $cuport_bin in *:*) echo "$0: PATH cannot hold a colon" >&2 && exit 1 ;; esac"#
+            .to_owned(),
         "PATH=$cuport_bin:$PATH".to_owned(),
     ];
     let end = line_end(text);

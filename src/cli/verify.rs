@@ -49,6 +49,10 @@ pub struct Args {
     #[arg(long, default_value = "human")]
     format: Format,
 
+    /// Build the CUDA project in DIR with a stand-in for nvcc, and print a compile_commands.json
+    #[arg(long, conflicts_with = "runs")]
+    record: bool,
+
     /// Take only every Nth project, from the Ith on; I counts from 1
     #[arg(long, value_name = "I/N", value_parser = parse_shard)]
     shard: Option<(usize, usize)>,
@@ -182,11 +186,16 @@ impl ValueEnum for Target {
 }
 
 fn system_parser() -> impl TypedValueParser<Value = System> {
-    PossibleValuesParser::new(["make", "cmake", "sources"]).map(|name| match name.as_str() {
-        "make" => System::Make,
-        "cmake" => System::CMake,
-        _ => System::Sources,
-    })
+    PossibleValuesParser::new(["make", "cmake", "meson", "autotools", "script", "sources"]).map(
+        |name| match name.as_str() {
+            "make" => System::Make,
+            "cmake" => System::CMake,
+            "meson" => System::Meson,
+            "autotools" => System::Autotools,
+            "script" => System::Script,
+            _ => System::Sources,
+        },
+    )
 }
 
 fn parse_shard(text: &str) -> Result<(usize, usize)> {
@@ -253,6 +262,17 @@ pub fn run(args: Args) -> Result<Status> {
         .or(std::thread::available_parallelism().ok())
         .map_or(1, crate::source::config::threads);
     let options = args.options(&config, (jobs / dirs.len().max(1)).max(1))?;
+    if args.record {
+        verify::end_commands_on_signal()?;
+        let entries = dirs.iter().map(|dir| verify::record(dir, &options));
+        let entries = entries.collect::<Result<Vec<_>>>()?.concat();
+        writeln!(
+            anstream::stdout(),
+            "{}",
+            serde_json::to_string_pretty(&entries)?
+        )?;
+        return Ok(Status::Done);
+    }
     let verifier = Verifier::new(options, rules.collect::<Result<_>>()?);
 
     verify::end_commands_on_signal()?;

@@ -13,6 +13,7 @@ use regex::bytes::Regex;
 
 use super::Loader;
 use crate::build;
+use crate::build::template::{embedded_source, has_kernel};
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::source::{BuildSystem, Kind, SourceFile, TEMPLATES, includes, is_template};
 
@@ -22,8 +23,6 @@ const LARGEST: u64 = 1 << 20;
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("a valid pattern")
 }
-
-static KERNEL: LazyLock<Regex> = LazyLock::new(|| pattern(r"__global__|__device__|<<<.*>>>"));
 
 impl Loader<'_> {
     /// Reads the assets that are templates of CUDA sources, or that a build reads or runs.
@@ -38,6 +37,11 @@ impl Loader<'_> {
         let sites: Vec<glob::Pattern> = builds.iter().flat_map(|it| site_patterns(it)).collect();
         let has_autoconf = builds.iter().any(|it| it.path.ends_with("configure.ac"));
         let is_site = |path: &Path| sites.iter().any(|site| site.matches_path(path));
+        let writes_cuda = |script: &Path| {
+            let name = script.file_name().unwrap_or_default().as_encoded_bytes();
+            let mut lines = builds.iter().flat_map(|it| it.text.lines());
+            lines.any(|line| line.contains_str(name) && line.contains_str(".cu"))
+        };
         let kind = |path: &Path| {
             let extension = path.extension().and_then(|it| it.to_str());
             let text = || self.small_text(path).unwrap_or_default();
@@ -48,14 +52,18 @@ impl Loader<'_> {
                     let is_for_cuda = !path.ends_with("aclocal.m4") && text().contains_str("nvcc");
                     (is_for_cuda && !text().contains_str("_LT_")).then_some(Kind::Build)
                 }
-                Some(it) if TEMPLATES.contains(&it) && KERNEL.is_match(&text()) => {
+                Some(it) if TEMPLATES.contains(&it) && has_kernel(&text()) => {
                     Kind::of_source(&path.with_extension("")).or(Some(Kind::Cuda))
                 }
                 _ if is_site(path) && BuildSystem::of_text(path, &text()) == BuildSystem::Make => {
                     Some(Kind::Build)
                 }
+                // A script that names the file that it writes would keep writing the old name.
+                Some("py") if is_read && embedded_source(&text()).is_some() => {
+                    (!text().contains_str(".cu") && writes_cuda(path)).then_some(Kind::Cuda)
+                }
                 Some("py" | "pl") if is_read => {
-                    (text().contains_str(".cu") && !KERNEL.is_match(&text())).then_some(Kind::Build)
+                    (text().contains_str(".cu") && !has_kernel(&text())).then_some(Kind::Build)
                 }
                 _ if is_read => (1..1 << 16).contains(&text().len()).then_some(Kind::Build),
                 None => is_build_script(&text()).then_some(Kind::Build),

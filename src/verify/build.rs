@@ -218,7 +218,10 @@ fn listing(tree: &Path) -> Listing {
 
 /// The programs among the `made` files, and the instruction sets that those or the libraries hold.
 fn products(made: &[&PathBuf]) -> (Vec<PathBuf>, Vec<String>) {
-    let is_probe = |path: &Path| path.iter().any(|part| part == "CMakeFiles");
+    let is_probe = |path: &Path| {
+        path.iter()
+            .any(|part| part == "CMakeFiles" || part == "meson-private")
+    };
     let is_program = |path: &Path| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let mode = fs::metadata(path).map_or(0, |metadata| metadata.permissions().mode());

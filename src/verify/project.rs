@@ -17,6 +17,10 @@ use crate::source::{Kind, Target as Language};
 pub enum System {
     Make,
     CMake,
+    Meson,
+    Autotools,
+    /// The one that [`build_script`] finds.
+    Script,
     /// All of the folder's sources, as one program.
     Sources,
 }
@@ -37,6 +41,14 @@ fn is_root(folder: &Path) -> bool {
     let marks = [".cuport", "cuport/base.hpp", "cuport/sycl.mk"];
     let more = ["cuport/sycl.cmake", "cuport/hip.mk", "cuport/hip.cmake"];
     (marks.iter().chain(&more)).any(|mark| folder.join(mark).exists())
+}
+
+/// The folder's script that calls nvcc, or cuport's driver by that name.
+pub fn build_script(dir: &Path) -> Option<&'static str> {
+    let calls = |name: &&str| fs::read(dir.join(name)).is_ok_and(|text| text.contains_str("nvcc"));
+    ["build.sh", "compile.sh", "make.sh", "build", "compile"]
+        .into_iter()
+        .find(calls)
 }
 
 /// An existing folder's path, without links.
@@ -62,7 +74,10 @@ impl Project {
             (true, _) if cmake_top == Some(dir) => System::CMake,
             (_, true) => System::Make,
             (true, false) => System::CMake,
-            (false, false) => System::Sources,
+            _ if has("meson.build") => System::Meson,
+            _ if has("configure.ac") => System::Autotools,
+            _ if build_script(dir).is_some() => System::Script,
+            _ => System::Sources,
         });
         let cmake_top = cmake_top.filter(|_| system == System::CMake).unwrap_or(dir);
         let mut extra = extra.to_vec();

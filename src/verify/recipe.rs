@@ -8,7 +8,7 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 
 use super::inputs::inside;
-use super::project::{Project, System};
+use super::project::{Project, System, build_script};
 use super::{Options, Target, Toolchain, target};
 use crate::build::compiler_flags;
 use crate::rules::Library;
@@ -69,6 +69,17 @@ impl Cook<'_> {
                 }
                 vec![vec![configure], vec![build]]
             }
+            System::Meson | System::Autotools | System::Script => {
+                let mut stages = self.others();
+                for command in stages.iter_mut().flatten() {
+                    command.env("CUPORT_TARGETS", target::list(targets));
+                    command.env("CUPORT_CXX", &toolchain.compiler);
+                    command.env("CUPORT_FLAGS", joined.replace('$', "$$"));
+                    let is_meson = self.project.system == System::Meson;
+                    command.envs(is_meson.then_some(("CXX", &toolchain.compiler)));
+                }
+                stages
+            }
             System::Sources => {
                 let left = self.project.sources(&[Kind::Cuda]);
                 if let (Some(source), false) = (left.first(), self.project.is_migrated()) {
@@ -113,6 +124,7 @@ impl Cook<'_> {
                 vec![vec![make]]
             }
             System::CMake => self.cmake().map(|command| vec![command]).into(),
+            System::Meson | System::Autotools | System::Script => self.others(),
             System::Sources => {
                 let flags = ["-arch=native", "-rdc=true", "--extended-lambda", "-O2"];
                 let flags = [flags.map(String::from).into(), self.search_flags()].concat();
@@ -144,6 +156,30 @@ impl Cook<'_> {
             .env_remove("MAKEFLAGS")
             .env_remove("MAKELEVEL");
         command
+    }
+
+    /// The stages of Meson, Autotools or a script. The one that configures takes the user's arguments.
+    fn others(&self) -> Vec<Vec<Command>> {
+        let script = build_script(&self.project.inputs.dir).unwrap_or("build.sh");
+        let (lines, configures): (&[&[&str]], _) = match self.project.system {
+            System::Meson => (&[&["meson", "setup", OUTPUT], &["ninja", "-C", OUTPUT]], 0),
+            System::Autotools => (
+                &[
+                    &["autoreconf", "-fi"],
+                    &["sh", "configure"],
+                    &["make", "-k"],
+                ],
+                1,
+            ),
+            _ => (&[&["bash", script]], 0),
+        };
+        let stage = |(at, line): (usize, &&[&str])| {
+            let mut command = self.command(line[0]);
+            let own = self.options.build_args.iter().filter(|_| at == configures);
+            command.args(&line[1..]).args(own);
+            vec![command]
+        };
+        lines.iter().enumerate().map(stage).collect()
     }
 
     fn cmake(&self) -> [Command; 2] {

@@ -145,6 +145,7 @@ fn no_target_destroys_a_source() {
         "find . -name '*.cpp' | xargs rm",
         "$(RM) $(GENERATED)",
         "mv *.cpp old",
+        "python3 -c \"open('k.cpp', 'w')\"",
     ];
     for recipe in recipes {
         let makefile = format!("GENERATED = *.cpp\nk.o: k.cu\n\tnvcc -c k.cu\nharm:\n\t{recipe}\n");
@@ -227,4 +228,21 @@ fn a_script_keeps_each_compiler_for_its_own_files() {
         text.starts_with("#!/bin/sh\n# cuport's") && text.ends_with(expected),
         "{text}"
     );
+}
+
+#[test]
+fn loops_and_computed_names_are_followed() {
+    let makefile = "CC_gpu = nvcc\nB = gpu\napp:\n\tfor f in *.cu; do $(CC_$(B)) -c $$f -o $${f%.cu}.o; done\n\
+                    \tg++ main.cpp k.o -lcudart -o app\n";
+    let log = migrate_clean(&with(&[("Makefile", makefile)])).make(&[]);
+    log.check("k.cpp", "icpx k.o")
+        .check("main.cpp", "icpx k.o app");
+}
+
+#[test]
+fn an_object_keeps_its_name_where_the_sources_new_one_is_longer() {
+    let makefile =
+        "S = $(wildcard *.cu)\napp: $(S:.cu=.o)\n\tnvcc k.o -o $@\n%.o: %.cu\n\tnvcc -c $<\n";
+    let log = migrate_clean(&with(&[("Makefile", makefile), ("k.cpp", "")])).make(&[]);
+    log.check("k.cu.cpp", "icpx k.o").check("-o app", "k.o");
 }

@@ -1,5 +1,7 @@
 //! Runs the binary on small projects in temporary folders.
 
+#[cfg(unix)]
+mod back_ends;
 mod bad_input;
 mod commands;
 mod files_as_they_are;

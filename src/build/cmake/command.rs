@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::Needs;
 use super::syntax::{Command, atoms};
-use crate::build::nvcc::is_toolkit_library;
+use crate::build::nvcc::{self, is_toolkit_library};
 use crate::build::options::{remove_words, unquote};
 use crate::build::pattern;
 use crate::build::plan::Plan;
@@ -156,6 +156,27 @@ impl<'a> Rewriter<'a> {
                         });
                 }
             }
+            "check_compiler_flag" if first == "CUDA" => {
+                let is_known =
+                    nvcc::option(self.word(1).split([' ', ';']).next().unwrap_or_default())
+                        .is_some();
+                return Outcome::Text(format!("set({} {})", self.word(2), u8::from(is_known)));
+            }
+            "check_source_compiles" | "check_source_runs" | "check_linker_flag"
+                if first == "CUDA" =>
+            {
+                let message = "this test needs CMake's support for CUDA".to_owned();
+                self.error(message, "Set its result by hand.");
+            }
+            "if" | "elseif" | "list"
+                if self.text.contains("ENABLED_LANGUAGES")
+                    && (words.contains(&"IN_LIST") || words.contains(&"FIND")) =>
+            {
+                for (span, _) in arguments.iter().zip(&words).filter(|it| *it.1 == "CUDA") {
+                    let language = self.plan.toolchain.language();
+                    self.notes.replace(span.clone(), format!("\"{language}\""));
+                }
+            }
             "cuda_compile" => self
                 .notes
                 .replace(span.start..span.start + name.len(), "set"),
@@ -288,7 +309,7 @@ impl<'a> Rewriter<'a> {
                     );
                 }
                 ("CUDA_SEPARABLE_COMPILATION", _) if is_hip => {}
-                (name, _) if name.starts_with("CUDA_") => {
+                (name, _) if name.starts_with("CUDA_") && !self.needs.read.contains(name) => {
                     removed.extend(at..words.len().min(at + step))
                 }
                 ("LINKER_LANGUAGE", Some("CUDA")) if !is_hip => {

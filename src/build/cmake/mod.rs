@@ -242,7 +242,20 @@ fn needs<'a>(plan: &Plan, files: &'a Files, model: &Model<'a>) -> Needs<'a> {
             );
             for (at, word) in words.enumerate().filter(|(_, word)| word.contains("CUDA")) {
                 let is_name = !word.contains(['$', '"']) && (at == 0 || command.name != "set");
-                if sets && is_name {
+                let is_property = word.starts_with("CUDA_") && command.name.starts_with("get_");
+                if let Some((_, name)) = word
+                    .split_once("PROPERTY:")
+                    .or(is_property.then_some(("", word)))
+                {
+                    let name = name
+                        .trim_end_matches(['>', '"'])
+                        .rsplit(',')
+                        .next()
+                        .unwrap_or(name);
+                    needs
+                        .read
+                        .extend([name.to_owned(), format!("CMAKE_{name}")]);
+                } else if sets && is_name {
                     needs.assigned.insert(word.to_owned());
                 } else if word.contains('$')
                     || matches!(command.name.as_str(), "if" | "elseif" | "foreach")

@@ -298,7 +298,7 @@ impl Checker<'_> {
         let new = compiled(after, &|source| {
             self.migrated.is_source(source).then(|| source.to_owned())
         });
-        let help = "Name the migrated sources and their objects in this rule by hand.";
+        let help = "Name the migrated sources and their objects in this rule by hand, or pass `--keep-names`.";
         for (source, (step, macros)) in &old {
             let name = tree::file_name(source);
             let message = match new.get(source) {

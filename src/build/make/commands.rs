@@ -10,6 +10,7 @@ use super::products::Products;
 use super::syntax::Span;
 use super::unit::Unit;
 use crate::build::invocation::Tool;
+use crate::build::nvcc::is_toolkit_library;
 use crate::build::options::Reach;
 use crate::build::plan::Plan;
 use crate::build::sink::{Notes, Sink, line_end};
@@ -165,6 +166,22 @@ impl Line<'_> {
             .find(|it| products.holds_device_code(it));
         let is_nvcc = with(Tool::Nvcc).is_some();
         let Some(first) = with(Tool::Nvcc).or(needing) else {
+            // What it links may come from a build that cuport does not see.
+            let links_toolkit = |step: &&&Step| {
+                let mut libraries = step
+                    .command
+                    .words
+                    .iter()
+                    .filter_map(|it| it.strip_prefix("-l"));
+                matches!(step.call.tool, Tool::Host | Tool::Linker)
+                    && step.call.links
+                    && step.command.leads
+                    && libraries.any(is_toolkit_library)
+            };
+            if let Some(step) = self.steps.iter().find(links_toolkit) {
+                let launcher = format!("{} ", toolchain.make("WITH"));
+                self.notes.prepend(Self::word(step, 0).0.start, launcher);
+            }
             return false;
         };
         let (head, spelled) = Self::word(first, 0);

@@ -321,7 +321,8 @@ impl Walker<'_, '_> {
     fn run(&mut self, target: &str, recipe: &Arc<Recipe>, depth: usize) {
         let tree = self.reader.tree;
         let mut dir = self.reader.dir.clone();
-        for command in shell::commands(self.reader, &recipe.text) {
+        let commands = shell::commands(self.reader, &recipe.text);
+        for command in shell::unrolled(commands, &|pattern| tree.glob(&dir, pattern)) {
             let mut call = Invocation::new(tree, &dir, &command.words);
             if call.tool.takes_nvcc_options() && self.has_nvcc_variables {
                 let [before, after] = NVCC_VARIABLES

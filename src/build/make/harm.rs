@@ -69,7 +69,7 @@ fn victim(plan: &Plan, step: &Step) -> Option<String> {
         program => {
             let named = words[1..]
                 .iter()
-                .map(|word| word.rsplit('=').next().unwrap_or(word));
+                .flat_map(|word| word.split(['=', '\'', '"', ' ']));
             // The patterns of a plain `rm` are narrowed instead.
             let is_narrowed = |word: &str| {
                 step.call.tool == Tool::Remover && step.recipe.text.contains(&format!(" {word}"))
@@ -95,5 +95,6 @@ fn victim(plan: &Plan, step: &Step) -> Option<String> {
     let mut paths = named
         .map(|it| plan.before.resolve(dir, it))
         .chain(step.call.outputs.clone());
-    paths.find(|path| plan.is_new(path))
+    let is_support = |path: &str| removes && path == "cuport" && !plan.before.exists(path);
+    paths.find(|path| plan.is_new(path) || is_support(path))
 }

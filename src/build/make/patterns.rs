@@ -86,6 +86,22 @@ fn narrow_rule(plan: &Plan, unit: &Unit, rule: &Rule, instances: &[&Instance], s
             Some(at) => notes.replace(head.end + at..head.end + at + 4, suffix),
             None => notes.replace(head, format!("{target}: {suffix}")),
         }
+        // The lists that are made from the sources' names must give those objects too.
+        for script in unit
+            .scripts
+            .iter()
+            .filter(|_| others.iter().all(|it| !plan.is_cuda(&it.source)))
+        {
+            let starts = [".cu=", ".cu,"]
+                .into_iter()
+                .flat_map(|it| script.text.match_indices(it));
+            for (at, _) in starts.filter(|(at, _)| script.text[..*at].ends_with([':', '%'])) {
+                let new = format!(".cu.{}", plan.toolchain.extension());
+                sink.entry(script.index)
+                    .or_default()
+                    .replace(at..at + 3, new);
+            }
+        }
         return;
     }
 
@@ -285,8 +301,9 @@ fn narrow_globs(plan: &Plan, unit: &mut Unit, sink: &mut Sink) {
                 Form::Recipe(span) if !script.text[span.clone()].contains("rm ") => span,
                 _ => continue,
             };
-            for word in syntax::words(&script.text, span) {
-                let text = &script.text[word.clone()];
+            for mut word in syntax::words(&script.text, span) {
+                let text = script.text[word.clone()].trim_end_matches(';');
+                word.end = word.start + text.len();
                 if text.contains('*')
                     && !text.contains("$*")
                     && (tree::is_cuda(text) || text.ends_with(".cpp"))

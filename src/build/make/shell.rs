@@ -1,5 +1,9 @@
 //! Expands a recipe's line into commands, and keeps track of where each word came from.
 
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
 use super::reader::Reader;
 use super::syntax::{self, Span};
 use crate::build::invocation::is_launcher;
@@ -56,6 +60,66 @@ pub fn commands(reader: &mut Reader, text: &str) -> Vec<Command> {
     }
     splitter.end_command();
     splitter.commands
+}
+
+/// The commands with each one that uses a `for` loop's variable repeated for its values.
+pub fn unrolled(commands: Vec<Command>, glob: &dyn Fn(&str) -> Vec<String>) -> Vec<Command> {
+    static USE: LazyLock<Regex> =
+        LazyLock::new(|| crate::build::pattern(r"\$(\w+)|\$\{(\w+)(?:%%?([^}]*))?\}"));
+    const MOST: usize = 256;
+    let (mut all, mut name, mut values) = (Vec::new(), String::new(), Vec::new());
+    for command in commands {
+        if let [first, variable, _, items @ ..] = &command.words[..]
+            && first == "for"
+        {
+            let found = |it: &String| {
+                if it.contains('*') {
+                    glob(it)
+                } else {
+                    vec![it.clone()]
+                }
+            };
+            (name, values) = (
+                variable.clone(),
+                items.iter().flat_map(found).take(MOST).collect(),
+            );
+        }
+        let is_variable = |it: &Captures| {
+            it.get(1)
+                .or(it.get(2))
+                .is_some_and(|it| it.as_str() == name)
+        };
+        if !command
+            .words
+            .iter()
+            .any(|word| USE.captures_iter(word).any(|it| is_variable(&it)))
+        {
+            all.push(command);
+            continue;
+        }
+        for value in &values {
+            let new = |found: &Captures| match found.get(3).map(|it| it.as_str()) {
+                _ if !is_variable(found) => found[0].to_owned(),
+                Some(".*") => value
+                    .rsplit_once('.')
+                    .map_or(&**value, |it| it.0)
+                    .to_owned(),
+                end => value
+                    .strip_suffix(end.unwrap_or_default())
+                    .unwrap_or(value)
+                    .to_owned(),
+            };
+            let words = command
+                .words
+                .iter()
+                .map(|it| USE.replace_all(it, new).into_owned());
+            all.push(Command {
+                words: words.collect(),
+                ..command.clone()
+            });
+        }
+    }
+    all
 }
 
 #[derive(Default)]

@@ -30,6 +30,10 @@ static ASKS_VERSION: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is valid")
 });
 
+static COMPUTED: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\$[({](\w*)\$[({]\w+[)}](\w*)[)}]").expect("the pattern is valid")
+});
+
 const MAX_NESTING: usize = 32;
 
 /// What the variables are used for.
@@ -127,6 +131,17 @@ fn roles(
         .copied()
         .filter(|name| NAMES_NVCC.is_match(name))
         .collect();
+    // Such as `CC_cuda` for `$(CC_$(BACKEND))`.
+    let parts = programs
+        .iter()
+        .flat_map(|text| COMPUTED.captures_iter(text));
+    let parts = Vec::from_iter(parts.map(|it| (it[1].to_owned(), it[2].to_owned())));
+    let fits = |name: &&str| {
+        parts
+            .iter()
+            .any(|it| name.starts_with(&it.0) && name.ends_with(&it.1))
+    };
+    let computed = Vec::from_iter(values.keys().copied().filter(fits));
     let closure = |texts: &[&str], names: &[&str]| {
         let mut found = BTreeSet::new();
         let mentioned = texts
@@ -167,7 +182,7 @@ fn roles(
         host,
         nvcc: closure(&nvcc, &named),
         ported: closure(&ported, &[]),
-        programs: closure(&programs, &named),
+        programs: closure(&programs, &[named, computed].concat()),
     }
 }
 

@@ -10,10 +10,10 @@ use rayon::prelude::*;
 use crate::build::{Build, Flags, SourcePlan, template};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::edit::{self, Edit};
-use crate::index::{Facts, Index, Inputs, View};
+use crate::lower::{self, Planned, Rewritten, capture, header, todo};
 use crate::migration::{FileMigration, Migration};
-use crate::rewrite::{self, Rewritten, header, todo};
 use crate::rules::Rules;
+use crate::sema::{Facts, Index, Inputs, Model, Pasted, View};
 use crate::source::includes::Resolver;
 use crate::source::{BuildSystem, Kind, NewFile, Project, SourceFile, new_paths};
 
@@ -138,25 +138,70 @@ impl Analysis {
     pub fn diagnostics(&self, file: usize) -> Vec<Diagnostic> {
         match self.project.files[file].kind {
             Kind::Build => self.migrate(&|| {}).files.swap_remove(file).diagnostics,
-            _ => self.shown(file, self.rewrite(file).diagnostics),
+            _ => {
+                let (files, pasted) = (
+                    self.index.neighbourhood(self.inputs(), file),
+                    Pasted::default(),
+                );
+                let (model, planned) = self.plan(&pasted, &|it| files.contains(&it));
+                self.shown(file, self.rewrite(&model, &planned, file).diagnostics)
+            }
         }
     }
 
     /// The CUDA name at a byte offset, as `Rules::describe` takes it, and its range.
     pub fn name_at(&self, file: usize, offset: usize) -> Option<(String, Range<usize>)> {
-        rewrite::name_at(&View::new(self.inputs(), &self.index, file), offset)
+        let (pasted, visible) = (Pasted::default(), self.index.visible(file));
+        let model = Model::new(self.inputs(), &self.index, &pasted, &|it| {
+            visible.binary_search(&it).is_ok()
+        });
+        lower::name_at(&model, &View::new(self.inputs(), &self.index, file), offset)
     }
 
-    fn rewrite(&self, file: usize) -> Rewritten {
+    /// The model of some files, and the rewrites that start from it. Each file fails if that does.
+    fn plan<'a>(
+        &'a self,
+        pasted: &'a Pasted,
+        wanted: &(dyn Fn(usize) -> bool + Sync),
+    ) -> (Model<'a>, Result<Vec<Planned>, Diagnostic>) {
+        let is_read =
+            |file: usize| wanted(file) && self.index.units_of(file).any(|unit| unit.uses_cuda);
+        let plan = || {
+            let model = Model::new(self.inputs(), &self.index, pasted, &is_read);
+            let planned = lower::plan(&model);
+            (model, Ok(planned))
+        };
+        contain(plan).unwrap_or_else(|failure| {
+            (
+                Model::new(self.inputs(), &self.index, pasted, &|_| false),
+                Err(failure),
+            )
+        })
+    }
+
+    fn rewrite(
+        &self,
+        model: &Model,
+        planned: &Result<Vec<Planned>, Diagnostic>,
+        file: usize,
+    ) -> Rewritten {
         let rewrite = || match self.facts[file].syntax.text.is_empty()
             && self.facts[file].too_deep.is_none()
         {
-            true => Rewritten::default(),
-            false => rewrite::file(&View::new(self.inputs(), &self.index, file), &self.renamed),
+            true => Ok(Rewritten::default()),
+            false => {
+                let view = View::new(self.inputs(), &self.index, file);
+                Ok(lower::file(
+                    model,
+                    &view,
+                    &planned.as_ref().map_err(Clone::clone)?[file],
+                    &self.renamed,
+                ))
+            }
         };
         let result = self.failures[file]
             .clone()
-            .map_or_else(|| contain(rewrite), Err);
+            .map_or_else(|| contain(rewrite).flatten(), Err);
         result.unwrap_or_else(|failure| Rewritten {
             diagnostics: vec![failure],
             ..Rewritten::default()
@@ -175,10 +220,14 @@ impl Analysis {
     /// Migrates the whole project. `progress` is called once for each file.
     pub fn migrate(&self, progress: &(dyn Fn() + Sync)) -> Migration {
         let all = || (0..self.facts.len()).into_par_iter();
+        let pasted = Pasted::default();
+        let (model, planned) = self.plan(&pasted, &|_| true);
         let mut files: Vec<Rewritten> = all()
-            .map(|file| self.rewrite(file))
+            .map(|file| self.rewrite(&model, &planned, file))
             .inspect(|_| progress())
             .collect();
+        drop((model, planned));
+        capture::free_names(self.inputs(), &self.index, &mut files);
         let planner = header::Planner::new(self.inputs(), &self.index, &files);
         let settled: Vec<header::Settled> = all().map(|file| planner.settle(file)).collect();
 
@@ -244,7 +293,7 @@ impl Analysis {
         let SourceFile { path, text, kind } = &self.project.files[file];
         let mut edits = rewritten.edits;
         let mut diagnostics = self.shown(file, rewritten.diagnostics);
-        rewrite::comment::keep(text, &self.facts[file].syntax, &mut edits);
+        lower::comment::keep(text, &self.facts[file].syntax, &mut edits);
         let comments = match kind {
             Kind::Build
                 if matches!(

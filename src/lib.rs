@@ -2,17 +2,18 @@
 
 pub mod analysis;
 pub mod build;
+mod checks;
 pub mod cli;
 pub mod diagnostic;
 pub mod edit;
-pub mod index;
 pub mod load;
+mod lower;
 pub mod lsp;
 pub mod migration;
 pub mod output;
 pub mod ptx;
-pub mod rewrite;
 pub mod rules;
+pub mod sema;
 pub mod source;
 pub mod syntax;
 #[cfg(unix)]

@@ -17,8 +17,9 @@ pub const DEVICE: Group = Group {
 
 pub const COMPILE: Group = Group {
     name: "compile",
-    reason: "Types may be punned, narrowing in braces is no error, and signed overflow wraps on the host.",
-    flags: "-fno-strict-aliasing -Wno-c++11-narrowing -Xarch_host -fwrapv",
+    reason: "Types may be punned, braces may narrow, signed overflow wraps on the host, and kernels find other sources' constructors.",
+    flags: "-fno-strict-aliasing -Wno-c++11-narrowing -Xarch_host -fwrapv \
+            -Xclang -mno-constructor-aliases",
 };
 
 /// For compiling and for linking.

@@ -51,6 +51,8 @@ codes! {
     // Device code
     UnreadConstruct "unread-construct" Error,
     ExitBeforeBarrier "exit-before-barrier" Error,
+    DivergentWarp "divergent-warp" Error,
+    SpinWait "spin-wait" Error,
     Recursion "recursion" Error,
     VirtualCall "virtual-call" Error,
     FunctionPointer "function-pointer" Error,

@@ -86,13 +86,52 @@ pub fn dialect(text: &str) -> Dialect {
     }
 }
 
-/// Whether the template waits for the whole block.
-pub fn has_barrier(text: &str) -> bool {
-    read::statements(text).iter().any(|statement| {
-        matches!(statement, Statement::Instruction(instruction)
-            if table::find(&instruction.name, instruction.arguments.len())
-                .is_some_and(|found| found.barrier))
-    })
+/// What a template does, as far as threads' control flow is concerned.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Behaviour {
+    /// For the whole block.
+    pub waits: bool,
+    pub uses_lanes: bool,
+    /// Its results may differ between threads though its inputs do not.
+    pub differs: bool,
+    /// It reads what other threads may be writing.
+    pub polls: bool,
+}
+
+pub fn behaviour(text: &str) -> Behaviour {
+    let has = |parts: &[&str]| parts.iter().any(|part| text.contains(part));
+    // Reading is costly, and most templates have no barrier.
+    let waits = has(&["bar"])
+        && read::statements(text).iter().any(|statement| {
+            matches!(statement, Statement::Instruction(instruction)
+                if table::find(&instruction.name, instruction.arguments.len())
+                    .is_some_and(|found| found.barrier))
+        });
+    let uses_lanes = has(&[
+        "shfl",
+        "vote",
+        "match",
+        "redux",
+        "activemask",
+        "%lane",
+        "warp",
+        "mma",
+        "matrix",
+        "elect",
+    ]);
+    Behaviour {
+        waits,
+        uses_lanes,
+        differs: uses_lanes || has(&["%tid", "atom", "%clock"]),
+        polls: has(&[
+            "ld.volatile",
+            "ld.acquire",
+            "ld.relaxed",
+            "ld.global.acquire",
+            "ld.global.cv",
+            "ld.cv",
+        ]),
+    }
 }
 
 pub fn translate(asm: Asm) -> Result<Translation, Untranslated> {

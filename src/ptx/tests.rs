@@ -100,8 +100,8 @@ fn other_processors_are_told_apart() {
 
 #[test]
 fn only_a_barrier_of_the_whole_block_counts_as_one() {
-    assert!(has_barrier("barrier.sync.aligned 0;"));
-    assert!(!has_barrier("bar.warp.sync -1;"));
+    assert!(behaviour("barrier.sync.aligned 0;").waits);
+    assert!(!behaviour("bar.warp.sync -1;").waits);
 }
 
 /// An expression that stood twice would have its side effects twice.

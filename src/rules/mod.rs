@@ -52,6 +52,8 @@ pub struct Rules {
     scoped: FxHashSet<String>,
     /// The traits of the names, by their last part.
     traits: FxHashMap<String, Vec<Trait>>,
+    /// The last parts of the names that need lanes grouped into warps.
+    warp_names: std::sync::OnceLock<FxHashSet<String>>,
 }
 
 impl Rules {
@@ -92,6 +94,7 @@ impl Rules {
             rules.into_iter().map(|(name, short)| (name, short.0))
         }
 
+        self.warp_names.take();
         let family = self.families.len();
         self.families.push(Family {
             title: file.family,
@@ -137,6 +140,29 @@ impl Rules {
         self.traits
             .get(word)
             .is_some_and(|traits| traits.contains(&wanted))
+    }
+
+    /// Whether a name that ends in a word works on the lanes of a warp, in whatever namespace.
+    pub fn uses_warps(&self, word: &str) -> bool {
+        let find = || {
+            let mut known: FxHashMap<&str, bool> = FxHashMap::default();
+            let mut names = FxHashSet::default();
+            for (name, entry) in self.names.iter().filter(|it| it.0 != "warpSize") {
+                let brings_warps = |header: &str| {
+                    self.support_closure(header)
+                        .iter()
+                        .any(|it| it.ends_with("/warp.hpp"))
+                };
+                let mut headers = self.includes(&entry.rule.include, entry.family).iter();
+                if entry.rule.traits.contains(&Trait::Vote)
+                    || headers.any(|it| *known.entry(it).or_insert_with(|| brings_warps(it)))
+                {
+                    names.insert(name.rsplit("::").next().unwrap_or(name).to_owned());
+                }
+            }
+            names
+        };
+        self.warp_names.get_or_init(find).contains(word)
     }
 
     /// Whether a word is one of the rules' namespaces, or a name in one.

@@ -44,6 +44,8 @@ pub struct RuleFile {
 pub struct Rule {
     /// The new name. Without it the name stays; an empty one removes it.
     pub to: Option<String>,
+    /// The new name where a function is not called, if `to` is overloaded or takes other parameters.
+    pub value: Option<String>,
     /// The new name in C, and in headers that C files include.
     pub c: Option<String>,
     /// The headers that the replacement needs, in place of the file's.
@@ -101,6 +103,12 @@ pub enum Trait {
     Block,
     /// The result differs between the threads of a block.
     PerThread,
+    /// The type, or the function's result, is a group of some of a block's threads.
+    Group,
+    /// The result is the same for the lanes of a warp.
+    Vote,
+    /// The function, or each method of the class, is an atomic operation.
+    Atomic,
     /// It reads the status that earlier calls left.
     LastError,
     /// It takes a device variable itself, not its value.
@@ -119,10 +127,18 @@ pub struct Form {
     /// `$T` the template arguments and `$item` the work-item. The form is passed over if it would
     /// drop or repeat an argument that has side effects, or lose an `#if`. In a call such as
     /// `f(&p, n * sizeof(T))`, where `p` is declared as `T*`, `$pointer` is `p`, `$element` is `T`
-    /// and `$count` is `n`.
+    /// and `$count` is `n`. `$*1` is the object that the first argument points to, and `$P1` its type.
     pub to: String,
     /// By argument number, the spellings that the argument must have one of.
     pub when: BTreeMap<String, Vec<String>>,
+    /// The type that each argument must be known to have: `bool`, `int`, `unsigned`, `long long`,
+    /// `unsigned long long`, `float`, `double` or `half`, or one of them with `*`. All that say
+    /// `floating` must be `float`, or all `double`, and `_` takes any.
+    pub types: Vec<String>,
+    /// Only in a function that never runs on the host.
+    pub device: bool,
+    /// Only for a whole statement in the body of a function that returns nothing.
+    pub may_return: bool,
     /// Only for a call whose status nothing looks at.
     pub unchecked: bool,
     /// The headers that this form needs, in place of the rule's.

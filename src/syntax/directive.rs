@@ -98,6 +98,7 @@ impl Syntax {
                     let define = self.read_define(directive, operand, tokens.end);
                     self.defines.push(define);
                 }
+                "undef" => self.undefs.push(operand),
                 "if" | "ifdef" | "ifndef" => enter = Some((current, None)),
                 name @ ("elif" | "elifdef" | "elifndef" | "else" | "endif") if current != 0 => {
                     let parent = self.branches[current].parent;
@@ -183,6 +184,14 @@ impl Syntax {
         after
             .checked_sub(1)
             .map_or(0, |last| self.branch_starts[last].1)
+    }
+
+    /// The code, cut where the innermost branch changes, each piece with its branch.
+    pub fn runs(&self) -> impl Iterator<Item = (Range<usize>, usize)> + '_ {
+        let starts = std::iter::once(&(0, 0)).chain(&self.branch_starts);
+        let ends = self.branch_starts.iter().map(|it| it.0).chain([usize::MAX]);
+        (starts.zip(ends))
+            .map(|(&(start, branch), end)| (self.token_at(start)..self.token_at(end), branch))
     }
 
     /// Whether `outer` is compiled whenever `inner` is.

@@ -4,10 +4,12 @@
 //! Tokens are named by their index. Reading past either end gives an empty token, so that looking
 //! at neighbours needs no checks.
 
+pub mod ast;
 mod bracket;
 mod directive;
 mod expression;
 mod mask;
+mod qualifiers;
 mod scope;
 mod statement;
 mod token;
@@ -18,9 +20,10 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 pub use directive::{Branch, Define, Directive, Include};
+pub use qualifiers::Qualifiers;
 pub use scope::{Function, Scope, ScopeKind};
 pub use statement::{Statement, StatementKind};
-pub use token::{Token, TokenKind, Tokens, tokenize};
+pub use token::{Token, TokenKind, Tokens, tokenize, unquote};
 pub use tree::{Declaration, DeclarationKind, parse_errors};
 pub use variable::{Declarator, VariableDeclaration};
 
@@ -42,6 +45,8 @@ pub struct Syntax {
     pub directives: Vec<Directive>,
     pub includes: Vec<Include>,
     pub defines: Vec<Define>,
+    /// The name in each `#undef`.
+    pub undefs: Vec<usize>,
     pub branches: Vec<Branch>,
     /// The offsets at which the innermost branch changes, and to which.
     branch_starts: Vec<(usize, usize)>,
@@ -120,24 +125,7 @@ impl Syntax {
 
     /// A word whose parentheses hold no parameters, though they stand in a declaration's head.
     pub fn is_attribute(&self, token: usize) -> bool {
-        matches!(
-            self.word(token),
-            "__launch_bounds__"
-                | "__cluster_dims__"
-                | "__maxnreg__"
-                | "__align__"
-                | "__attribute__"
-                | "__declspec"
-                | "alignas"
-                | "decltype"
-                | "typeof"
-                | "__typeof__"
-                | "noexcept"
-                | "throw"
-                | "requires"
-                | "_Pragma"
-                | "__pragma"
-        )
+        is_attribute(self.word(token))
     }
 
     /// Whether a word follows `.` or `->`.
@@ -267,13 +255,29 @@ impl Syntax {
 
     /// The line end in use at a byte offset.
     pub fn newline(&self, offset: usize) -> &'static str {
-        let bytes = self.text.as_bytes();
-        let next = memchr::memchr(b'\n', &bytes[offset..]).map(|length| offset + length);
-        match next.or_else(|| memchr::memrchr(b'\n', bytes)) {
-            Some(end) if bytes[..end].ends_with(b"\r") => "\r\n",
-            _ => "\n",
-        }
+        crate::source::line_end(self.text.as_bytes(), offset)
     }
+}
+
+fn is_attribute(word: &str) -> bool {
+    matches!(
+        word,
+        "__launch_bounds__"
+            | "__cluster_dims__"
+            | "__maxnreg__"
+            | "__align__"
+            | "__attribute__"
+            | "__declspec"
+            | "alignas"
+            | "decltype"
+            | "typeof"
+            | "__typeof__"
+            | "noexcept"
+            | "throw"
+            | "requires"
+            | "_Pragma"
+            | "__pragma"
+    )
 }
 
 /// A keyword that names a built-in type, or can end one.

@@ -223,6 +223,25 @@ fn raw_length(text: &[u8]) -> usize {
     memchr::memmem::find(&text[open..], &closer).map_or(text.len(), |n| open + n + closer.len())
 }
 
+/// The text of a string literal, with its escapes resolved.
+pub fn unquote(word: &str) -> Option<String> {
+    if let Some(raw) = word.strip_prefix("R\"") {
+        return Some(raw.split_once('(')?.1.rsplit_once(')')?.0.to_owned());
+    }
+    let mut letters = word.strip_prefix('"')?.strip_suffix('"')?.chars();
+    let mut text = String::new();
+    while let Some(letter) = letters.next() {
+        text.push(match (letter == '\\').then(|| letters.next()).flatten() {
+            None => letter,
+            Some('n') => '\n',
+            Some('t' | 'r') => ' ',
+            Some('\n') => continue,
+            Some(escaped) => escaped,
+        });
+    }
+    Some(text)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -2,21 +2,38 @@
 #pragma once
 
 #include <cuport/kernel.hpp>
+#include CUPORT_BACKEND(barrier.hpp)
 #include CUPORT_BACKEND(exit.hpp)
 
 namespace cuport {
 
-// Whether to go on into the last barriers of a kernel, for the sake of the items that are `active`.
-inline bool any_remain(bool active) {
-  if constexpr (backend::barriers_skip_finished_items)
-    return active;
+// Whether any work-item of the group is `active`. All must call it.
+inline bool any_active(bool active) {
+  if constexpr (backend::counts_at_barriers)
+    return backend::barrier_count(active) != 0;
   else
     return sycl::any_of_group(this_item().get_group(), active);
 }
 
-// An initialiser that only active work-items evaluate.
+// The same where no work-item has finished early. A GPU then lets each go its own way, as CUDA does.
+inline bool any_remain(bool active) {
+  return backend::barriers_skip_finished_items ? active : any_active(active);
+}
+
+// A value that only active work-items work out.
 template <class Compute> auto if_active(bool active, Compute compute) {
-  return active ? compute() : decltype(compute()){};
+  using T = decltype(compute());
+  if (active)
+    return compute();
+  if constexpr (std::is_default_constructible_v<T>)
+    return T();
+  else
+    return __builtin_bit_cast(T, std::array<char, sizeof(T)>());
+}
+
+// An object that only active work-items look for. The others must not use what they get.
+template <class Find> auto& refer_if(bool active, Find find) {
+  return *(active ? &find() : nullptr);
 }
 
 // For a value that every work-item helps to compute.

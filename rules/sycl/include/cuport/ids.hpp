@@ -1,4 +1,4 @@
-// A work-item's ids and ranges as whole values.
+// A work-item's ids and ranges as whole values. They are const, so that `T&` binds to them.
 #pragma once
 
 #include <cuport/dims.hpp>
@@ -7,19 +7,19 @@
 
 namespace cuport {
 
-inline uint3 local_id(work_item item) {
+inline const uint3 local_id(work_item item) {
   return {item.get_local_id(2), item.get_local_id(1), item.get_local_id(0)};
 }
 
-inline uint3 group_id(work_item item) {
+inline const uint3 group_id(work_item item) {
   return {item.get_group(2), item.get_group(1), item.get_group(0)};
 }
 
-inline dims local_range(work_item item) {
+inline const dims local_range(work_item item) {
   return {item.get_local_range(2), item.get_local_range(1), item.get_local_range(0)};
 }
 
-inline dims group_range(work_item item) {
+inline const dims group_range(work_item item) {
   return {item.get_group_range(2), item.get_group_range(1), item.get_group_range(0)};
 }
 

@@ -13,6 +13,9 @@ namespace types {
 struct graph_node_state;
 }
 
+// `stream_flags::none` as a literal, which also converts to the default stream.
+#define CUPORT_STREAM_DEFAULT 0
+
 namespace stream_flags {
 inline constexpr unsigned none = 0, non_blocking = 1;
 }

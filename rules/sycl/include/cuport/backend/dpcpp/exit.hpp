@@ -9,4 +9,11 @@ inline constexpr bool barriers_skip_finished_items = true;
 inline constexpr bool barriers_skip_finished_items = false;
 #endif
 
+// Whether a barrier can count a condition at no further cost.
+#ifdef __NVPTX__
+inline constexpr bool counts_at_barriers = true;
+#else
+inline constexpr bool counts_at_barriers = false;
+#endif
+
 } // namespace cuport::backend

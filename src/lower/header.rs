@@ -1,0 +1,423 @@
+//! Settles which headers each file includes, and where.
+//!
+//! A source includes at its very top whatever its own headers need, before the program's macros
+//! can reach SYCL's headers, and outside any namespace or `extern "C"`.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashMap;
+
+use super::context::Rewritten;
+use super::hip;
+use crate::edit::Edit;
+use crate::sema::{Index, Inputs, Unit};
+use crate::source::{Kind, Target};
+use crate::syntax::Syntax;
+
+/// The support header for C, and the one that defines its functions.
+pub const C_HEADER: &str = "cuport/c.h";
+const C_DEFINITIONS: &str = "cuport/c_definitions.hpp";
+
+type Headers<'a> = BTreeSet<&'a str>;
+
+/// The includes of one file.
+#[derive(Debug, Default)]
+pub struct Settled {
+    pub edits: Vec<Edit>,
+    pub headers: BTreeSet<String>,
+    /// What the file needs, itself or through its includes.
+    pub libraries: BTreeSet<String>,
+    pub uses_support: bool,
+}
+
+/// A file's own needs.
+#[derive(Default)]
+struct Placed<'a> {
+    /// By the branch at whose start they go; 0 is the top of the file.
+    by_branch: BTreeMap<usize, Headers<'a>>,
+    /// Those that a CUDA source takes over, though they stand in a branch.
+    hoisted: Headers<'a>,
+    /// Those that a build with default settings may compile.
+    compiled: Headers<'a>,
+}
+
+pub struct Planner<'a> {
+    inputs: Inputs<'a>,
+    index: &'a Index,
+    files: &'a [Rewritten],
+    /// What each header brings with it, itself too.
+    closures: FxHashMap<&'a str, BTreeSet<String>>,
+    placed: Vec<Placed<'a>>,
+    /// For each unit, what it includes for the sake of the others in its program.
+    program_wide: Vec<Headers<'a>>,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(inputs: Inputs<'a>, index: &'a Index, files: &'a [Rewritten]) -> Self {
+        let needed = files
+            .iter()
+            .flat_map(|file| &file.needs)
+            .map(|need| need.header.as_str());
+        let headers: Headers = needed.chain([C_DEFINITIONS]).collect();
+        let closures = headers
+            .into_iter()
+            .map(|it| (it, inputs.rules.support_closure(it)))
+            .collect();
+        let mut planner = Planner {
+            inputs,
+            index,
+            files,
+            closures,
+            placed: Vec::new(),
+            program_wide: Vec::new(),
+        };
+        planner.placed = (0..files.len()).map(|file| planner.place(file)).collect();
+        planner.program_wide = planner.programs();
+        planner
+    }
+
+    fn brings(&self, header: &str, other: &str) -> bool {
+        self.closures[header].contains(other)
+    }
+
+    fn libraries(&self, header: &'a str) -> impl Iterator<Item = &'a String> + '_ {
+        self.inputs
+            .rules
+            .libraries
+            .iter()
+            .filter(move |(_, it)| self.brings(header, &it.header))
+            .map(|(key, _)| key)
+    }
+
+    fn place(&self, file: usize) -> Placed<'a> {
+        let (syntax, truths) = (
+            &self.inputs.facts[file].syntax,
+            &self.index.links[file].truths,
+        );
+        let tests_guard = |branch: usize| {
+            let mut tokens = syntax.directives[syntax.branches[branch].directive]
+                .tokens
+                .clone();
+            tokens.any(|at| {
+                self.inputs
+                    .rules
+                    .macros
+                    .get(syntax.word(at))
+                    .is_some_and(|it| !it.rule.guard.is_empty() && !it.rule.nvcc)
+            })
+        };
+        let targets = syntax.includes.iter().zip(&self.inputs.targets[file]);
+        let toolkit: Vec<usize> = targets
+            .filter(|(it, target)| target.is_none() && self.inputs.rules.header(&it.path).is_some())
+            .map(|(it, _)| syntax.start(it.token))
+            .collect();
+        let includes_toolkit = |&branch: &usize| {
+            toolkit
+                .iter()
+                .any(|at| syntax.branches[branch].bytes.contains(at))
+        };
+        let mut placed = Placed::default();
+        for need in &self.files[file].needs {
+            let (header, inner) = (need.header.as_str(), syntax.branch_of(need.token));
+            let branches =
+                std::iter::successors(Some(inner), |&it| Some(syntax.branches[it].parent));
+            let branches: Vec<usize> = branches
+                .take_while(|&it| it != 0 && !syntax.branches[it].is_guard)
+                .collect();
+            let is_heavy = self.libraries(header).next().is_some();
+            let is_guarded = branches.iter().any(|&it| tests_guard(it));
+            // A library's header goes as deep as it can, to stay out of builds that do not use it.
+            let mut places = branches
+                .iter()
+                .copied()
+                .filter(|&it| is_between_declarations(syntax, it));
+            let place = if is_heavy || is_guarded {
+                places.next()
+            } else {
+                // A branch that includes the toolkit is the user's own line between CUDA and the rest.
+                let is_told = |it: &usize| includes_toolkit(it) && !truths[*it].certain;
+                places.clone().find(is_told).or(places.next_back())
+            };
+            if place.is_some() || truths[inner].live || !is_heavy {
+                placed
+                    .by_branch
+                    .entry(place.unwrap_or(0))
+                    .or_default()
+                    .insert(header);
+            }
+            if truths[inner].live && !is_guarded {
+                placed.compiled.insert(header);
+                if !is_heavy || truths[inner].certain {
+                    placed.hoisted.insert(header);
+                }
+            }
+        }
+        placed
+    }
+
+    /// What a unit includes at its top for its own files.
+    fn top_of(&self, unit: &Unit) -> Headers<'a> {
+        let mut headers = Headers::new();
+        for placed in unit.closure.iter().map(|&file| &self.placed[file]) {
+            headers.extend(placed.by_branch.get(&0).into_iter().flatten());
+            if unit.language == Kind::Cuda {
+                headers.extend(&placed.hoisted);
+            }
+        }
+        headers
+    }
+
+    fn programs(&self) -> Vec<Headers<'a>> {
+        let units = &self.index.units;
+        let mut wide = vec![Headers::new(); units.len()];
+        // The C functions are defined by the C++ sources that are closest to their callers.
+        let path = |unit: &Unit| &self.inputs.project.files[unit.file].path;
+        let calls_from_c =
+            |unit: &&Unit| unit.language == Kind::C && self.top_of(unit).contains(C_HEADER);
+        for caller in units.iter().filter(calls_from_c) {
+            let closeness = |unit: &Unit| {
+                let shared = path(unit)
+                    .iter()
+                    .zip(path(caller))
+                    .take_while(|(a, b)| a == b)
+                    .count();
+                let is_source = self.inputs.project.files[unit.file].kind != Kind::Header;
+                (is_source && unit.language != Kind::C)
+                    .then_some((shared, unit.language == Kind::Cuda))
+            };
+            let best = units.iter().filter_map(closeness).max();
+            for (unit, wide) in units.iter().zip(&mut wide) {
+                wide.extend((best.is_some() && closeness(unit) == best).then_some(C_DEFINITIONS));
+            }
+        }
+        wide
+    }
+
+    pub fn settle(&self, file: usize) -> Settled {
+        let (syntax, link) = (&self.inputs.facts[file].syntax, &self.index.links[file]);
+        let own_unit = link
+            .units
+            .iter()
+            .copied()
+            .find(|&unit| self.index.units[unit].file == file);
+        let mut by_branch = self.placed[file].by_branch.clone();
+        let mut settled = Settled::default();
+        let (mut opening, mut closing) = (Vec::new(), Vec::new());
+        if let Some(index) = own_unit {
+            let unit = &self.index.units[index];
+            let top = by_branch.entry(0).or_default();
+            top.extend(
+                self.top_of(unit)
+                    .into_iter()
+                    .chain(self.program_wide[index].iter().copied()),
+            );
+            let included = unit
+                .closure
+                .iter()
+                .flat_map(|&file| &self.inputs.facts[file].syntax.includes);
+            let included: Headers = included
+                .filter(|it| it.angled)
+                .map(|it| it.path.as_str())
+                .collect();
+            let has = |header: &str| {
+                included.contains(header)
+                    || (header != "math.h"
+                        && included
+                            .contains(format!("c{}", header.trim_end_matches(".h")).as_str()))
+            };
+            top.retain(|header| match self.inputs.rules.target {
+                Target::Sycl => self.is_support(header) || !has(header),
+                Target::Hip => !hip::is_included(self.inputs, unit, header),
+            });
+
+            let files = || unit.closure.iter().map(|&file| &self.files[file]);
+            let compiled: Headers = unit
+                .closure
+                .iter()
+                .flat_map(|&file| &self.placed[file].compiled)
+                .copied()
+                .collect();
+            settled.libraries = compiled
+                .iter()
+                .flat_map(|it| self.libraries(it))
+                .cloned()
+                .collect();
+            settled.uses_support = files()
+                .flat_map(|it| &it.needs)
+                .any(|it| self.is_support(&it.header));
+            // HIP's headers, like the support library, need the flags of their own compiler.
+            settled.uses_support |= self.inputs.rules.target == Target::Hip && unit.uses_cuda;
+            if unit.language == Kind::Cuda {
+                let markers: BTreeSet<&String> = files().flat_map(|it| &it.markers).collect();
+                opening.extend(markers.into_iter().map(|it| format!("#define {it} 1")));
+            }
+            let is_large = |it: &&str| self.is_support(it) || *it == hip::RUNTIME_HEADER;
+            if top.iter().any(is_large) && unit.language != Kind::C {
+                for name in self.hazardous_defines(file) {
+                    opening.extend([
+                        format!("#pragma push_macro(\"{name}\")"),
+                        format!("#undef {name}"),
+                    ]);
+                    closing.push(format!("#pragma pop_macro(\"{name}\")"));
+                }
+            }
+            if link.units.len() == 1 {
+                let forwarders: BTreeSet<&String> = files().flat_map(|it| &it.forwarders).collect();
+                closing.extend(forwarders.into_iter().cloned());
+            }
+        } else {
+            // The sources provide the C library's headers, as nvcc did.
+            by_branch.values_mut().for_each(|headers| {
+                headers.retain(|it| self.is_support(it) || !it.ends_with(".h"))
+            });
+        }
+
+        // `using` lines follow the includes that declare their names.
+        let usings = &self.files[file].usings;
+        let last = if by_branch.len() == 1 && own_unit.is_none() {
+            by_branch.keys().next().copied()
+        } else {
+            None
+        };
+        let top = by_branch.remove(&0).unwrap_or_default();
+        let mut all_top = top.clone();
+        if last.is_none() && !usings.is_empty() {
+            all_top.extend(
+                self.placed[file]
+                    .hoisted
+                    .iter()
+                    .filter(|it| self.is_support(it)),
+            );
+        }
+        for (branch, headers) in [(0, all_top.clone())].into_iter().chain(by_branch) {
+            let is_implied = |header: &str| {
+                let by = |other: &&str| *other != header && self.brings(other, header);
+                headers.iter().any(by)
+                    || (branch != 0 && all_top.iter().any(|it| self.brings(it, header)))
+            };
+            let headers: Vec<&str> = headers
+                .iter()
+                .copied()
+                .filter(|it| !is_implied(it))
+                .collect();
+            settled.headers.extend(
+                headers
+                    .iter()
+                    .filter(|it| self.is_support(it))
+                    .map(|it| it.to_string()),
+            );
+            let mut lines = if branch == 0 {
+                std::mem::take(&mut opening)
+            } else {
+                Vec::new()
+            };
+            lines.extend(headers.iter().map(|it| format!("#include <{it}>")));
+            if branch == 0 {
+                lines.append(&mut closing);
+            }
+            if branch == last.unwrap_or(0) {
+                lines.extend(usings.iter().cloned());
+            }
+            if !lines.is_empty() {
+                settled.edits.push(insertion(syntax, branch, &lines));
+            }
+        }
+        settled.uses_support |= !settled.headers.is_empty();
+        settled
+    }
+
+    fn is_support(&self, header: &str) -> bool {
+        header.starts_with("cuport/")
+    }
+
+    /// The build's macros that SYCL's headers may use as names, such as `K`.
+    fn hazardous_defines(&self, file: usize) -> BTreeSet<&'a str> {
+        let defines = self
+            .inputs
+            .project
+            .settings
+            .defines
+            .iter()
+            .chain(&self.inputs.flags[file].defines);
+        let names = defines.map(|define| define.split(['=', '(']).next().unwrap_or(define));
+        names
+            .filter(|name| {
+                !name.starts_with('_') && (name.len() <= 2 || name.contains(char::is_lowercase))
+            })
+            .collect()
+    }
+}
+
+/// Whether a branch starts outside any declaration, where an `#include` may stand.
+fn is_between_declarations(syntax: &Syntax, branch: usize) -> bool {
+    let next = syntax.token_at(syntax.branches[branch].bytes.start);
+    let scope = &syntax.scopes[syntax
+        .scopes_from(syntax.scope_of(next))
+        .filter(|&it| it != 0)
+        .last()
+        .unwrap_or(0)];
+    (scope.tokens.start == 0 || scope.tokens.start >= next)
+        && matches!(syntax.word(next - 1), ";" | "}" | "")
+}
+
+/// Inserts lines at the start of a branch, or of the file: after its opening comment and its guard.
+fn insertion(syntax: &Syntax, branch: usize, lines: &[String]) -> Edit {
+    let first_code = syntax.start(syntax.code.start);
+    let is_guard = |index: usize| {
+        let guard = syntax.branches.get(1).filter(|it| it.is_guard);
+        syntax.is(syntax.directives[index].tokens.start + 2, "once")
+            || guard.is_some_and(|it| index == it.directive || index == it.directive + 1)
+    };
+    let leading = syntax
+        .directives
+        .iter()
+        .take_while(|it| it.bytes.start < first_code)
+        .count();
+    let guards = (0..leading).take_while(|&index| is_guard(index)).count();
+    let floor = guards
+        .checked_sub(1)
+        .map_or(syntax.start(0), |last| syntax.directives[last].bytes.end);
+    let next = if guards < leading {
+        syntax.directives[guards].bytes.start
+    } else {
+        first_code
+    };
+    let is_include =
+        guards < leading && syntax.is(syntax.directives[guards].tokens.start + 1, "include");
+    let line_start = syntax.line_start(next).max(floor);
+    let at = match () {
+        _ if branch != 0 => syntax.branches[branch].bytes.start,
+        _ if !syntax.text[line_start..next].trim().is_empty() => floor,
+        _ if is_include => line_start,
+        // A comment just above the first declaration belongs to it.
+        _ => {
+            let comments = &syntax.text[floor..line_start];
+            let is_closed =
+                |&end: &usize| comments[..end].rfind("/*") <= comments[..end].rfind("*/");
+            let mut blank_lines =
+                comments
+                    .match_indices('\n')
+                    .map(|(at, _)| at + 1)
+                    .filter(|&end| {
+                        comments[..end - 1]
+                            .trim_end_matches([' ', '\t', '\r'])
+                            .chars()
+                            .next_back()
+                            .is_none_or(|it| it == '\n')
+                    });
+            floor + blank_lines.rfind(is_closed).unwrap_or(0)
+        }
+    };
+    let newline = syntax.newline(at);
+    let lead = if at > syntax.start(0) && !syntax.text[..at].ends_with('\n') {
+        newline
+    } else {
+        ""
+    };
+    let gap = if branch == 0 && !is_include && at < syntax.text.len() {
+        newline
+    } else {
+        ""
+    };
+    Edit::insert(at, format!("{lead}{}{newline}{gap}", lines.join(newline)))
+}

@@ -1,0 +1,203 @@
+//! Kernels that are used as values. Each is registered, so that it can be launched through the pointer.
+
+use std::collections::BTreeMap;
+
+use super::editor::Editor;
+use super::needs::{self, BOUNDS_HELP, BOUNDS_LOST, Needs};
+use crate::checks::Finding;
+use crate::diagnostic::Code;
+use crate::sema::language::is_std_name;
+use crate::sema::{Call, Form, Kind, Model, Place, Ref};
+use crate::syntax::ast::*;
+
+/// What a kernel's name is put into.
+#[derive(Clone, Copy)]
+enum Taker {
+    /// A cast to a pointer to a function, which picks one of the name's functions.
+    Cast(ExprId),
+    /// A variable, or a member, with these words.
+    Variable(Span),
+    Reference,
+    Other,
+}
+
+pub fn rewrite(outer: &mut Editor) -> Vec<Finding> {
+    let (model, mut findings) = (outer.model, Vec::new());
+    let is_kernel = |(_, call): &(usize, &Call)| {
+        call.form == Form::Mention && call.found.iter().any(|&it| model.is_kernel(it))
+    };
+    let mentions: Vec<_> = model
+        .all_calls()
+        .map(|it| (it.file(), model.call(it)))
+        .filter(is_kernel)
+        .collect();
+    // All that one place in a macro's body may name share one text.
+    let place = |(file, call): (usize, &Call)| {
+        model
+            .tokens(file, call.span)
+            .map(|it| Place::new(it.file, it.range.start))
+    };
+    let mut alike: BTreeMap<Option<Place>, Vec<_>> = BTreeMap::new();
+    mentions
+        .iter()
+        .for_each(|&it| alike.entry(place(it)).or_default().push(it));
+    let needs: BTreeMap<_, _> = alike
+        .into_iter()
+        .map(|(place, all)| (place, Needs::of(model, all)))
+        .collect();
+    let mut editor = Editor::new(model);
+    for &(file, call) in &mentions {
+        let Some(name) = call.expr else { continue };
+        let (tree, words, needs) = (
+            model.tree(file),
+            model.words(file),
+            &needs[&place((file, call))],
+        );
+        let is_address = tree
+            .expressions
+            .get(name.index() + 1)
+            .is_some_and(|it| matches!(it.kind, ExprKind::Unary("&", _)));
+        let value = if is_address {
+            ExprId::new(name.index() + 1)
+        } else {
+            name
+        };
+        let more = needs
+            .argument()
+            .map(|it| format!(", {it}"))
+            .unwrap_or_default();
+        let is_hidden = is_std_name(call.name)
+            && !call.is_qualified
+            && words.is(call.span.start, call.name)
+            && model.is_global(call.found[0])
+            && !call.receiver.is_dependent();
+        let global = if is_hidden && model.uses_std(file) {
+            "::"
+        } else {
+            ""
+        };
+        let is_whole = call.receiver.is_dependent()
+            || model.is_one_function(call)
+            || (call.callees.functions.len() == 1 && !call.explicit.is_empty());
+        let (span, opening, closing) = match taker(model, Ref::new(file, value)) {
+            Taker::Cast(cast) => (tree[cast].span, "cuport::kernel<".to_owned(), ""),
+            Taker::Variable(target)
+                if !model.is_one_function(call) && !call.receiver.is_dependent() =>
+            {
+                let target = words.spelling(target);
+                (
+                    tree[value].span,
+                    format!(
+                        "cuport::kernel<static_cast<std::decay_t<decltype({target})>>({global}"
+                    ),
+                    ")",
+                )
+            }
+            Taker::Reference if is_whole && !is_address => {
+                (call.span, format!("*cuport::kernel<{global}"), "")
+            }
+            _ if is_whole => (tree[value].span, format!("cuport::kernel<{global}"), ""),
+            _ => {
+                findings.push(Finding {
+                    place: model.site(file, call.span.start),
+                    code: Code::UnreadConstruct,
+                    message: format!("`{}` names more than one kernel here", call.name),
+                    help: "Give all its template arguments, or cast it to the pointer type."
+                        .to_owned(),
+                });
+                continue;
+            }
+        };
+        // The address needs no `&`, and a qualifier could not stand before one.
+        let sign = Span::new(span.start, span.start + 1);
+        let edit = match is_address && span == tree[value].span {
+            true => editor
+                .replace(file, sign, &opening)
+                .and_then(|()| editor.wrap(file, span, "", &format!("{closing}{more}>()"))),
+            false => editor.wrap(file, span, &opening, &format!("{closing}{more}>()")),
+        };
+        editor.close(
+            file,
+            words
+                .last_segment(call.span)
+                .map_or(call.span.start, |it| it.at),
+        );
+        editor.need(file, call.span.start, "cuport/kernel_pointer.hpp");
+        if !more.is_empty() {
+            editor.need(file, call.span.start, needs::HEADER);
+        }
+        let problem = match edit {
+            None => Some((
+                Code::UnreadConstruct,
+                "this kernel's name is put together in a way that cuport cannot follow",
+                "Write it out.",
+            )),
+            Some(()) => needs
+                .loses_bounds
+                .then_some((Code::Differs, BOUNDS_LOST, BOUNDS_HELP)),
+        };
+        findings.extend(problem.map(|(code, message, help)| {
+            Finding::new(model.site(file, call.span.start), code, message, help)
+        }));
+    }
+    let message =
+        "this stands for a kernel in some uses of its macro, and for something else in others";
+    findings.extend(editor.disputed().into_iter().map(|place| {
+        Finding::new(
+            place,
+            Code::UnreadConstruct,
+            message,
+            "Use one macro for each.",
+        )
+    }));
+    outer.append(editor);
+    findings
+}
+
+fn taker(model: &Model, value: Ref<ExprId>) -> Taker {
+    let (tree, id) = (model.tree(value.file()), value.id);
+    // An expression's parent is the first after it that holds it.
+    let later = (id.index() + 1..tree.expressions.len()).map(ExprId::new);
+    let mut around = later.take_while(|&it| {
+        tree[it].scope == tree[id].scope || tree[it].span.start > tree[id].span.start
+    });
+    let parent = around
+        .find(|&it| tree[it].span.start <= tree[id].span.start)
+        .filter(|&it| tree.operands(it).any(|it| it == id));
+    let declared = || tree.variables.iter().find(|it| it.value == Some(id));
+    match parent.map(|it| (it, &tree[it].kind)) {
+        Some((cast, ExprKind::Cast(..)))
+            if model.type_of(value.with(cast)).kind == Kind::Pointer =>
+        {
+            Taker::Cast(cast)
+        }
+        Some((_, &ExprKind::Assign("=", target, _))) => Taker::Variable(tree[target].span),
+        Some((parent, _)) => {
+            let takes_reference = |call: &Call| {
+                let position = call.arguments.iter().position(|&it| it == id)?;
+                let parameter =
+                    |it: &Ref<FunctionId>| Some(it.with(*model[*it].parameters.get(position)?));
+                Some(
+                    call.callees
+                        .functions
+                        .iter()
+                        .filter_map(parameter)
+                        .any(|it| model[it].ty.is_reference()),
+                )
+            };
+            match model.call_of(value.with(parent)).and_then(takes_reference) {
+                Some(true) => Taker::Reference,
+                _ => Taker::Other,
+            }
+        }
+        None => match declared() {
+            Some(variable) if variable.ty.is_reference() => Taker::Reference,
+            Some(Variable {
+                name: Some(name),
+                ty,
+                ..
+            }) if ty.base != Base::Auto => Taker::Variable(*name),
+            _ => Taker::Other,
+        },
+    }
+}

@@ -1,0 +1,60 @@
+//! The rewrites that start from the model. One of them may edit several files.
+
+use super::editor::{Editor, Planned};
+use super::{arguments, external, hardware, hip, host_copy, inactive, kernel_value, shift};
+use crate::checks::{self, Finding};
+use crate::sema::Model;
+use crate::source::Target;
+use crate::syntax::ast::ExprKind;
+
+/// For each of the project's files, its share of the edits and diagnostics.
+pub fn plan(model: &Model) -> Vec<Planned> {
+    let (mut editor, mut findings) = (Editor::new(model), checks::all(model));
+    let target = model.inputs.rules.target;
+    if target == Target::Sycl {
+        findings.extend(inactive::rewrite(&mut editor));
+        hardware::separate_calls(&mut editor);
+        external::rewrite(&mut editor);
+    }
+    let of_file = |file: usize| {
+        let (mut editor, mut findings) = (Editor::new(model), Vec::new());
+        match target {
+            Target::Sycl => to_sycl(&mut editor, file, &mut findings),
+            Target::Hip => hip::plan(&mut editor, file, &mut findings),
+        }
+        (editor, findings)
+    };
+    for (edits, found) in model.each_file(of_file) {
+        editor.append(edits);
+        findings.extend(found);
+    }
+    if target == Target::Sycl {
+        findings.extend(kernel_value::rewrite(&mut editor));
+    }
+    let mut files = model.each_file(|_| Planned::default());
+    editor.finish(&mut files);
+    findings
+        .into_iter()
+        .for_each(|it| files[it.place.file()].findings.push(it));
+    files
+}
+
+fn to_sycl(editor: &mut Editor, file: usize, findings: &mut Vec<Finding>) {
+    let model = editor.model;
+    model
+        .functions_in(file)
+        .for_each(|it| host_copy::rewrite(editor, it));
+    // Outer expressions come first, so that their edits lie outside.
+    for expr in model.expressions_in(file).rev() {
+        match model[expr].kind {
+            ExprKind::Launch { .. } => arguments::rewrite(editor, expr, findings),
+            ExprKind::Binary(..) | ExprKind::Assign(..) | ExprKind::Index(..)
+                if model.is_device_code(expr) =>
+            {
+                shift::rewrite(editor, expr);
+                hardware::rewrite(editor, expr);
+            }
+            _ => {}
+        }
+    }
+}

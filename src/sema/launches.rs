@@ -1,0 +1,237 @@
+//! What a launch, or a kernel's name as a value, picks.
+
+use super::items::{GLOBAL, member_key};
+use super::resolve::{Meaning, plain};
+use super::{Call, Effects, FnRef, Form, Kind, Model, Ref, is_same_type, language};
+use crate::syntax::ast::*;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Callee {
+    /// One function, which can be a template argument.
+    Named,
+    /// The arguments choose the function, or the call supplies some.
+    Deduced,
+    /// A value known at run time.
+    Pointer,
+}
+
+impl<'a> Model<'a> {
+    pub fn launched(&self, launch: Ref<ExprId>) -> Callee {
+        let (file, tree) = (launch.file(), self.tree(launch.file()));
+        let (
+            &ExprKind::Launch {
+                kernel, opening, ..
+            },
+            Some(call),
+        ) = (&self[launch].kind, self.call_of(launch))
+        else {
+            return Callee::Deduced;
+        };
+        let Expr { span, kind, scope } = &tree[tree.without_parentheses(kernel)];
+        let meaning = match kind {
+            ExprKind::Name => self.resolver(file, *scope).path(*span),
+            _ => return Callee::Pointer,
+        };
+        // A macro that is given the name may be given others.
+        let expansion = |at: At| self.before(file, at).last().map(|it| it.expansion);
+        let name = self
+            .words(file)
+            .last_segment(*span)
+            .map_or(span.start, |it| it.at);
+        let is_given = expansion(name) != self.before(file, opening).next().map(|it| it.expansion)
+            && expansion(name) != expansion(opening)
+            || self.pastes(self.spelled(file, name)).next().is_some();
+        match meaning {
+            Meaning::Variable(..) => Callee::Pointer,
+            Meaning::Value(_) if !is_given => Callee::Named,
+            _ if !is_given && self.is_one_function(call) => Callee::Named,
+            _ => Callee::Deduced,
+        }
+    }
+
+    /// Whether the name of a call or a mention is a single function, that needs no default argument.
+    pub fn is_one_function(&self, call: &Call<'a>) -> bool {
+        let is_primary = |it: &FnRef| {
+            !self[*it].says.contains(Says::INSTANTIATION)
+                && self.template(*it).is_none_or(|(_, all)| !all.is_empty())
+        };
+        let mut all = call.found.iter().copied().filter(is_primary);
+        let Some(first) = all.next() else {
+            return false;
+        };
+        let count = |it: FnRef| {
+            (
+                self[it].parameters.len(),
+                self.template(it).map(|it| it.1.len()),
+            )
+        };
+        let is_same = |other: FnRef| {
+            let mut pairs = self.parameter_types(first).zip(self.parameter_types(other));
+            let are_twins = self.definitions(first) == self.definitions(other);
+            let is_open = || {
+                self.parameter_types(first)
+                    .any(|it| it.is_dependent() || it.is_unknown())
+            };
+            count(first) == count(other)
+                && (are_twins
+                    || self[other].body.is_none()
+                    || !is_open() && self.is_alternative(first, other))
+                && pairs.all(|(one, other)| {
+                    is_same_type(&one, &other) && one.is_dependent() == other.is_dependent()
+                })
+        };
+        let is_complete = |function: FnRef| {
+            let Some((owner, parameters)) = self.template(function) else {
+                return true;
+            };
+            let mut deduced = Vec::new();
+            self.parameter_types(function)
+                .for_each(|it| it.deduce(&it, &mut deduced));
+            let is_settled = |(index, it): (usize, &TemplateParameter)| {
+                let is_deduced = deduced
+                    .iter()
+                    .any(|it| it.0.owner == owner && it.0.index == index);
+                !it.is_pack
+                    && (index < call.explicit.len() || (it.default.is_some() && !is_deduced))
+            };
+            !call.explicit.is_empty() && parameters.iter().enumerate().all(is_settled)
+        };
+        let has_all =
+            call.form == Form::Mention || call.arguments.len() == self[first].parameters.len() || {
+                let has_default = |it: &FnRef| {
+                    self[*it]
+                        .parameters
+                        .iter()
+                        .any(|&id| self[it.with(id)].value.is_some())
+                };
+                !call.found.iter().any(has_default)
+            };
+        let has_namesake =
+            language::is_c_function(call.name) || self.inputs.rules.names.contains_key(call.name);
+        all.all(is_same)
+            && call
+                .found
+                .iter()
+                .copied()
+                .any(|it| is_primary(&it) && is_complete(it))
+            && has_all
+            && !has_namesake
+    }
+
+    /// Whether two functions stand in branches of which only one is compiled.
+    fn is_alternative(&self, one: FnRef, other: FnRef) -> bool {
+        let branch = |it: FnRef| {
+            let place = self.site(it.file(), self[it].span.start);
+            (
+                place.file(),
+                self.inputs.facts[place.file()]
+                    .syntax
+                    .branch_of(place.token()),
+            )
+        };
+        branch(one) != branch(other)
+    }
+
+    /// What the kernels of a launch or a mention may do.
+    pub fn kernel_effects(&self, call: &Call<'a>) -> Effects {
+        match call.callees.functions.is_empty() {
+            true => Effects::UNKNOWN,
+            false => call
+                .callees
+                .functions
+                .iter()
+                .map(|&it| self.effects(it))
+                .collect(),
+        }
+    }
+
+    /// Whether a function cannot take one more parameter: its address is used, or an overload
+    /// would take the calls.
+    pub fn has_fixed_signature(&self, function: FnRef) -> bool {
+        let (identity, count) = (self.identity(function), self[function].parameters.len());
+        let names_it =
+            |it: &FnRef| self[function].name.is_some() && self.definitions(*it).contains(&function);
+        let is_mention = |call: &Call<'a>| {
+            let given = call.explicit.iter().chain(call.receiver.arguments());
+            let mut given = given.filter_map(|it| match &it.kind {
+                Kind::Functions(all) => Some(all),
+                _ => None,
+            });
+            (call.form == Form::Mention && call.found.iter().any(names_it))
+                || given.any(|all| all.iter().any(names_it))
+        };
+        let files = self
+            .declarations(function)
+            .flat_map(|it| self.index.related(it.file()));
+        let mut calls = files.flat_map(|&file| self.calls_in(file));
+        let namesakes = super::items::within(
+            self.items.all(self.key_of(function)),
+            self.index.related(function.file()),
+        );
+        let is_rival = |it: &Ref<super::items::Item>| match it.id {
+            super::items::Item::Function(other) => {
+                let last = self.parameter_types(it.with(other)).nth(count);
+                self[it.with(other)].parameters.len() == count + 1
+                    && last.is_some_and(|it| it.depth == 0 && it.class().is_none())
+            }
+            _ => false,
+        };
+        identity.name != super::items::CALL && namesakes.iter().any(is_rival)
+            || calls.any(|it| is_mention(self.call(it)))
+    }
+
+    /// How code in the scope `user` writes what `name` means in `scope`, if it can.
+    pub fn qualified(
+        &self,
+        scope: Ref<ScopeId>,
+        name: &'a str,
+        user: Ref<ScopeId>,
+    ) -> Option<String> {
+        let meaning = |at: Ref<ScopeId>| self.resolver(at.file(), at.id).name(plain(name));
+        let (tree, visible) = (self.tree(user.file()), self.index.visible(user.file()));
+        let is_local = |it: &Variable| {
+            it.role != Role::Global
+                && it
+                    .name
+                    .is_some_and(|at| self.words(user.file()).is(at.start, name))
+                && tree.scopes_from(user.id).any(|scope| scope == it.scope)
+        };
+        let outer = self
+            .tree(scope.file())
+            .scopes_from(scope.id)
+            .flat_map(|it| {
+                let function = self.tree(scope.file())[it]
+                    .function
+                    .and_then(|it| self.home(scope.with(it)));
+                std::iter::successors(function, |key| Some(self.items.parents.get(key)?.0))
+                    .chain([self.scope_key(scope.with(it))])
+            });
+        let mut outer = outer.filter(|&key| {
+            !super::items::within(self.items.all(member_key(key, name)), visible).is_empty()
+        });
+        match (meaning(scope), outer.next()) {
+            (Meaning::Value(_), _) => None,
+            (Meaning::Type(ty), _) if ty.is_dependent() => None,
+            (own, _)
+                if own == meaning(user)
+                    && !tree.variables.iter().any(is_local)
+                    && self.is_in_sight(&own, user.file()) =>
+            {
+                Some(name.to_owned())
+            }
+            (_, Some(GLOBAL)) => Some(format!("::{name}")),
+            (_, key) => Some(format!("::{}::{name}", self.qualified_name(key?)?)),
+        }
+    }
+
+    fn is_in_sight(&self, meaning: &Meaning, file: usize) -> bool {
+        match meaning {
+            Meaning::Variable(variable, _) => self
+                .index
+                .visible(file)
+                .binary_search(&variable.file())
+                .is_ok(),
+            _ => true,
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! Device functions that one source calls and another defines.
+
+use std::collections::BTreeSet;
+
+use super::{FnRef, Model};
+use crate::syntax::Qualifiers;
+use crate::syntax::ast::Says;
+
+impl Model<'_> {
+    /// Their definitions, and their declarations.
+    pub fn external_functions(&self) -> BTreeSet<FnRef> {
+        let lacks = |file: usize, definition: FnRef| {
+            file != definition.file()
+                && self
+                    .index
+                    .units_of(file)
+                    .any(|unit| unit.closure.binary_search(&definition.file()).is_err())
+        };
+        let can_cross = |it: &FnRef| {
+            !self.identity(*it).twins.is_empty()
+                && self[*it].body.is_some()
+                && !self.is_internal(*it)
+        };
+        let found = self.each_file(|file| {
+            let mut found = Vec::new();
+            for call in self.calls_in(file) {
+                let (caller, call) = (self.caller(call), self.call(call));
+                let is_kernel = |it: &FnRef| self.is_kernel(*it);
+                let runs = self.words(file).on_device(call.span.start)
+                    && caller.is_some_and(|it| self.runs_on_device(it));
+                let callees = call
+                    .callees
+                    .functions
+                    .iter()
+                    .copied()
+                    .filter(|it| runs || is_kernel(it));
+                // A header's call is only compiled by the sources that see a declaration.
+                found.extend(callees.filter(can_cross).filter(|&it| lacks(file, it)));
+            }
+            // The language calls these where no text shows it.
+            let is_implicit = |it: &FnRef| {
+                !self
+                    .identity(*it)
+                    .name
+                    .starts_with(|it: char| it.is_alphabetic() || it == '_')
+                    || self.identity(*it).name == super::CONVERSION
+            };
+            let special = self
+                .functions_in(file)
+                .filter(can_cross)
+                .filter(is_implicit);
+            let special = special.filter(|&it| self.runs_on_device(it));
+            found.extend(special.filter(|&it| {
+                self.identity(it)
+                    .twins
+                    .iter()
+                    .any(|twin| lacks(twin.file(), it))
+            }));
+            found
+        });
+        let is_device = |it: &FnRef| {
+            self.qualifiers(*it).any(Qualifiers::ON_DEVICE)
+                && !self[*it].says.contains(Says::INSTANTIATION)
+        };
+        let definitions: BTreeSet<FnRef> = found.into_iter().flatten().collect();
+        definitions
+            .into_iter()
+            .flat_map(|it| self.declarations(it))
+            .filter(is_device)
+            .collect()
+    }
+}

@@ -1,0 +1,573 @@
+//! Looks names up through scopes, namespaces, classes and `using`, and reads written types.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::items::{DIRECTIVES, GLOBAL, Item, member_key, within};
+use super::types::{Bindings, Kind, Parameter, Ty};
+use super::{FnRef, Key, Model, Ref, library};
+use crate::syntax::ast::*;
+
+/// How many aliases, bases and `using` lines one lookup goes through.
+const STEPS: u8 = 12;
+
+/// Types that nest deeper than this are not known.
+const MAX_HEIGHT: usize = 5;
+
+/// What a name means.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Meaning<'a> {
+    /// Nothing that the project declares.
+    #[default]
+    Unknown,
+    Namespace(Key),
+    Type(Ty<'a>),
+    /// With its class, if it is a member.
+    Variable(Ref<VariableId>, Option<Ty<'a>>),
+    /// The candidates, with their class if they are members.
+    Functions(Vec<FnRef>, Option<Ty<'a>>),
+    /// A template parameter that is no type.
+    Value(Parameter),
+    /// A member of a type that a template parameter decides.
+    Dependent(Ty<'a>),
+}
+
+/// A place in a file from which names are looked up.
+#[derive(Clone, Copy)]
+pub struct Resolver<'m, 'a> {
+    pub(super) model: &'m Model<'a>,
+    pub(super) file: usize,
+    pub(super) scope: ScopeId,
+    /// The file whose neighbours' declarations count. It stays as aliases are followed.
+    viewer: usize,
+    steps: u8,
+}
+
+type Found = SmallVec<[Ref<Item>; 2]>;
+
+impl<'a> Model<'a> {
+    pub fn resolver(&self, file: usize, scope: ScopeId) -> Resolver<'_, 'a> {
+        Resolver {
+            model: self,
+            file,
+            scope,
+            viewer: file,
+            steps: STEPS,
+        }
+    }
+}
+
+impl<'m, 'a> Resolver<'m, 'a> {
+    /// Goes on from another declaration, unless the lookup has gone too far.
+    pub(super) fn step(self, file: usize, scope: ScopeId) -> Option<Self> {
+        Some(Resolver {
+            file,
+            scope,
+            steps: self.steps.checked_sub(1)?,
+            ..self
+        })
+    }
+
+    fn items(self, key: Key) -> Found {
+        match self.model.items.all(key) {
+            [] => Found::new(),
+            all => within(all, self.model.index.related(self.viewer)),
+        }
+    }
+
+    /// The definitions of a class: more than one if it is specialised.
+    pub fn classes(self, key: Key) -> impl Iterator<Item = Ref<ClassId>> + use<> {
+        self.items(key).into_iter().filter_map(|it| match it.id {
+            Item::Class(class) => Some(it.with(class)),
+            _ => None,
+        })
+    }
+
+    pub fn path(self, path: Span) -> Meaning<'a> {
+        let words = self.model.words(self.file);
+        let mut segments = words.segments(path);
+        let Some(first) = segments.next() else {
+            return Meaning::Unknown;
+        };
+        let start = match words.is(path.start, "::") {
+            true => self.inside(Meaning::Namespace(GLOBAL), first),
+            false => self.name(first),
+        };
+        segments.fold(start, |outer, segment| self.inside(outer, segment))
+    }
+
+    fn inside(self, outer: Meaning<'a>, segment: Segment<'a>) -> Meaning<'a> {
+        match outer {
+            Meaning::Namespace(key) => {
+                self.meaning(self.in_namespace(key, segment.name), segment, None)
+            }
+            Meaning::Type(ty) | Meaning::Dependent(ty) => self.member(&ty, segment),
+            _ => Meaning::Unknown,
+        }
+    }
+
+    /// An unqualified name.
+    pub fn name(self, segment: Segment<'a>) -> Meaning<'a> {
+        let (model, name) = (self.model, segment.name);
+        let (tree, keys) = (model.tree(self.file), &model.files[self.file].keys);
+        let is_declared = model.items.has_name(name);
+        for scope in tree.scopes_from(self.scope) {
+            let key = keys[scope.index()];
+            let found = match &tree[scope].kind {
+                ScopeKind::Template(parameters) => self.parameter(scope, parameters, name),
+                _ if !is_declared => continue,
+                ScopeKind::Class(_) => self.member(&self.own_type(key), segment),
+                ScopeKind::Function(function) => {
+                    let home = model.home(Ref::new(self.file, *function));
+                    match self.meaning(self.in_namespace(key, name), segment, None) {
+                        Meaning::Unknown => self.outwards(home, scope, segment),
+                        found => found,
+                    }
+                }
+                ScopeKind::Namespace { .. } => {
+                    self.meaning(self.in_namespace(key, name), segment, None)
+                }
+            };
+            if found != Meaning::Unknown {
+                return found;
+            }
+        }
+        Meaning::Unknown
+    }
+
+    /// The scopes that the qualifier of a function's name leads into.
+    fn outwards(self, home: Option<Key>, scope: ScopeId, segment: Segment<'a>) -> Meaning<'a> {
+        let (tree, items) = (self.model.tree(self.file), &self.model.items);
+        let is_shadowed = tree.scopes_from(scope).any(|it| match &tree[it].kind {
+            ScopeKind::Template(all) => self.parameter(it, all, segment.name) != Meaning::Unknown,
+            _ => false,
+        });
+        let lexical = tree[scope]
+            .parent
+            .map(|it| self.model.files[self.file].keys[it.index()]);
+        let keys = std::iter::successors(home, |key| Some(items.parents.get(key)?.0));
+        let look = |key: Key| match self.classes(key).next() {
+            Some(_) => self.member(&self.own_type(key), segment),
+            None => self.meaning(self.in_namespace(key, segment.name), segment, None),
+        };
+        let mut found = keys
+            .take_while(|&key| !is_shadowed && Some(key) != lexical)
+            .map(look);
+        found.find(|it| *it != Meaning::Unknown).unwrap_or_default()
+    }
+
+    fn parameter(self, scope: ScopeId, all: &[TemplateParameter], name: &str) -> Meaning<'a> {
+        let words = self.model.words(self.file);
+        let is_named = |it: &TemplateParameter| it.name.is_some_and(|at| words.is(at, name));
+        let Some(index) = all.iter().position(is_named) else {
+            return Meaning::Unknown;
+        };
+        let owner = self.model.template_owner(Ref::new(self.file, scope));
+        let parameter = Parameter { owner, index };
+        match all[index].is_type {
+            true => Meaning::Type(Kind::Parameter(parameter).into()),
+            false => Meaning::Value(parameter),
+        }
+    }
+
+    /// A class as its own members see it.
+    pub fn own_type(self, owner: Key) -> Ty<'a> {
+        let count = |class: Ref<ClassId>| {
+            let template = self
+                .model
+                .tree(class.file())
+                .template_of(self.model[class].scope);
+            template.map_or(0, |(_, parameters)| parameters.len())
+        };
+        let count = self.classes(owner).map(count).max().unwrap_or(0);
+        let parameter = |index: usize| Kind::Parameter(Parameter { owner, index }).into();
+        Kind::Class(
+            owner,
+            (count > 0).then(|| (0..count).map(parameter).collect()),
+        )
+        .into()
+    }
+
+    /// The declarations of a name in a namespace, or in those that it uses.
+    fn in_namespace(self, key: Key, name: &str) -> Found {
+        let mut found = self.items(member_key(key, name));
+        let overloads = |found: &Found| found.iter().all(|it| matches!(it.id, Item::Function(_)));
+        if overloads(&found) {
+            for used in &self.directives(key) {
+                found.extend(self.items(member_key(*used, name)));
+            }
+        }
+        found
+    }
+
+    /// The namespaces that `using namespace` lines in a scope lead to.
+    fn directives(self, key: Key) -> Vec<Key> {
+        if self.model.items.all(member_key(key, DIRECTIVES)).is_empty() {
+            return Vec::new();
+        }
+        let mut used = vec![key];
+        let mut next = 0;
+        while let Some(&key) = used.get(next) {
+            for item in self.items(member_key(key, DIRECTIVES)) {
+                let Item::Using(using) = item.id else {
+                    continue;
+                };
+                let using = &self.model[item.with(using)];
+                let (words, items) = (self.model.words(item.file()), &self.model.items);
+                let keys = &self.model.files[item.file()].keys;
+                let outer = self.model.tree(item.file()).scopes_from(using.scope);
+                let follow = |start: Key| {
+                    let mut parts = words.segments(using.target);
+                    parts.try_fold(start, |key, part| {
+                        self.namespace(member_key(key, part.name))
+                    })
+                };
+                let starts = outer.map(|it| keys[it.index()]).chain(used.iter().copied());
+                let target = starts
+                    .filter_map(follow)
+                    .find(|it| items.parents.contains_key(it));
+                used.extend(target.filter(|it| !used.contains(it)));
+            }
+            next += 1;
+        }
+        used.split_off(1)
+    }
+
+    /// The namespace that a key is, or is an alias of.
+    fn namespace(self, key: Key) -> Option<Key> {
+        self.items(key).into_iter().find_map(|item| match item.id {
+            Item::Namespace(key) => Some(key),
+            Item::Using(using) => {
+                let using = &self.model[item.with(using)];
+                let parts = self.model.words(item.file()).segments(using.target);
+                Some(parts.fold(GLOBAL, |key, part| member_key(key, part.name)))
+            }
+            _ => None,
+        })
+    }
+
+    /// A member of a class or of one of its bases.
+    pub fn member(self, class: &Ty<'a>, segment: Segment<'a>) -> Meaning<'a> {
+        let Kind::Class(key, _) = class.kind else {
+            return match class.is_dependent() && class.height() < MAX_HEIGHT {
+                true => {
+                    Meaning::Dependent(Kind::Member(Arc::new(class.clone()), segment.name).into())
+                }
+                false => Meaning::Unknown,
+            };
+        };
+        if !self.model.items.has_name(segment.name) {
+            return Meaning::Unknown;
+        }
+        let own = self.meaning(
+            self.items(member_key(key, segment.name)),
+            segment,
+            Some(class),
+        );
+        let Some(inner) = self
+            .step(self.file, self.scope)
+            .filter(|_| own == Meaning::Unknown)
+        else {
+            return own;
+        };
+        let bases = inner
+            .bases(class)
+            .into_iter()
+            .filter(|it| it.class().is_some_and(|it| it != key));
+        let mut inherited = bases.map(|base| inner.member(&base, segment));
+        inherited
+            .find(|it| *it != Meaning::Unknown)
+            .unwrap_or_default()
+    }
+
+    pub fn member_named(self, class: &Ty<'a>, name: &'a str) -> Meaning<'a> {
+        self.member(class, plain(name))
+    }
+
+    pub fn bases(self, class: &Ty<'a>) -> Vec<Ty<'a>> {
+        let mut bases = Vec::new();
+        for definition in class.class().into_iter().flat_map(|key| self.classes(key)) {
+            let (
+                file,
+                Class {
+                    scope,
+                    bases: paths,
+                    ..
+                },
+            ) = (definition.file(), &self.model[definition]);
+            let outer = self.model.tree(file)[*scope].parent;
+            let Some(outer) = outer.and_then(|it| self.step(file, it)) else {
+                continue;
+            };
+            let read = |&path: &Span| self.substitute(&outer.named_type(path), &class.bindings());
+            bases.extend(paths.iter().map(read));
+        }
+        bases
+    }
+
+    /// What some declarations of one name come to.
+    fn meaning(self, found: Found, segment: Segment<'a>, class: Option<&Ty<'a>>) -> Meaning<'a> {
+        let (model, mut functions, mut other) = (self.model, Vec::new(), Meaning::Unknown);
+        let is_earlier = |item: Ref<Item>, at: At| item.file() != self.file || at < segment.at;
+        for item in found {
+            let next = match item.id {
+                Item::Function(function) => Meaning::Functions(vec![item.with(function)], None),
+                Item::Namespace(key) => Meaning::Namespace(key),
+                Item::Variable(id) => {
+                    let variable = &model[item.with(id)];
+                    if variable.role == Role::Local && !is_earlier(item, variable.span.start) {
+                        continue;
+                    }
+                    Meaning::Variable(item.with(id), class.cloned())
+                }
+                Item::Class(id) if other == Meaning::Unknown => {
+                    Meaning::Type(self.class_type(item.with(id), segment))
+                }
+                Item::Alias(id)
+                    if other == Meaning::Unknown || is_earlier(item, model[item.with(id)].name) =>
+                {
+                    match self.alias(item.with(id), segment, class) {
+                        Some(ty)
+                            if !matches!(
+                                other,
+                                Meaning::Type(Ty {
+                                    kind: Kind::Class(..),
+                                    ..
+                                })
+                            ) =>
+                        {
+                            Meaning::Type(ty)
+                        }
+                        _ => continue,
+                    }
+                }
+                Item::Using(id) => {
+                    let using = &model[item.with(id)];
+                    let inner = self
+                        .step(item.file(), using.scope)
+                        .filter(|it| it.steps > STEPS - 5);
+                    inner.map_or(Meaning::Unknown, |it| it.path(using.target))
+                }
+                Item::Class(_) | Item::Alias(_) => continue,
+            };
+            match next {
+                Meaning::Functions(more, _) => functions.extend(more),
+                Meaning::Unknown => {}
+                _ => other = next,
+            }
+        }
+        let is_scope = model.words(self.file).is(segment.at + 1, "::") && other != Meaning::Unknown;
+        match functions.is_empty() || is_scope {
+            true => other,
+            false => Meaning::Functions(functions, class.cloned()),
+        }
+    }
+
+    fn class_type(self, class: Ref<ClassId>, segment: Segment<'a>) -> Ty<'a> {
+        let (file, scope) = (class.file(), self.model[class].scope);
+        let key = self.model.files[file].keys[scope.index()];
+        if segment.arguments.is_none() {
+            return self.own_type(key);
+        }
+        let mut arguments = self.arguments(segment);
+        let template = self.model.tree(file).template_of(scope);
+        if let Some((head, parameters)) = template
+            && let Some(inner) = self.step(file, head)
+        {
+            for default in parameters
+                .iter()
+                .skip(arguments.len())
+                .map_while(|it| it.default)
+            {
+                let so_far = Ty::from(Kind::Class(key, Some(arguments.as_slice().into())));
+                arguments.push(self.substitute(&inner.argument(default), &so_far.bindings()));
+            }
+        }
+        Kind::Class(key, Some(arguments.into())).into()
+    }
+
+    fn alias(
+        self,
+        alias: Ref<AliasId>,
+        segment: Segment<'a>,
+        class: Option<&Ty<'a>>,
+    ) -> Option<Ty<'a>> {
+        let Alias { scope, ty, name } = &self.model[alias];
+        // `typedef struct S S;` names itself.
+        let words = self.model.words(alias.file());
+        if matches!(ty.base, Base::Named(path) if path.end == path.start + 1 && words.is(path.start, words.text(*name)))
+        {
+            return None;
+        }
+        let target = self.step(alias.file(), *scope)?.ty(ty);
+        let mut bindings = class.map(Ty::bindings).unwrap_or_default();
+        if segment.arguments.is_some() {
+            let owner = self.model.template_owner(alias.with(*scope));
+            let bind = |(index, ty)| (Parameter { owner, index }, ty);
+            bindings.extend(self.arguments(segment).into_iter().enumerate().map(bind));
+        }
+        Some(self.substitute(&target, &bindings))
+    }
+
+    /// The template arguments that follow a name.
+    pub fn arguments(self, segment: Segment<'a>) -> Vec<Ty<'a>> {
+        let Some(list) = segment.arguments else {
+            return Vec::new();
+        };
+        let inner = self.step(self.file, self.scope);
+        let read = |span: Span| inner.map(|it| it.argument(span)).unwrap_or_default();
+        self.model
+            .words(self.file)
+            .split(list)
+            .into_iter()
+            .map(read)
+            .collect()
+    }
+
+    pub(super) fn argument(self, mut span: Span) -> Ty<'a> {
+        let words = self.model.words(self.file);
+        span.start += At::from(words.is(span.start, "&"));
+        let meaning = match words
+            .path(span.start, false)
+            .filter(|path| path.end == span.end)
+        {
+            Some(path) => self.path(path),
+            None => Meaning::Unknown,
+        };
+        let ty = match meaning {
+            Meaning::Functions(all, _) => Kind::Functions(all.into()).into(),
+            Meaning::Value(parameter) => Kind::Parameter(parameter).into(),
+            Meaning::Type(ty) | Meaning::Dependent(ty) => ty,
+            Meaning::Unknown if let Some(ty) = words.type_in(span) => self.ty(&ty),
+            _ => self
+                .constant(span)
+                .map_or(Kind::Unknown, Kind::Number)
+                .into(),
+        };
+        Some(ty)
+            .filter(|it| it.height() < MAX_HEIGHT)
+            .unwrap_or_default()
+    }
+
+    pub fn named_type(self, path: Span) -> Ty<'a> {
+        match self.path(path) {
+            Meaning::Type(ty) | Meaning::Dependent(ty) => ty,
+            // A function may hide a class of its name.
+            Meaning::Functions(all, _) => {
+                let key = self.model.key_of(all[0]);
+                self.classes(key)
+                    .next()
+                    .map(|_| self.own_type(key))
+                    .unwrap_or_default()
+            }
+            Meaning::Unknown if let Some(last) = self.model.words(self.file).last_segment(path) => {
+                library::named_type(last.name, self.arguments(last))
+            }
+            _ => Ty::default(),
+        }
+    }
+
+    pub fn ty(self, syntax: &TypeSyntax) -> Ty<'a> {
+        let (words, tree) = (self.model.words(self.file), self.model.tree(self.file));
+        let mut base: Ty = match syntax.base {
+            Base::Scalar(scalar) => scalar.into(),
+            Base::Named(path) => self.named_type(path),
+            Base::Defined(span) => {
+                let at = tree
+                    .classes
+                    .partition_point(|it| it.span.start < span.start);
+                let key = |class: &Class| self.model.files[self.file].keys[class.scope.index()];
+                tree.classes
+                    .get(at)
+                    .map_or(Kind::Unknown, |it| Kind::Class(key(it), None))
+                    .into()
+            }
+            Base::Of(span) if words.path(span.start, false) == Some(span) => {
+                match self.path(span) {
+                    Meaning::Variable(variable, _)
+                        if let Some(inner) =
+                            self.step(variable.file(), self.model[variable].scope) =>
+                    {
+                        inner.ty(&self.model[variable].ty)
+                    }
+                    _ => Ty::default(),
+                }
+            }
+            Base::Of(_) | Base::Auto | Base::Missing => Ty::default(),
+        };
+        base.is_volatile |= syntax.is_volatile;
+        base.is_conditional |= self.model.is_conditional(self.file, syntax.at);
+        syntax.layers.iter().fold(base, Ty::under)
+    }
+
+    pub fn substitute(self, ty: &Ty<'a>, bindings: &Bindings<'a>) -> Ty<'a> {
+        let each =
+            |all: &Arc<[Ty<'a>]>| all.iter().map(|it| self.substitute(it, bindings)).collect();
+        let inner: Ty = match &ty.kind {
+            _ if bindings.is_empty() => return ty.clone(),
+            Kind::Parameter(own)
+                if let Some((_, bound)) = bindings.iter().find(|it| it.0 == *own) =>
+            {
+                bound.clone()
+            }
+            Kind::Class(key, Some(all)) => Kind::Class(*key, Some(each(all))).into(),
+            Kind::Library(name, Some(all)) => Kind::Library(name, Some(each(all))).into(),
+            Kind::Member(owner, name) => self.member_type(&self.substitute(owner, bindings), name),
+            _ => return ty.clone(),
+        };
+        Some(ty.around(inner))
+            .filter(|it| it.height() <= MAX_HEIGHT)
+            .unwrap_or_default()
+    }
+
+    /// The type that a member is or has.
+    pub fn member_type(self, class: &Ty<'a>, name: &'a str) -> Ty<'a> {
+        let Some(inner) = self.step(self.file, self.scope) else {
+            return Ty::default();
+        };
+        match (inner.member_named(class, name), &class.kind) {
+            (_, Kind::Library(owner, _)) => library::member_type(owner, name),
+            (meaning, _) => inner.type_of(&meaning),
+        }
+    }
+
+    pub fn type_of(self, meaning: &Meaning<'a>) -> Ty<'a> {
+        match meaning {
+            Meaning::Type(ty) | Meaning::Dependent(ty) => ty.clone(),
+            Meaning::Functions(all, _) => Kind::Functions(all.as_slice().into()).into(),
+            Meaning::Value(parameter) => Kind::Parameter(*parameter).into(),
+            Meaning::Variable(variable, class) => {
+                let bindings = class.as_ref().map(Ty::bindings).unwrap_or_default();
+                self.substitute(&self.model.declared_type(*variable), &bindings)
+            }
+            Meaning::Unknown | Meaning::Namespace(_) => Ty::default(),
+        }
+    }
+
+    /// The functions of a name in the namespace of an argument's class.
+    pub fn associated(self, argument: &Ty<'a>, name: &'a str) -> Vec<FnRef> {
+        let Kind::Class(key, _) = argument.kind else {
+            return Vec::new();
+        };
+        let parents = &self.model.items.parents;
+        let mut outer = std::iter::successors(Some(key), |key| Some(parents.get(key)?.0));
+        let namespace = outer.find(|&key| self.classes(key).next().is_none());
+        let found = namespace
+            .map(|key| self.items(member_key(key, name)))
+            .unwrap_or_default();
+        match self.meaning(found, plain(name), None) {
+            Meaning::Functions(all, _) => all,
+            _ => Vec::new(),
+        }
+    }
+}
+
+/// A name that is written nowhere.
+pub(super) fn plain(name: &str) -> Segment<'_> {
+    Segment {
+        name,
+        at: At::MAX - 1,
+        arguments: None,
+    }
+}

@@ -1,0 +1,349 @@
+//! Follows values into calls and out of them.
+
+use super::{
+    Analysis, Argument, Context, Frame, Location, Outcome, Place, Slot, Value, Varies, WATCHED,
+    merge, this,
+};
+use crate::rules::Trait;
+use crate::sema::{Call, Effects, FnRef, Form, library};
+use crate::syntax::ast::*;
+
+/// A function that has been run in more contexts than this is given coarser ones.
+const MAX_CONTEXTS: usize = 16;
+
+/// Of more candidates than this, only those that wait are run.
+const MAX_CANDIDATES: usize = 4;
+
+impl<'a> Analysis<'_, 'a> {
+    pub(super) fn run(&mut self, mut context: Context<'a>) -> Outcome<'a> {
+        let (model, function) = (self.model, context.function);
+        if self
+            .runs
+            .get(&function)
+            .is_some_and(|&runs| runs > MAX_CONTEXTS)
+            && !self.outcomes.contains_key(&context)
+        {
+            let all: Varies = context.arguments.iter().map(Argument::whole).collect();
+            for argument in context
+                .arguments
+                .iter_mut()
+                .filter(|it| it.whole().differs())
+            {
+                argument.value = all.into();
+                argument.target = argument.target.as_ref().map(|_| all.into());
+            }
+        }
+        if let Some(outcome) = self.outcomes.get(&context) {
+            return outcome.clone();
+        }
+        // A recursive call gets what its arguments have.
+        let result = context
+            .arguments
+            .iter()
+            .map(Argument::whole)
+            .collect::<Varies>()
+            .into();
+        self.outcomes.insert(
+            context.clone(),
+            Outcome {
+                result,
+                targets: Vec::new(),
+            },
+        );
+        *self.runs.entry(function).or_default() += 1;
+        let reads = self.capture_reads;
+        let outcome = Frame {
+            analysis: self,
+            model,
+            function,
+            tree: model.tree(function.file()),
+            state: Some(Default::default()),
+            aliases: Default::default(),
+            stores: Vec::new(),
+            conditions: Vec::new(),
+            jumps: Default::default(),
+            is_alone: context.is_alone,
+        }
+        .run(&context.arguments);
+        if self.capture_reads > reads {
+            self.provisional.push(context.clone());
+        }
+        self.outcomes.insert(context, outcome.clone());
+        outcome
+    }
+}
+
+impl Argument<'_> {
+    fn whole(&self) -> Varies {
+        self.value.whole() | self.target.as_ref().map(Value::whole).unwrap_or_default()
+    }
+}
+
+fn place<'a>(slot: Slot) -> Place<'a> {
+    let path = Default::default();
+    Place { slot, path }
+}
+
+impl<'a> Frame<'_, '_, 'a> {
+    fn run(mut self, arguments: &[Argument<'a>]) -> Outcome<'a> {
+        let (model, function) = (self.model, &self.model[self.function]);
+        let ids = || std::iter::once(this()).chain(function.parameters.iter().copied());
+        for (id, argument) in ids().zip(arguments) {
+            self.put(&place(Slot::Variable(id)), &argument.value, true);
+            if let Some(target) = &argument.target {
+                self.put(&place(Slot::Target(id)), target, true);
+                self.aliases.insert(id, [place(Slot::Target(id))].into());
+            }
+        }
+        let resolver = model.resolver(self.function.file(), function.scope);
+        for &(name, list) in &function.initialisers {
+            let meaning = resolver.path(name);
+            let field = match meaning {
+                crate::sema::Meaning::Variable(field, _) => Some(field),
+                _ => None,
+            };
+            let only = self.tree.operands(list).next();
+            let value = match (model.call_of(self.function.with(list)), field, only) {
+                (_, Some(field), Some(only)) if model[field].ty.is_reference() => {
+                    self.escape_from(only, true)
+                }
+                (Some(call), ..) => self.construct(call),
+                _ => self.initialise(&resolver.type_of(&meaning), list),
+            };
+            let mut place = place(Slot::Target(this()));
+            place.path.extend(field.map(|it| model.name_of(it)));
+            self.put(&place, &value, field.is_some());
+        }
+        function.body.iter().for_each(|&body| self.statement(body));
+        let returns = std::mem::take(&mut self.jumps.returns);
+        merge(&mut self.state, returns.state);
+        self.rejoin(0, returns.varies);
+        let result = std::mem::take(&mut self.jumps.result).with(returns.varies);
+        let target = |id: VariableId| {
+            let places = [place(Slot::Target(id))].into();
+            self.load(&Location {
+                places,
+                ..Location::default()
+            })
+        };
+        Outcome {
+            result,
+            targets: ids().map(target).collect(),
+        }
+    }
+
+    /// The object that a constructor, or else a list of values, makes.
+    pub(super) fn construct(&mut self, call: &Call<'a>) -> Value<'a> {
+        let model = self.model;
+        let is_own = |it: &FnRef| {
+            model.identity(*it).home == call.receiver.class() || call.receiver.is_dependent()
+        };
+        let is_copy = matches!(call.arguments[..], [only] if *model.type_of(self.function.with(only)) == call.receiver);
+        if is_copy || !call.callees.functions.iter().any(is_own) {
+            let value = self.aggregate(&call.receiver, &call.arguments);
+            let differs = model
+                .call_effects(self.function.file(), call)
+                .contains(Effects::PER_THREAD);
+            return value.with(if differs {
+                Varies::THREAD
+            } else {
+                Varies::empty()
+            });
+        }
+        let fresh = self.defaults(&call.receiver);
+        self.invoke(call, Location::default(), Some(fresh)).1
+    }
+
+    pub(super) fn call(&mut self, call: &Call<'a>) -> Value<'a> {
+        let is_arrow = |object: ExprId| self.model.type_of(self.function.with(object)).is_pointer();
+        let object = match call.object {
+            Some(object) if is_arrow(object) => self.pointee(object),
+            Some(object) => self.locate(object),
+            None if call.form == Form::Method => self.behind(this()),
+            None => Location::default(),
+        };
+        self.call_with(call, object)
+    }
+
+    pub(super) fn call_with(&mut self, call: &Call<'a>, object: Location<'a>) -> Value<'a> {
+        self.invoke(call, object, None).0
+    }
+
+    /// Returns the result, and the object as the callees leave it. `fresh` is one that is being made.
+    fn invoke(
+        &mut self,
+        call: &Call<'a>,
+        object: Location<'a>,
+        fresh: Option<Value<'a>>,
+    ) -> (Value<'a>, Value<'a>) {
+        let model = self.model;
+        let operand = |&expr: &ExprId| {
+            let is_pointer = model.type_of(self.function.with(expr)).depth > 0;
+            (
+                if is_pointer {
+                    self.pointee(expr)
+                } else {
+                    self.locate(expr)
+                },
+                is_pointer,
+            )
+        };
+        let mut operands = vec![(object, true)];
+        operands.extend(call.arguments.iter().map(operand).collect::<Vec<_>>());
+        let loaded: Vec<Value> = operands.iter().map(|it| self.load(&it.0)).collect();
+        let all: Varies = loaded.iter().map(Value::whole).collect();
+        let (mut result, mut made) = (Value::default(), Value::default());
+        if call.callees.is_outside || call.callees.functions.is_empty() {
+            result = self.outside(call, &operands, &loaded);
+        }
+        let is_crowd = call.callees.functions.len() > MAX_CANDIDATES;
+        for &function in &call.callees.functions {
+            let effects = model.effects(function);
+            let matters = match is_crowd {
+                true => effects.contains(Effects::BARRIER),
+                false => {
+                    all.differs()
+                        || effects.intersects(WATCHED | Effects::PER_THREAD)
+                        || model[function].name.is_none()
+                }
+            };
+            if !matters || model[function].body.is_none() {
+                let differs = effects.intersects(Effects::PER_THREAD | Effects::UNKNOWN);
+                result = result.with(
+                    all.uneven()
+                        | if differs {
+                            Varies::THREAD
+                        } else {
+                            Varies::empty()
+                        },
+                );
+                made = made.with(result.whole());
+                continue;
+            }
+            // A free operator takes the object as its first parameter.
+            let shift = model.passed(call, function).len() - call.arguments.len();
+            let parameters = &model[function].parameters;
+            let mut arguments = vec![Argument::default(); 1 + parameters.len()];
+            let slot = |index: usize| (index + shift).min(parameters.len());
+            for (index, ((location, is_pointer), value)) in operands.iter().zip(&loaded).enumerate()
+            {
+                let parameter = slot(index)
+                    .checked_sub(1)
+                    .map(|at| &model[function.with(parameters[at])]);
+                let is_shared = match parameter {
+                    Some(parameter) if index == 0 || !is_pointer => parameter.ty.is_reference(),
+                    _ => true,
+                };
+                let argument = &mut arguments[slot(index)];
+                if is_shared && !location.places.is_empty() {
+                    argument.value.join(&location.rest);
+                    argument.target.get_or_insert_default().join(value);
+                } else {
+                    argument.value.join(value);
+                }
+            }
+            arguments[0].target = fresh.clone().or(arguments[0].target.take());
+            let is_shared: Vec<bool> = arguments.iter().map(|it| it.target.is_some()).collect();
+            let context = Context {
+                function,
+                arguments,
+                is_alone: self.is_alone,
+            };
+            let outcome = deeper(|| self.analysis.run(context));
+            result.join(&outcome.result);
+            made.join(&outcome.targets.first().cloned().unwrap_or_default());
+            for (index, (location, _)) in operands
+                .iter()
+                .enumerate()
+                .filter(|it| is_shared[slot(it.0)])
+            {
+                if let Some(value) = outcome.targets.get(slot(index)).filter(|it| {
+                    **it != loaded[index]
+                        || model
+                            .effects(function)
+                            .intersects(Effects::WRITES | Effects::OBJECT)
+                }) {
+                    let is_constant = slot(index)
+                        .checked_sub(1)
+                        .is_some_and(|at| model[function.with(parameters[at])].ty.is_const);
+                    if !is_constant && (slot(index) > 0 || !model.says(function, Says::CONST)) {
+                        let places = location.places.clone();
+                        self.store(
+                            &Location {
+                                places,
+                                is_partial: true,
+                                ..Location::default()
+                            },
+                            value.clone(),
+                        );
+                    }
+                }
+            }
+        }
+        (result, made)
+    }
+
+    /// A function from outside the project.
+    fn outside(
+        &mut self,
+        call: &Call<'a>,
+        operands: &[(Location<'a>, bool)],
+        loaded: &[Value<'a>],
+    ) -> Value<'a> {
+        let (rules, name) = (self.model.inputs.rules, call.name);
+        let effects = self.model.outside_effects(self.function.file(), call);
+        let all: Varies = loaded.iter().map(Value::whole).collect();
+        let lane = 2 + usize::from(name == "__shfl_sync");
+        let width = |&it: &ExprId| {
+            self.model
+                .resolver(self.function.file(), call.scope)
+                .value_of(it)
+        };
+        let is_broadcast = matches!(name, "__shfl_sync" | "__shfl" | "shfl")
+            && loaded
+                .get(lane)
+                .is_some_and(|it| !it.whole().contains(Varies::LANE))
+            && call
+                .arguments
+                .get(lane)
+                .is_none_or(|it| width(it) == Some(32));
+        let varies = match name {
+            "forward" | "move" if loaded.len() == 2 => return loaded[1].clone(),
+            _ if rules.has_trait(name, Trait::Barrier) || library::is_group(rules, name) => {
+                Varies::empty()
+            }
+            _ if is_broadcast => all.by_warp(),
+            _ if rules.has_trait(name, Trait::Vote)
+                || matches!(name, "meta_group_rank" | "any" | "all" | "ballot") =>
+            {
+                Varies::WARP
+            }
+            "thread_rank" => Varies::THREAD | Varies::EVENLY,
+            _ if effects.contains(Effects::PER_THREAD) || call.callees.is_indirect => {
+                Varies::THREAD
+            }
+            _ => all.uneven(),
+        };
+        // It may write to what it is given the address of; a method, to any variable.
+        let may_write = |(index, (_, is_pointer)): &(usize, &(Location, bool))| {
+            effects.contains(Effects::WRITES)
+                && if *index == 0 {
+                    call.form == Form::Method
+                } else {
+                    *is_pointer || name == "swap" || (call.form == Form::Method && *index > 1)
+                }
+        };
+        for (_, (location, _)) in operands.iter().enumerate().filter(may_write) {
+            let places = location.places.clone();
+            self.store(
+                &Location {
+                    places,
+                    is_partial: true,
+                    ..Location::default()
+                },
+                varies.into(),
+            );
+        }
+        varies.into()
+    }
+}

@@ -1,0 +1,497 @@
+//! Works out expressions on abstract values.
+
+use super::{Frame, Location, Place, Slot, Value, Varies, this};
+use crate::sema::{Effects, Form, Ty};
+use crate::syntax::ast::*;
+
+impl<'a> Location<'a> {
+    fn member(mut self, name: &'a str) -> Self {
+        self.places
+            .iter_mut()
+            .for_each(|place| place.path.push(name));
+        self.rest = self.rest.member(name);
+        self
+    }
+
+    fn offset(mut self, by: Varies) -> Self {
+        self.rest = self.rest.with(by);
+        self.is_partial = true;
+        self
+    }
+
+    fn or(mut self, other: Self) -> Self {
+        self.places.extend(other.places);
+        self.rest.join(&other.rest);
+        self.offset(Varies::empty())
+    }
+}
+
+impl<'a> From<Value<'a>> for Location<'a> {
+    fn from(rest: Value<'a>) -> Self {
+        Location {
+            rest,
+            ..Location::default()
+        }
+    }
+}
+
+impl<'a> Frame<'_, '_, 'a> {
+    fn type_of(&self, expr: ExprId) -> &Ty<'a> {
+        self.model.type_of(self.function.with(expr))
+    }
+
+    /// Whether an operator is the project's own for certain, or may wait.
+    fn is_overloaded(&self, expr: ExprId) -> bool {
+        self.model
+            .call_of(self.function.with(expr))
+            .is_some_and(|call| {
+                let effects = || self.model.call_effects(self.function.file(), call);
+                call.form == Form::Operator
+                    && !call.callees.functions.is_empty()
+                    && (!call.callees.is_outside || effects().intersects(Effects::BARRIER))
+            })
+    }
+
+    pub(super) fn value(&mut self, expr: ExprId) -> Value<'a> {
+        deeper(|| self.evaluate(expr))
+    }
+
+    fn whole(&mut self, expr: ExprId) -> Varies {
+        self.value(expr).whole()
+    }
+
+    fn evaluate(&mut self, expr: ExprId) -> Value<'a> {
+        let (model, tree) = (self.model, self.tree);
+        let call = model.call_of(self.function.with(expr));
+        match tree[expr].kind {
+            _ if let Some(call) = call.filter(|_| self.is_overloaded(expr)) => self.call(call),
+            ExprKind::Literal | ExprKind::Unevaluated | ExprKind::Launch { .. } => Value::default(),
+            ExprKind::Lambda(_) => self.load(&self.behind(this())).whole().uneven().into(),
+            ExprKind::This | ExprKind::Unary("&", _) => self.escape(expr),
+            ExprKind::Local(_)
+            | ExprKind::Name
+            | ExprKind::Member { .. }
+            | ExprKind::Index(..)
+            | ExprKind::Unary("*" | ":", _) => {
+                let location = self.locate(expr);
+                let value = self.load(&location);
+                match tree[expr].kind {
+                    ExprKind::Index(..) | ExprKind::Unary(..) if location.places.is_empty() => {
+                        value.whole().uneven().into()
+                    }
+                    _ => value,
+                }
+            }
+            ExprKind::Call(..) | ExprKind::Cast(..) | ExprKind::New { .. }
+                if let Some(call) = call =>
+            {
+                match call.form {
+                    Form::Construct => self.construct(call),
+                    _ => self.call(call),
+                }
+            }
+            ExprKind::Cast(_, inner) => self.initialise(&self.type_of(expr).clone(), inner),
+            ExprKind::Call(_, ref all) => self.aggregate(&self.type_of(expr).clone(), all),
+            ExprKind::Paren(inner) | ExprKind::Unary("-" | "+" | "..." | "++" | "--", inner) => {
+                if matches!(tree[expr].kind, ExprKind::Unary("++" | "--", _)) {
+                    let location = self.locate(inner).offset(Varies::empty());
+                    self.store(&location, Value::default());
+                    return self.load(&location);
+                }
+                self.value(inner)
+            }
+            ExprKind::Binary(",", left, right) => {
+                self.value(left);
+                self.value(right)
+            }
+            ExprKind::Binary("&&" | "||", left, right) => {
+                let mut second = Varies::empty();
+                let was_alone = self.is_alone;
+                let first = self.branch(left, |frame| second = frame.whole(right), |_| {});
+                self.is_alone = was_alone;
+                (first | second).uneven().into()
+            }
+            ExprKind::Binary(symbol, left, right) => {
+                let operands = (self.whole(left), self.whole(right));
+                self.arithmetic(symbol, (left, right), operands).into()
+            }
+            ExprKind::Assign(symbol, target, source) => self.assign(symbol, target, source),
+            ExprKind::Conditional(test, yes, no) => {
+                let (mut one, mut other) = (Value::default(), Value::default());
+                let varies = self.branch(
+                    test,
+                    |frame| one = frame.value(yes),
+                    |frame| other = frame.value(no),
+                );
+                one.join(&other);
+                one.with(varies)
+            }
+            ExprKind::Block(statement) => {
+                self.statement(statement);
+                let last = tree
+                    .children(statement)
+                    .next_back()
+                    .and_then(|it| tree.own_expressions(it).pop());
+                last.map(|it| self.value(it)).unwrap_or_default()
+            }
+            ExprKind::Asm {
+                ref operands,
+                outputs,
+            } => {
+                let (outputs, inputs) = operands.split_at(outputs as usize);
+                let mut varies: Varies = inputs.iter().map(|&it| self.whole(it)).collect();
+                if model
+                    .effects_of(self.function.with(expr))
+                    .contains(Effects::PER_THREAD)
+                {
+                    varies |= Varies::THREAD;
+                }
+                for &output in outputs {
+                    let location = self.locate(output).offset(Varies::empty());
+                    self.store(&location, varies.into());
+                }
+                Value::default()
+            }
+            ExprKind::Unread(ref parts) => {
+                for &part in parts {
+                    let location = self.locate(part);
+                    self.store(&location, Varies::THREAD.into());
+                }
+                Varies::THREAD.into()
+            }
+            ExprKind::Unary(..)
+            | ExprKind::List(_)
+            | ExprKind::New { .. }
+            | ExprKind::Delete(_) => tree
+                .operands(expr)
+                .map(|it| self.stored(it).whole().uneven())
+                .collect::<Varies>()
+                .into(),
+        }
+    }
+
+    fn arithmetic(
+        &mut self,
+        symbol: &str,
+        (left, right): (ExprId, ExprId),
+        (a, b): (Varies, Varies),
+    ) -> Varies {
+        let resolver = self
+            .model
+            .resolver(self.function.file(), self.tree[right].scope);
+        // A size that the launch or a template decides is taken for a whole number of warps.
+        let is_warps = |expr: ExprId, varies: Varies, is_multiple: fn(i64) -> bool| {
+            !varies.differs()
+                && resolver.value_of(expr).map_or_else(
+                    || self.model.is_fixed(self.function.with(expr)),
+                    is_multiple,
+                )
+        };
+        let is_id = a.contains(Varies::EVENLY);
+        match symbol {
+            "+" | "-" | "*" => a | b,
+            "<<" => a | self.note(right, b),
+            "/" | "<" | ">=" if is_id && is_warps(right, b, |it| it % 32 == 0) => a.by_warp(),
+            "<=" | ">" if is_id && is_warps(right, b, |it| it % 32 == 31) => a.by_warp(),
+            ">" | "<=" if b.contains(Varies::EVENLY) && is_warps(left, a, |it| it % 32 == 0) => {
+                b.by_warp()
+            }
+            ">>" if is_id && is_warps(right, b, |it| it >= 5) => a.by_warp(),
+            "&" if is_id && resolver.value_of(right).is_some_and(|it| it & 31 == 0) => a.by_warp(),
+            _ => (a | b).uneven(),
+        }
+    }
+
+    fn assign(&mut self, symbol: &str, target: ExprId, source: ExprId) -> Value<'a> {
+        let target = self.tree.without_parentheses(target);
+        let value = match self.tree[target].kind {
+            ExprKind::Local(id) if self.type_of(target).is_pointer() && symbol == "=" => {
+                let pointee = self.pointee(source);
+                self.alias(id, pointee)
+            }
+            _ => self.initialise(&self.type_of(target).clone(), source),
+        };
+        let location = self.locate(target);
+        let value = match symbol.strip_suffix('=').filter(|it| !it.is_empty()) {
+            Some(operator) => {
+                let operands = (self.load(&location).whole(), value.whole());
+                self.arithmetic(operator, (target, source), operands).into()
+            }
+            None => value,
+        };
+        self.store(&location, value.clone());
+        value
+    }
+
+    /// The value that an object of a type gets from an expression.
+    pub(super) fn initialise(&mut self, ty: &Ty<'a>, value: ExprId) -> Value<'a> {
+        match &self.tree[value].kind {
+            ExprKind::List(all) => self.aggregate(ty, all),
+            _ => self.stored(value),
+        }
+    }
+
+    /// Values in brackets, which fill a class's fields in order if it has no constructor.
+    pub(super) fn aggregate(&mut self, ty: &Ty<'a>, values: &[ExprId]) -> Value<'a> {
+        let (model, words) = (self.model, self.model.words(self.function.file()));
+        let class = model
+            .definition_of(self.function.file(), ty)
+            .filter(|&it| model[it].bases.is_empty());
+        let mut whole = self.defaults(ty);
+        for (index, &expr) in values.iter().enumerate() {
+            let field = class.and_then(|class| Some(class.with(*model[class].fields.get(index)?)));
+            let is_copy =
+                self.type_of(expr).class() == ty.class() || self.type_of(expr).is_unknown();
+            let is_listed = |it: &_| {
+                !model.declared_type(*it).is_array()
+                    && !words.is(self.tree[expr].span.start - 1, "=")
+            };
+            match field.filter(|it| (values.len() > 1 || !is_copy) && is_listed(it)) {
+                Some(field) => {
+                    let value = match model[field].ty.is_reference() {
+                        true => self.escape_from(expr, true),
+                        false => self.initialise(&model.declared_type(field), expr),
+                    };
+                    whole.update(&[model.name_of(field)], &value, true);
+                }
+                None if values.len() == 1 || ty.is_array() => whole.join(&self.stored(expr)),
+                None => whole = whole.with(self.stored(expr).whole()),
+            }
+        }
+        whole
+    }
+
+    /// What the initialisers of a class's fields give a new object.
+    pub(super) fn defaults(&mut self, ty: &Ty<'a>) -> Value<'a> {
+        let (model, mut whole) = (self.model, Value::default());
+        let class = model.definition_of(self.function.file(), &ty.without_arrays());
+        for field in class
+            .into_iter()
+            .flat_map(|class| model[class].fields.iter().map(move |&it| class.with(it)))
+        {
+            let tree = model.tree(field.file());
+            let differs = |it: ExprId| match model.call_of(field.with(it)) {
+                Some(call) => model
+                    .call_effects(field.file(), call)
+                    .contains(Effects::PER_THREAD),
+                None => model
+                    .effects_of(field.with(it))
+                    .contains(Effects::PER_THREAD),
+            };
+            let parts = || {
+                model[field]
+                    .value
+                    .into_iter()
+                    .flat_map(|it| tree.subexpressions(it))
+            };
+            let copies = |it: ExprId| {
+                model
+                    .variable_of(field.with(it))
+                    .is_some_and(|it| whole.member(model.name_of(it)).whole().differs())
+            };
+            if parts().any(differs) || parts().any(copies) {
+                whole.update(&[model.name_of(field)], &Varies::THREAD.into(), true);
+            }
+        }
+        whole
+    }
+
+    /// A value that is put where its further uses are not followed.
+    fn stored(&mut self, expr: ExprId) -> Value<'a> {
+        match self.type_of(expr).depth > 0 {
+            true => self.escape(expr),
+            false => self.value(expr),
+        }
+    }
+
+    fn escape(&mut self, pointer: ExprId) -> Value<'a> {
+        self.escape_from(pointer, false)
+    }
+
+    /// Anything may be written to a thread's variable whose address is kept out of sight.
+    pub(super) fn escape_from(&mut self, expr: ExprId, is_reference: bool) -> Value<'a> {
+        let location = if is_reference {
+            self.locate(expr)
+        } else {
+            self.pointee(expr)
+        };
+        if location.places.is_empty() {
+            return location.rest;
+        }
+        self.store(&location.offset(Varies::empty()), Varies::THREAD.into());
+        Varies::THREAD.into()
+    }
+
+    fn variable(id: VariableId) -> Location<'a> {
+        let (slot, path) = (Slot::Variable(id), Default::default());
+        Location {
+            places: [Place { slot, path }].into(),
+            ..Location::default()
+        }
+    }
+
+    /// What a local pointer or reference leads to.
+    pub(super) fn behind(&self, id: VariableId) -> Location<'a> {
+        let state = self
+            .state
+            .as_ref()
+            .and_then(|state| state.get(&Slot::Variable(id)));
+        let captured = self.analysis.captured.get(&self.function.with(id));
+        let mut location = Location {
+            places: self.aliases.get(&id).cloned().unwrap_or_default(),
+            rest: state.or(captured).cloned().unwrap_or_default(),
+            is_partial: true,
+        };
+        // A lambda reaches the target through the variable itself.
+        if captured.is_some()
+            && self.tree[self.tree[id].scope].function != Some(self.function.id)
+            && self.tree[id].ty.is_reference()
+        {
+            location.places.extend(Self::variable(id).places);
+        }
+        location
+    }
+
+    pub(super) fn locate(&mut self, expr: ExprId) -> Location<'a> {
+        let (model, words) = (self.model, self.model.words(self.function.file()));
+        deeper(|| match self.tree[expr].kind {
+            _ if self.is_overloaded(expr) => self.through_call(expr),
+            ExprKind::Local(id) if self.tree[id].ty.is_reference() => self.behind(id),
+            ExprKind::Local(id) if self.tree[id].is_private() => Self::variable(id),
+            ExprKind::Local(_) => Location::default(),
+            ExprKind::Name => match (
+                model.variable_of(self.function.with(expr)),
+                words.last_name(self.tree[expr].span),
+            ) {
+                (Some(id), name)
+                    if model[id].role == Role::Field && !model[id].says.contains(Says::STATIC) =>
+                {
+                    self.behind(this()).member(name)
+                }
+                (None, "threadIdx") => {
+                    let mut id = Value::from(Varies::WARP | Varies::EVENLY);
+                    id.update(&["x"], &Varies::LANE.into(), false);
+                    id.into()
+                }
+                _ => Location::default(),
+            },
+            ExprKind::Member {
+                object,
+                name,
+                arrow,
+            } => {
+                let is_static = model
+                    .variable_of(self.function.with(expr))
+                    .is_some_and(|it| model[it].says.contains(Says::STATIC));
+                let owner = if arrow {
+                    self.pointee(object)
+                } else {
+                    self.locate(object)
+                };
+                let is_union = self.type_of(object).class().is_some()
+                    && model.variable_of(self.function.with(expr)).is_none();
+                match () {
+                    _ if is_static => Location::default(),
+                    _ if is_union => owner.offset(Varies::empty()),
+                    _ => owner.member(words.last_name(name)),
+                }
+            }
+            ExprKind::Index(array, index) => {
+                let element = match self.type_of(array).is_pointer() {
+                    true => self.pointee(array),
+                    false => self.contents(array),
+                };
+                element.offset(self.whole(index).uneven())
+            }
+            ExprKind::Unary("*" | ":", pointer) if self.type_of(pointer).depth == 0 => {
+                self.contents(pointer).offset(Varies::empty())
+            }
+            ExprKind::Unary("*" | ":", pointer) => self.pointee(pointer),
+            ExprKind::Paren(inner) => self.locate(inner),
+            ExprKind::Cast(ref ty, inner) if ty.is_reference() => {
+                self.locate(inner).offset(Varies::empty())
+            }
+            ExprKind::Call(..) => self.through_call(expr),
+            _ => self.value(expr).into(),
+        })
+    }
+
+    /// The elements of an array, or of something that may be one or may be a pointer.
+    fn contents(&mut self, expr: ExprId) -> Location<'a> {
+        let ty = self.type_of(expr);
+        match (
+            ty.is_array() || ty.class().is_some() || ty.library() == Some("array"),
+            &self.tree[expr].kind,
+        ) {
+            (true, _) => self.locate(expr),
+            (false, ExprKind::Local(id)) => {
+                let own = self.value(expr);
+                self.behind(*id).or(own.into())
+            }
+            _ => self.value(expr).into(),
+        }
+    }
+
+    /// A call that returns a reference may return part of its object.
+    fn through_call(&mut self, expr: ExprId) -> Location<'a> {
+        let (model, result) = (self.model, self.value(expr));
+        let call = model.call_of(self.function.with(expr));
+        let object = call.and_then(|call| match call.name {
+            "forward" | "move" if call.callees.is_outside => call.arguments.first().copied(),
+            _ => call.object.filter(|_| {
+                call.callees
+                    .functions
+                    .iter()
+                    .any(|&it| model[it].result.is_reference())
+            }),
+        });
+        match object.filter(|&it| matches!(self.tree[it].kind, ExprKind::Local(_) | ExprKind::Name))
+        {
+            Some(object) => self.locate(object).or(result.into()),
+            None => result.into(),
+        }
+    }
+
+    /// What an expression of pointer or array type points to.
+    pub(super) fn pointee(&mut self, expr: ExprId) -> Location<'a> {
+        let is_pointer = |frame: &Self, it: ExprId| frame.type_of(it).depth > 0;
+        deeper(|| match self.tree[expr].kind {
+            _ if self.type_of(expr).is_array() => self.locate(expr).offset(Varies::empty()),
+            ExprKind::This => self.behind(this()),
+            ExprKind::Local(id)
+                if !self.tree[id].ty.is_reference() && self.tree[id].is_private() =>
+            {
+                self.analysis.capture_reads +=
+                    usize::from(self.analysis.captured.contains_key(&self.function.with(id)));
+                self.behind(id)
+            }
+            ExprKind::Unary("&", object) => self.locate(object),
+            ExprKind::Paren(inner)
+            | ExprKind::Cast(_, inner)
+            | ExprKind::Unary("++" | "--", inner)
+                if is_pointer(self, inner) =>
+            {
+                if matches!(self.tree[expr].kind, ExprKind::Unary(..)) {
+                    self.value(expr);
+                }
+                self.pointee(inner)
+            }
+            ExprKind::Binary("+" | "-", left, right)
+                if is_pointer(self, left) != is_pointer(self, right) =>
+            {
+                let (pointer, offset) = if is_pointer(self, left) {
+                    (left, right)
+                } else {
+                    (right, left)
+                };
+                self.pointee(pointer).offset(self.whole(offset))
+            }
+            ExprKind::Conditional(test, yes, no) => {
+                let varies = self.whole(test);
+                let varies = self.note(test, varies);
+                self.pointee(yes).or(self.pointee(no)).offset(varies)
+            }
+            _ => self.value(expr).into(),
+        })
+    }
+}

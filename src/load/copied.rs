@@ -1,5 +1,5 @@
-//! Finds what the migration misses in the files that it only copies: CUDA in other languages, and
-//! the old names of renamed files.
+//! Finds what the migration would miss: CUDA in the files that it only copies, and the old names
+//! of renamed files where it does not follow them.
 
 use std::ffi::OsString;
 use std::fs::File;
@@ -11,12 +11,12 @@ use std::sync::LazyLock;
 use bstr::ByteSlice;
 use path_clean::PathClean;
 use rayon::prelude::*;
-use regex::bytes::Regex;
+use regex::bytes::{Captures, Regex};
 use rustc_hash::FxHashMap;
 
 use super::named::BuildWords;
 use crate::diagnostic::{Code, Diagnostic, Severity};
-use crate::source::{Kind, Project, includes, new_paths, read};
+use crate::source::{Kind, Project, SourceFile, includes, new_paths, read};
 
 /// A larger file that is no source is data.
 const LARGEST_LIST: u64 = 1 << 20;
@@ -63,7 +63,18 @@ pub fn inspect(project: &mut Project, words: &BuildWords) {
         renamed,
     };
     let found = (project.assets.par_iter()).filter_map(|path| inspector.inspect(path));
-    for (path, text, problems) in found.collect::<Vec<_>>() {
+    let found: Vec<_> = found.collect();
+    let sources = project
+        .files
+        .par_iter()
+        .filter(|file| file.kind != Kind::Build);
+    let in_sources = sources.flat_map_iter(|file| {
+        let problems = inspector.unfollowed_includes(file).into_iter();
+        problems.map(|problem| (file.path.clone(), problem))
+    });
+    let in_sources: Vec<_> = in_sources.collect();
+    project.problems.extend(in_sources);
+    for (path, text, problems) in found {
         (project.problems).extend(problems.into_iter().map(|found| (path.clone(), found)));
         project.asset_texts.insert(path, text);
     }
@@ -115,6 +126,36 @@ impl Inspector<'_> {
             (false, false) => found.extend(other_cuda(&text)),
         }
         (!found.is_empty()).then(|| (path.to_owned(), text, found))
+    }
+
+    /// An include that only Windows or macOS would find, and a test for a file that is renamed.
+    fn unfollowed_includes(&self, file: &SourceFile) -> Vec<Diagnostic> {
+        static NAME: LazyLock<Regex> = LazyLock::new(|| {
+            let name = r#"[<"]([^>"\n]+\.(?i:cuh?))[>"]"#;
+            let pattern = format!(r"(?-u)(?:(__has_include)\s*\(|#[ \t]*include)[ \t]*{name}");
+            Regex::new(&pattern).expect("a valid pattern")
+        });
+        let is_left = |found: &Captures| {
+            let written = found[2].to_str_lossy().replace('\\', "/");
+            let (name, tail) = (Path::new(&written), written.trim_start_matches(['.', '/']));
+            let mut namesakes = self.renamed.get(&folded_name(name)).into_iter().flatten();
+            match found.get(1) {
+                Some(_) => namesakes.any(|(old, _)| old.ends_with(tail)),
+                // With its extension in lower case, it is reported as a missing file.
+                None => {
+                    written
+                        .rsplit('.')
+                        .next()
+                        .is_some_and(|last| last.contains(['C', 'U', 'H']))
+                        && namesakes.all(|(old, _)| old.file_name() != name.file_name())
+                }
+            }
+        };
+        let help = "Write the new name in the output, or pass `--keep-names`.";
+        let names = NAME.captures_iter(&file.text).filter(is_left);
+        let report =
+            |found: Captures| self.old_name(&file.path, &file.text, found.get(2)?.range(), help);
+        names.filter_map(report).collect()
     }
 
     fn old_includes(&self, path: &Path, text: &[u8]) -> Vec<Diagnostic> {

@@ -160,3 +160,17 @@ fn ignored_folders_that_the_build_writes_to_are_there_and_empty() {
     assert!(sandbox.exists("out/results") && !sandbox.exists("out/results/last.txt"));
     assert!(!sandbox.exists("out/deps") && !sandbox.exists("out/scratch"));
 }
+
+#[test]
+fn an_include_that_does_not_follow_its_file_is_an_error() {
+    let text = "#include \"A.CUH\"\n#include \"B.CUH\"\n\
+        #if __has_include(\"a.cuh\") || __has_include(<other/a.cuh>)\n#endif\n";
+    let found = concise(&[("a.cuh", ""), ("B.CUH", ""), ("main.cu", text)]);
+    assert_eq!(
+        found,
+        [
+            "main.cu:1:11: error[old-name]",
+            "main.cu:3:20: error[old-name]"
+        ]
+    );
+}

@@ -233,6 +233,10 @@ if [ $job = version ]; then
   echo "Cuda compilation tools, release 13.0, V13.0.0"
   exit
 fi
+# A question for the host compiler gets the answer that it got under nvcc.
+if [[ " ${host[*]} " =~ \ (--version|-dump(full)?version|-dumpmachine)\  ]]; then
+  exec "${NVCC_CCBIN:-c++}" "${host[@]}"
+fi
 add_floats
 find_compilers
 [[ -n $mpi || ${NVCC_CCBIN##*/} != mpi* ]] || mpi=$NVCC_CCBIN

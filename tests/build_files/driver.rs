@@ -135,3 +135,10 @@ fn floating_point_settings_come_out_as_under_nvcc() {
         }
     }
 }
+
+#[test]
+fn a_question_for_the_host_compiler_gets_its_answer() {
+    let question = [".c", "-Xcompiler", "-dumpfullversion -dumpversion"];
+    let answer = text(Command::new("c++").args(question[2].split(' ')));
+    assert_eq!(text(driver(&project()).args(question)), answer);
+}

@@ -204,6 +204,20 @@ impl<'a> Rewriter<'a> {
                 self.notes.replace(at..at + "CUDA".len(), "HIP");
             }
             "set" if self.is_dead_setting(first) => return Outcome::Removed,
+            // The driver answers.
+            "execute_process"
+                if !is_hip && (original.contains("--version") || original.contains("-dump")) =>
+            {
+                for (span, _) in arguments
+                    .iter()
+                    .zip(&words)
+                    .filter(|it| tree::file_name(it.1) == "nvcc")
+                {
+                    let language = self.plan.toolchain.language();
+                    self.notes
+                        .replace(span.clone(), format!("${{CMAKE_{language}_COMPILER}}"));
+                }
+            }
             "add_custom_command" | "add_custom_target" | "execute_process" | "try_run"
             | "try_compile"
                 if self.report_toolkit_call(&words) =>

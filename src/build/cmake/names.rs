@@ -14,6 +14,7 @@ static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
             (?P<flags>CMAKE_CUDA_FLAGS|CUDA_NVCC_FLAGS)(?P<config>_[A-Z]+|_\$)?
             |(?P<found>CUDAToolkit_FOUND|CUDA_FOUND|CUDATOOLKIT_FOUND|CMAKE_CUDA_COMPILER_LOADED)
             |(CUDAToolkit|CUDA|CMAKE_CUDA_COMPILER)_VERSION(?P<part>_MAJOR|_MINOR|_PATCH)?(_STRING)?
+            |(?P<host>CMAKE_CUDA_HOST_COMPILER)
             |(?P<id>CMAKE_CUDA_COMPILER_ID)
             |(?P<compiler>CMAKE_CUDA_COMPILER|CUDA_NVCC_EXECUTABLE|CUDAToolkit_NVCC_EXECUTABLE)
         )(?P<rest>[A-Za-z0-9_]*)",
@@ -67,6 +68,8 @@ impl Rewriter<'_> {
             format!("{start}{prefix}_FLAGS{}", &found[0][flags.len()..])
         } else if part("found").is_some() || (part("compiler").is_some() && is_test) {
             format!("{prefix}_FOUND")
+        } else if part("host").is_some() {
+            format!("CMAKE_{language}_HOST_COMPILER")
         } else if part("id").is_some() {
             "CUPORT_FORMER_COMPILER_ID".to_owned()
         } else if part("compiler").is_some() {

@@ -174,3 +174,28 @@ add_library(lib made.cu)
     ]);
     assert_eq!(broken.errors, 1, "{:?}", broken.diagnostics);
 }
+
+#[test]
+fn probes_for_the_toolkit_are_answered() {
+    let lists = "\
+project(x CUDA)
+find_library(RUNTIME NAMES cudart)
+check_compiler_flag(CUDA --extended-lambda HAS_LAMBDAS)
+add_library(k k.cu)
+set_target_properties(k PROPERTIES CUDA_ARCHITECTURES 80 CUDA_STANDARD 17)
+get_target_property(CARDS k CUDA_ARCHITECTURES)
+if(OLD)
+  # Before 12.
+  target_compile_options(k PRIVATE -lineinfo)
+endif()
+";
+    let expected = "\
+set(RUNTIME m)
+set(HAS_LAMBDAS 1)
+add_library(k k.cpp)
+set_target_properties(k PROPERTIES CUDA_ARCHITECTURES 80)
+get_target_property(CARDS k CUDA_ARCHITECTURES)
+";
+    let text = migrate_clean(&[("CMakeLists.txt", lists), ("k.cu", "cuda")]).text("CMakeLists.txt");
+    assert!(text.ends_with(expected), "{text}");
+}

@@ -246,3 +246,20 @@ fn an_object_keeps_its_name_where_the_sources_new_one_is_longer() {
     let log = migrate_clean(&with(&[("Makefile", makefile), ("k.cpp", "")])).make(&[]);
     log.check("k.cu.cpp", "icpx k.o").check("-o app", "k.o");
 }
+
+#[test]
+fn meson_links_a_library_of_kernels_into_what_uses_it() {
+    let build = "project('x', 'cuda')\nnvcc = meson.get_compiler('cuda')\ncards = import('unstable-cuda')\n\
+                 k = static_library('k', 'k.cu', cuda_args: cards.nvcc_arch_flags(nvcc.version(), '9.0'))\n";
+    let text = migrate_clean(&with(&[("meson.build", build)])).text("meson.build");
+    assert!(
+        text.contains("add_project_link_arguments(sycl_args,"),
+        "{text}"
+    );
+    assert!(
+        text.ends_with("'k.cpp',\n  cpp_args: sycl_args)\n"),
+        "{text}"
+    );
+    let mixed = "project('x', 'cuda')\nall = ['k.cu', 'main.cpp']\nexecutable('x', all, cuda_args: '-DA')\n";
+    assert_eq!(migrate(&with(&[("meson.build", mixed)])).errors, 1);
+}

@@ -6,13 +6,11 @@ use regex::Regex;
 
 use super::Needs;
 use super::syntax::{Command, atoms};
-use crate::build::nvcc::{self, is_toolkit_library};
 use crate::build::options::{remove_words, unquote};
 use crate::build::pattern;
 use crate::build::plan::Plan;
 use crate::build::sink::{Notes, edited, line_at, line_end};
-use crate::build::tree;
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::diagnostic::Code;
 use crate::source::Target;
 
 static EMPTY_CONDITION: LazyLock<Regex> =
@@ -53,7 +51,7 @@ impl<'a> Rewriter<'a> {
             .collect()
     }
 
-    fn error(&mut self, message: String, help: &str) {
+    pub fn error(&mut self, message: String, help: &str) {
         self.notes
             .error(Code::BuildStep, self.command.span.clone(), message, help);
     }
@@ -68,6 +66,9 @@ impl<'a> Rewriter<'a> {
         let (words, first) = (self.words(), self.word(0));
         let original = &self.text[span.clone()];
         let is_hip = self.plan.toolchain.rules.target == Target::Hip;
+        if let Some(outcome) = self.probe(&words) {
+            return outcome;
+        }
         match name.as_str() {
             "project" | "enable_language"
                 if words
@@ -156,47 +157,9 @@ impl<'a> Rewriter<'a> {
                         });
                 }
             }
-            "check_compiler_flag" if first == "CUDA" => {
-                let is_known =
-                    nvcc::option(self.word(1).split([' ', ';']).next().unwrap_or_default())
-                        .is_some();
-                return Outcome::Text(format!("set({} {})", self.word(2), u8::from(is_known)));
-            }
-            "check_source_compiles" | "check_source_runs" | "check_linker_flag"
-                if first == "CUDA" =>
-            {
-                let message = "this test needs CMake's support for CUDA".to_owned();
-                self.error(message, "Set its result by hand.");
-            }
-            "if" | "elseif" | "list"
-                if self.text.contains("ENABLED_LANGUAGES")
-                    && (words.contains(&"IN_LIST") || words.contains(&"FIND")) =>
-            {
-                for (span, _) in arguments.iter().zip(&words).filter(|it| *it.1 == "CUDA") {
-                    let language = self.plan.toolchain.language();
-                    self.notes.replace(span.clone(), format!("\"{language}\""));
-                }
-            }
             "cuda_compile" => self
                 .notes
                 .replace(span.start..span.start + name.len(), "set"),
-            "find_library"
-                if words
-                    .iter()
-                    .skip(1)
-                    .take(2)
-                    .any(|word| is_toolkit_library(word)) =>
-            {
-                let message = "this looked for a library of the toolkit, and now finds nothing";
-                let diagnostic = Diagnostic::new(
-                    Code::BuildStep,
-                    span.clone(),
-                    message,
-                    "Check what tests the result.",
-                );
-                self.notes.report(Severity::Warning, diagnostic);
-                return Outcome::Text(format!("set({first} \"\")"));
-            }
             "set" | "set_property" | "set_target_properties"
                 if is_hip && original.contains("CUDA_SEPARABLE_COMPILATION") =>
             {
@@ -204,26 +167,6 @@ impl<'a> Rewriter<'a> {
                 self.notes.replace(at..at + "CUDA".len(), "HIP");
             }
             "set" if self.is_dead_setting(first) => return Outcome::Removed,
-            // The driver answers.
-            "execute_process"
-                if !is_hip && (original.contains("--version") || original.contains("-dump")) =>
-            {
-                for (span, _) in arguments
-                    .iter()
-                    .zip(&words)
-                    .filter(|it| tree::file_name(it.1) == "nvcc")
-                {
-                    let language = self.plan.toolchain.language();
-                    self.notes
-                        .replace(span.clone(), format!("${{CMAKE_{language}_COMPILER}}"));
-                }
-            }
-            "add_custom_command" | "add_custom_target" | "execute_process" | "try_run"
-            | "try_compile"
-                if self.report_toolkit_call(&words) =>
-            {
-                return Outcome::Text(original.to_owned());
-            }
             _ => {}
         }
         if name != "message" {
@@ -241,6 +184,18 @@ impl<'a> Rewriter<'a> {
         }
         self.items();
         let new = self.new_names(&self.edited());
+        let is_emptied = name == "set"
+            && new != original
+            && new.trim_end_matches([')', '"', ' ']).ends_with(first);
+        if is_emptied && self.text.contains("FATAL_ERROR") && self.needs.read.contains(first) {
+            let message = format!("`{first}` named a part of the toolkit, and is empty now");
+            self.notes.warn(
+                Code::BuildStep,
+                span.clone(),
+                message,
+                "Check what tests it.",
+            );
+        }
         if new != original && does_nothing(name, &new) {
             return Outcome::Removed;
         }
@@ -265,35 +220,6 @@ impl<'a> Rewriter<'a> {
         static LIST: LazyLock<Regex> =
             LazyLock::new(|| pattern(r"\((APPEND )?\w*LANG\w* [^)]*CUDA"));
         LIST.is_match(self.text)
-    }
-
-    fn report_toolkit_call(&mut self, words: &[&str]) -> bool {
-        let is_nvcc = |word: &&str| {
-            word.ends_with("nvcc")
-                || word.contains("CMAKE_CUDA_COMPILER}")
-                || word.contains("NVCC_EXECUTABLE")
-                || *word == "-Xcompiler"
-        };
-        let is_try = self.command.name.starts_with("try_");
-        let calls = words
-            .iter()
-            .any(|word| is_nvcc(word) || (is_try && tree::is_cuda(word)));
-        if calls && self.command.name.starts_with("add_") {
-            self.error(
-                "this command calls nvcc".to_owned(),
-                "Add its sources to a target, and launch their kernels from there.",
-            );
-        } else if calls {
-            let message = "this asks nvcc, which the build no longer uses";
-            let diagnostic = Diagnostic::new(
-                Code::BuildStep,
-                self.command.span.clone(),
-                message,
-                "Check what depends on the answer.",
-            );
-            self.notes.report(Severity::Warning, diagnostic);
-        }
-        calls
     }
 
     /// Migrates the properties that a command sets, and tells whether none is left.

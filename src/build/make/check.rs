@@ -6,14 +6,14 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::commands::is_c_compile;
-use super::effect::Effect;
+use super::effect::differs;
 use super::graph::Step;
 use super::products::Products;
 use super::reader::Place;
 use super::unit::{self, Unit};
 use crate::build::SourcePlan;
 use crate::build::invocation::Tool;
-use crate::build::nvcc::{self, Role, is_foreign, is_toolkit_library};
+use crate::build::nvcc::{self, is_foreign, is_toolkit_library};
 use crate::build::plan::{MENTION, Plan};
 use crate::build::sink::{Sink, line_at};
 use crate::build::tree::{self, Script, UNKNOWN, same_length_text};
@@ -106,40 +106,6 @@ pub fn check(plan: &Plan, before: &[Unit], sink: &mut Sink) -> BTreeSet<usize> {
         checker.report_unknown_sources(&before);
     }
     differing
-}
-
-/// Whether a call of nvcc has lost or gained an effect, or left options that only the driver takes.
-fn differs(plan: &Plan, migrated: &Plan, before: &[&Unit], after: &[&Unit]) -> bool {
-    let is_complete = before.iter().chain(after).all(|unit| unit.is_complete);
-    let graphs = |unit: &Unit| if is_complete { unit.graphs.len() } else { 1 };
-    let effects = |plan: &Plan, units: &[&Unit], tools: &[Tool]| {
-        let all = units.iter().flat_map(|unit| &unit.graphs[..graphs(unit)]);
-        let steps = all
-            .flat_map(|it| &it.steps)
-            .filter(|it| tools.contains(&it.call.tool));
-        let is_compile = |step: &&Step| {
-            let command = nvcc::Command::new(&step.command.words[1..], plan.toolchain.rules.target);
-            let jobs = [Role::DeviceLink, Role::Archive, Role::Version];
-            jobs.into_iter().all(|role| command.value(role).is_none())
-        };
-        let named = |step: &Step| {
-            let sources = step.call.sources.iter().map(|it| plan.new_path(it));
-            let link = step.call.links.then(String::new);
-            Vec::from_iter(
-                sources
-                    .chain(link)
-                    .map(|it| (Effect::of(plan, step, &it), it)),
-            )
-        };
-        BTreeSet::from_iter(steps.filter(is_compile).flat_map(named))
-    };
-    let is_left = |step: &Step| {
-        step.call.tool == Tool::Ported && step.command.words[1..].iter().any(|it| is_foreign(it))
-    };
-    let old = effects(plan, before, &[Tool::Nvcc]);
-    !old.is_empty()
-        && (after.iter().flat_map(|unit| unit.steps()).any(is_left)
-            || !old.is_subset(&effects(migrated, after, &[Tool::Ported, Tool::Driver])))
 }
 
 struct Checker<'a> {

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::graph::Step;
+use super::unit::Unit;
 use crate::build::invocation::Tool;
-use crate::build::nvcc::{self, Role};
+use crate::build::nvcc::{self, Role, is_foreign};
 use crate::build::plan::Plan;
 
 /// Options that change neither what is compiled nor what it computes, by their start.
@@ -13,8 +14,42 @@ const WITHOUT_EFFECT: [&str; 16] = [
     "-isystem", "-Xlinker", "--shared",
 ];
 
+/// Whether a call of nvcc has lost or gained an effect, or left options that only the driver takes.
+pub fn differs(plan: &Plan, migrated: &Plan, before: &[&Unit], after: &[&Unit]) -> bool {
+    let is_complete = before.iter().chain(after).all(|unit| unit.is_complete);
+    let graphs = |unit: &Unit| if is_complete { unit.graphs.len() } else { 1 };
+    let effects = |plan: &Plan, units: &[&Unit], tools: &[Tool]| {
+        let all = units.iter().flat_map(|unit| &unit.graphs[..graphs(unit)]);
+        let steps = all
+            .flat_map(|it| &it.steps)
+            .filter(|it| tools.contains(&it.call.tool));
+        let is_compile = |step: &&Step| {
+            let command = nvcc::Command::new(&step.command.words[1..], plan.toolchain.rules.target);
+            let jobs = [Role::DeviceLink, Role::Archive, Role::Version];
+            jobs.into_iter().all(|role| command.value(role).is_none())
+        };
+        let named = |step: &Step| {
+            let sources = step.call.sources.iter().map(|it| plan.new_path(it));
+            let link = step.call.links.then(String::new);
+            Vec::from_iter(
+                sources
+                    .chain(link)
+                    .map(|it| (Effect::of(plan, step, &it), it)),
+            )
+        };
+        BTreeSet::from_iter(steps.filter(is_compile).flat_map(named))
+    };
+    let is_left = |step: &Step| {
+        step.call.tool == Tool::Ported && step.command.words[1..].iter().any(|it| is_foreign(it))
+    };
+    let old = effects(plan, before, &[Tool::Nvcc]);
+    !old.is_empty()
+        && (after.iter().flat_map(|unit| unit.steps()).any(is_left)
+            || !old.is_subset(&effects(migrated, after, &[Tool::Ported, Tool::Driver])))
+}
+
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Effect {
+struct Effect {
     macros: BTreeSet<String>,
     folders: Vec<String>,
     options: BTreeSet<String>,
@@ -23,7 +58,7 @@ pub struct Effect {
 impl Effect {
     /// Of a step that calls nvcc or one of the compilers in its place, on a source with its new
     /// name. Without a source it is that of the link.
-    pub fn of(plan: &Plan, step: &Step, source: &str) -> Effect {
+    fn of(plan: &Plan, step: &Step, source: &str) -> Effect {
         let (words, call) = (&step.command.words[1..], &step.call);
         let target = plan.toolchain.rules.target;
         let is_c = call.is_c(source);

@@ -1,14 +1,17 @@
 //! Makefiles: reads them as make would, edits them, then reads the result to check it.
 
 mod check;
+mod chores;
 mod commands;
 mod effect;
 mod expand;
 mod graph;
 mod harm;
+mod includes;
 mod patterns;
 mod products;
 mod reader;
+mod roles;
 mod shell;
 mod syntax;
 mod tidy;

@@ -2,6 +2,7 @@
 //! move to a library of their own, and each kind keeps its arguments.
 
 mod syntax;
+mod target;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -24,15 +25,6 @@ const TARGETS: [&str; 7] = [
     "both_libraries",
     "build_target",
 ];
-
-/// What the sources in an expression are.
-#[derive(Clone, Copy, Default)]
-struct Holds {
-    cuda: bool,
-    /// C++ that calls the runtime.
-    ported: bool,
-    cxx: bool,
-}
 
 struct Project<'a> {
     plan: &'a Plan<'a>,
@@ -142,31 +134,6 @@ impl<'a> File<'a> {
         }
     }
 
-    fn holds(self, value: &Span) -> Holds {
-        let plan = self.project.plan;
-        let (mut holds, mut seen) = (Holds::default(), BTreeSet::new());
-        let mut pending = vec![(self.index, value.clone())];
-        while let Some((index, value)) = pending.pop() {
-            let (script, parsed) = &self.project.files[index];
-            for word in parsed
-                .tokens_in(&value)
-                .iter()
-                .map(|it| &script.text[it.clone()])
-            {
-                let name = unquote(word);
-                if name == word && seen.insert(word) {
-                    pending.extend(self.project.values.get(word).into_iter().flatten().cloned());
-                }
-                let is_cxx = matches!(tree::extension(name), "cpp" | "cc" | "cxx");
-                holds.cuda |= tree::is_cuda(name);
-                holds.cxx |= is_cxx;
-                holds.ported |= is_cxx
-                    && plan.is_ported(&plan.before.resolve(tree::parent(&script.path), name));
-            }
-        }
-        holds
-    }
-
     fn migrate(self, notes: &mut Notes) {
         let (plan, script) = (self.project.plan, self.script());
         let strings = self.project.files[self.index].1.tokens.iter();
@@ -195,15 +162,23 @@ impl<'a> File<'a> {
                     notes.replace(call.arguments[0].value.clone(), "'cpp'")
                 }
                 "dependency" | "find_library" if is_toolkit_library(first) => {
-                    notes.replace(call.span.clone(), format!("{prefix}_dep"))
+                    notes.replace(call.span.clone(), "declare_dependency()")
                 }
                 "find_program" if first.ends_with("nvcc") => {
                     notes.replace(call.span.clone(), format!("{prefix}_driver"))
                 }
-                "get_compiler" | "import" if first.ends_with("cuda") => {
-                    let message = "this asks for CUDA's compiler, which the build no longer uses";
-                    let help =
-                        "Remove it, and what depends on it: `CUPORT_TARGETS` chooses the devices.";
+                "get_compiler" if first == "cuda" => {
+                    notes.replace(call.arguments[0].value.clone(), "'cpp'")
+                }
+                "version" if self.is_of_nvcc(call) => notes.replace(call.span.clone(), "'13.0'"),
+                "get_id" if self.is_of_nvcc(call) => notes.replace(call.span.clone(), "'nvcc'"),
+                // The CUDA module only chooses architectures.
+                "import" if first.ends_with("cuda") => notes.replace(call.span.clone(), "[]"),
+                "nvcc_arch_flags" | "nvcc_arch_readable" => notes.replace(call.span.clone(), "[]"),
+                "min_driver_version" => notes.replace(call.span.clone(), "'0'"),
+                _ if self.is_of_nvcc(call) => {
+                    let message = "this asks CUDA's compiler, which the build no longer uses";
+                    let help = "Write the answer in its place.";
                     notes.error(Code::BuildStep, call.name.clone(), message.to_owned(), help);
                 }
                 _ if name.starts_with("add_") && name.ends_with("_arguments") => {
@@ -213,6 +188,17 @@ impl<'a> File<'a> {
                 _ => {}
             }
         }
+    }
+
+    /// Whether the call is a method of CUDA's compiler.
+    fn is_of_nvcc(self, call: &Call) -> bool {
+        let object = self
+            .text(&(call.span.start..call.name.start))
+            .trim_end_matches('.');
+        let mut values = self.project.values.get(object).into_iter().flatten();
+        values.any(|(file, at)| {
+            self.project.files[*file].0.text[at.clone()].ends_with("get_compiler('cuda')")
+        })
     }
 
     fn now(self, span: &Span, notes: &Notes) -> String {
@@ -300,7 +286,9 @@ impl<'a> File<'a> {
                 "{it}_flags = [{it}_driver, '--cuport-flags', meson.get_compiler('cpp').cmd_array()[-1]]"
             ),
             format!("{it}_args = {}", self.flags(&[])),
-            format!("{it}_dep = declare_dependency(link_args: {it}_args)"),
+            "if meson.get_compiler('cpp').has_argument('-fsycl')".to_owned(),
+            format!("  add_project_link_arguments({it}_args, language: 'cpp')"),
+            "endif".to_owned(),
         ];
         lines.retain(|line| {
             !line.starts_with("add_")
@@ -308,11 +296,6 @@ impl<'a> File<'a> {
                     .iter()
                     .any(|it| self.text(&call.span).contains(it))
         });
-        if text.contains("'nvcc'") {
-            lines.push(format!(
-                "add_project_link_arguments({it}_args, language: 'cpp')"
-            ));
-        }
         lines.extend(
             self.project
                 .has_cuda_arguments
@@ -361,150 +344,5 @@ impl<'a> File<'a> {
             call.span.clone(),
             format!("{}_{variable} += [{words}]", self.project.prefix),
         );
-    }
-
-    fn target(self, call: &'a Call, notes: &mut Notes) {
-        let Project {
-            prefix,
-            has_cuda_arguments,
-            has_host_arguments,
-            ..
-        } = *self.project;
-        let is_source = |(at, it): &(usize, &Argument)| {
-            *at > 0
-                && it
-                    .key
-                    .as_ref()
-                    .is_none_or(|key| self.text(key) == "sources")
-        };
-        let sources = call.arguments.iter().enumerate().filter(is_source);
-        let sources = Vec::from_iter(sources.map(|(at, it)| (at, self.holds(&it.value))));
-        let any = |test: fn(&Holds) -> bool| sources.iter().any(|(_, it)| test(it));
-        let value = |key: &str| {
-            self.keyed(call, key)
-                .map(|it| self.now(&it.value, notes))
-                .filter(|it| it != "[]")
-        };
-        let list = |items: Vec<String>| match &items[..] {
-            [] => None,
-            [one] => Some(one.clone()),
-            _ => Some(format!("[{}]", items.join(", "))),
-        };
-
-        let options = has_cuda_arguments.then(|| format!("{prefix}_options"));
-        let options = Vec::from_iter(options.into_iter().chain(value("cuda_args")));
-        let for_cuda = if options.is_empty() {
-            format!("{prefix}_args")
-        } else {
-            self.flags(&options)
-        };
-        let for_host = has_host_arguments.then(|| format!("{prefix}_host_args"));
-        let for_host = Vec::from_iter(for_host.into_iter().chain(value("cpp_args")));
-        let is_mixed = any(|it| it.cuda && it.cxx);
-        let splits = any(|it| it.cuda)
-            && any(|it| it.cxx)
-            && !is_mixed
-            && self.keyed(call, "objects").is_none();
-
-        let mut new: Vec<(&str, Option<String>)> = Vec::new();
-        let mut problem = false;
-        if any(|it| it.cuda) && !splits {
-            problem = any(|it| it.cxx) && !(options.is_empty() && for_host.is_empty());
-            new.push(("cpp_args", Some(for_cuda.clone())));
-        } else if any(|it| it.ported) {
-            let standard = (!for_host.is_empty()).then(|| "'-std=c++20'".to_owned());
-            new.push((
-                "cpp_args",
-                list(
-                    [
-                        vec![format!("{prefix}_args")],
-                        for_host,
-                        Vec::from_iter(standard),
-                    ]
-                    .concat(),
-                ),
-            ));
-        } else if has_host_arguments {
-            new.push(("cpp_args", list(for_host)));
-        }
-        let dependencies = value("dependencies");
-        if any(|it| it.cuda || it.ported)
-            && dependencies.as_deref() != Some(&format!("{prefix}_dep"))
-        {
-            new.push((
-                "dependencies",
-                list(
-                    dependencies
-                        .clone()
-                        .into_iter()
-                        .chain([format!("{prefix}_dep")])
-                        .collect(),
-                ),
-            ));
-        }
-        let moved = Vec::from_iter(
-            sources
-                .iter()
-                .filter(|(_, it)| splits && it.cuda)
-                .map(|(at, _)| *at),
-        );
-        let text = &self.script().text;
-        let line = &text[line_at(text, call.span.start)];
-        let indent = format!(
-            "{}{}  ",
-            line_end(text),
-            &line[..line.len() - line.trim_start().len()]
-        );
-        if splits {
-            let name = format!("{} + '_{prefix}'", self.text(&call.arguments[0].value))
-                .replace("' + '_", "_");
-            let files = moved
-                .iter()
-                .map(|&at| self.now(&call.arguments[at].value, notes));
-            let keyed = [
-                ("cpp_args", Some(for_cuda)),
-                ("include_directories", value("include_directories")),
-                ("dependencies", dependencies),
-            ];
-            let keyed = keyed
-                .into_iter()
-                .filter_map(|(key, it)| Some(format!("{indent}  {key}: {}", it?)));
-            let head = Vec::from_iter([name].into_iter().chain(files)).join(", ");
-            let all = Vec::from_iter([head].into_iter().chain(keyed)).join(",");
-            new.push((
-                "objects",
-                Some(format!(
-                    "static_library({all},{indent}).extract_all_objects(recursive: true)"
-                )),
-            ));
-        }
-
-        let is_gone = |at: usize| {
-            moved.contains(&at)
-                || call.arguments[at]
-                    .key
-                    .as_ref()
-                    .is_some_and(|it| self.text(it) == "cuda_args")
-        };
-        self.remove(call, &is_gone, notes);
-        for (key, value) in new.into_iter().filter_map(|(key, it)| Some((key, it?))) {
-            match (self.keyed(call, key), call.arguments.last()) {
-                (Some(old), _) => notes.replace(old.value.clone(), value),
-                (None, Some(last)) => {
-                    notes.insert(last.value.end, format!(",{indent}{key}: {value}"))
-                }
-                (None, None) => {}
-            }
-        }
-        if problem {
-            let message = "this target's CUDA and C++ sources have their own arguments, but stand in one list";
-            let help = "Name the CUDA sources in an argument of their own, and migrate again.";
-            notes.error(
-                Code::BuildOption,
-                call.name.clone(),
-                message.to_owned(),
-                help,
-            );
-        }
     }
 }

@@ -257,7 +257,9 @@ fn meson_links_a_library_of_kernels_into_what_uses_it() {
         "{text}"
     );
     assert!(
-        text.ends_with("'k.cpp',\n  cpp_args: sycl_args)\n"),
+        text.ends_with(
+            "'k.cpp',\n  cpp_args: sycl_args,\n  install: true,\n  install_dir: false)\n"
+        ),
         "{text}"
     );
     let mixed = "project('x', 'cuda')\nall = ['k.cu', 'main.cpp']\nexecutable('x', all, cuda_args: '-DA')\n";

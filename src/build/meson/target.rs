@@ -107,6 +107,18 @@ impl<'a> File<'a> {
         } else if has_host_arguments {
             new.push(("cpp_args", list(for_host)));
         }
+        // Meson makes a thin archive of what it does not install, and the compiler finds no kernels there.
+        let may_be_archive =
+            ["static_library", "library", "both_libraries"].contains(&self.text(&call.name));
+        if may_be_archive
+            && any(|it| it.cuda || it.ported)
+            && value("install").is_none_or(|it| it == "false")
+        {
+            new.extend(
+                [("install", "true"), ("install_dir", "false")]
+                    .map(|(key, it)| (key, Some(it.to_owned()))),
+            );
+        }
         let moved = Vec::from_iter(
             sources
                 .iter()

@@ -41,6 +41,7 @@ pub const NVIDIA: Group = Group {
     reason: "For NVIDIA, loops are unrolled about as far as nvcc does, and loads stay ahead of branches.",
     flags: "-Xarch_nvptx64 -mllvm=-unroll-threshold=2000 \
             -Xarch_nvptx64 -mllvm=-unroll-partial-threshold=200 \
+            -Xarch_nvptx64 -mllvm=-scev-cheap-expansion-budget=100 \
             -Xarch_nvptx64 -mllvm=-disable-machine-sink",
 };
 
@@ -50,11 +51,12 @@ pub const AMD: Group = Group {
     flags: "-fveclib=none",
 };
 
+/// For NVIDIA, the driver keeps the exact square root that [`DEVICE`] asks for, hence `-Xclang`.
 pub const FAST_MATH: Group = Group {
     name: "fast_math",
     reason: "What --use_fast_math did: device code alone is affected, and sums keep their order.",
     flags: "-DCUPORT_FAST_MATH -fno-offload-fp32-prec-div -fno-offload-fp32-prec-sqrt \
-            -fgpu-flush-denormals-to-zero -Xarch_device -fapprox-func",
+            -Xclang -fno-cuda-prec-sqrt -fgpu-flush-denormals-to-zero -Xarch_device -fapprox-func",
 };
 
 pub const GROUPS: [Group; 7] = [DEVICE, COMPILE, WARNINGS, LINK, NVIDIA, AMD, FAST_MATH];

@@ -58,6 +58,42 @@ fn migrating_with_verify_fails_at_the_original_s_line() {
 }
 
 #[test]
+fn nvidia_s_code_has_fast_roots_where_asked_for_and_unrolls_strided_loops() {
+    let source = r#"
+#include <cmath>
+template <class Name, class F> [[clang::sycl_kernel]] void kernel(const F& f) { f(); }
+void launch(float* p, int n, int step) {
+  kernel<class name>([=] {
+    float sum = 0;
+    for (int i = 0; i < n; i += step) sum += p[i];
+    *p = sqrtf(sum);
+  });
+}
+int main() {}
+"#;
+    let scene = Scene::new(&[("app/main.cpp", source)]);
+    let ptx = |name: &str, flags: &str| {
+        let folder = scene.path(name);
+        std::fs::create_dir(&folder).unwrap();
+        let flags = format!("{flags} -save-offload-code={}", folder.display());
+        let outcome = scene.verify_really(&format!("app --target nvidia --flags '{flags}'"));
+        assert_eq!(outcome.code, 0, "{}", outcome.stdout);
+        let files = folder.read_dir().unwrap().map(|file| file.unwrap().path());
+        String::from_iter(files.flat_map(std::fs::read_to_string))
+    };
+    let exact = ptx("exact", "");
+    assert!(
+        exact.contains("sqrt.rn.f32") && exact.matches("ld.global").count() > 4,
+        "{exact}"
+    );
+    let fast = ptx("fast", cuport::build::compiler_flags::FAST_MATH.flags);
+    assert!(
+        fast.contains("sqrt.approx") && !fast.contains("sqrt.rn"),
+        "{fast}"
+    );
+}
+
+#[test]
 fn a_link_error_fails() {
     let scene = Scene::new(&[("app/main.cpp", "int f();\nint main() { return f(); }\n")]);
     let outcome = scene.verify_really("app --target cpu --format json");

@@ -10,7 +10,7 @@ use super::nvcc::is_toolkit_library;
 use super::options::Reach;
 use super::plan::Plan;
 use super::script::{self, NVCC_PATH};
-use super::sink::{Notes, line_at, line_end};
+use super::sink::{Notes, edited, line_at, line_end, whole_lines};
 use super::tree::{self, Script};
 use super::{driver, pattern};
 use crate::diagnostic::Code;
@@ -79,6 +79,15 @@ pub fn migrate(plan: &Plan, script: &Script, notes: &mut Notes) {
     if nvcc.contains("top_srcdir") {
         for words in script::commands(text) {
             script::drop_dead_options(plan, text, &words, Reach::Unknown, notes);
+            let line = whole_lines(text, &(words[0].start..words[words.len() - 1].end));
+            let is_addition = words.len() > 2 && &text[words[1].clone()] == "+=";
+            if is_addition
+                && edited(text, &line, &notes.edits())
+                    .trim_end()
+                    .ends_with("+=")
+            {
+                notes.replace(line, "");
+            }
         }
     }
     if name == "Makefile.am" && tree::parent(&script.path) == top && up.is_empty() {
@@ -100,7 +109,8 @@ fn macros(plan: &Plan, text: &str, up: &str, notes: &mut Notes) {
         LazyLock::new(|| pattern(r#"[=\[]"?(/(?:usr/local|opt)/cuda[-\d.]*)/?["\]\s]"#));
     let launcher = tree::file_name(&driver::launcher(plan.toolchain)).to_owned();
     let end = line_end(text);
-    for home in HOME.captures_iter(text).filter_map(|it| it.get(1)) {
+    let homes = HOME.captures_iter(text).filter_map(|it| it.get(1));
+    for home in homes.filter(|it| !text[..it.start()].ends_with("default=")) {
         notes.replace(home.range(), "$cuport_bin/..");
     }
     for name in MACRO.find_iter(text) {
@@ -139,8 +149,8 @@ fn macros(plan: &Plan, text: &str, up: &str, notes: &mut Notes) {
                     format!("{end}{end}{}{end}", lines.join(end)),
                 );
             }
-            "AC_PROG_CC" | "AC_PROG_CXX" | "AC_PROG_FC" | "AC_PROG_F77" => {
-                let variable = &name.as_str()["AC_PROG_".len()..];
+            "AC_PROG_CC" | "AC_PROG_CC_C99" | "AC_PROG_CXX" | "AC_PROG_FC" | "AC_PROG_F77" => {
+                let variable = name.as_str().split('_').nth(2).unwrap_or_default();
                 let line = format!(
                     "{end}{variable}=\"$cuport_bin/{launcher} ${{{variable}#*/{launcher} }}\""
                 );

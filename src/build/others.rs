@@ -194,7 +194,7 @@ fn report_unreadable(script: &Script, notes: &mut Notes) {
     }
 }
 
-/// Whether a Make, CMake or Meson build in the file's folder or above builds the project as well.
+/// Whether a build that is migrated in the file's folder or above builds the project as well.
 fn is_spare(tree: &Tree, script: &Script) -> bool {
     let mut dirs = std::iter::successors(Some(script.path.as_str()), |dir| {
         (!dir.is_empty()).then(|| tree::parent(dir))
@@ -205,6 +205,7 @@ fn is_spare(tree: &Tree, script: &Script) -> bool {
         "GNUmakefile",
         "CMakeLists.txt",
         "meson.build",
+        "configure.ac",
     ];
     dirs.any(|dir| {
         names

@@ -156,6 +156,7 @@ their_add_program(app k.cu)
 set(CMAKE_CUDA_FLAGS \"--brand-new\")
 link_libraries(OpenMP::OpenMP_CUDA)
 add_library(lib made.cu)
+cuda_detect_installed_gpus(CARDS)
 ";
     let expected = [
         "CMakeLists.txt:2 error build-step: this command calls nvcc",
@@ -163,6 +164,7 @@ add_library(lib made.cu)
         "CMakeLists.txt:5 error build-option: `--brand-new` reaches the compiler, and could not be migrated",
         "CMakeLists.txt:6 error build-step: `OpenMP::OpenMP_CUDA` needs CMake's support for CUDA",
         "CMakeLists.txt:7 error build-source: `made.cu` is not among the migrated files",
+        "CMakeLists.txt:8 error build-step: `cuda_detect_installed_gpus` is FindCUDA's, and has no counterpart",
     ];
     assert_eq!(
         migrate(&[("CMakeLists.txt", lists), ("k.cu", "cuda")]).diagnostics,
@@ -180,10 +182,12 @@ fn probes_for_the_toolkit_are_answered() {
     let lists = "\
 project(x CUDA)
 find_library(RUNTIME NAMES cudart)
+cuda_find_library_local_first(DEVICE cudadevrt \"\")
 check_compiler_flag(CUDA --extended-lambda HAS_LAMBDAS)
 add_library(k k.cu)
 set_target_properties(k PROPERTIES CUDA_ARCHITECTURES 80 CUDA_STANDARD 17)
 get_target_property(CARDS k CUDA_ARCHITECTURES)
+set(CMAKE_CUDA_FLAGS ${CMAKE_CUDA_FLAGS} \"-arch=${CARD}\" -DA \"--extended-lambda \")
 if(OLD)
   # Before 12.
   target_compile_options(k PRIVATE -lineinfo)
@@ -191,10 +195,12 @@ endif()
 ";
     let expected = "\
 set(RUNTIME m)
+set(DEVICE m)
 set(HAS_LAMBDAS 1)
 add_library(k k.cpp)
 set_target_properties(k PROPERTIES CUDA_ARCHITECTURES 80)
 get_target_property(CARDS k CUDA_ARCHITECTURES)
+set(CMAKE_SYCL_FLAGS ${CMAKE_SYCL_FLAGS} -DA)
 ";
     let text = migrate_clean(&[("CMakeLists.txt", lists), ("k.cu", "cuda")]).text("CMakeLists.txt");
     assert!(text.ends_with(expected), "{text}");

@@ -265,3 +265,11 @@ fn meson_links_a_library_of_kernels_into_what_uses_it() {
     let mixed = "project('x', 'cuda')\nall = ['k.cu', 'main.cpp']\nexecutable('x', all, cuda_args: '-DA')\n";
     assert_eq!(migrate(&with(&[("meson.build", mixed)])).errors, 1);
 }
+
+#[test]
+fn a_configuration_that_never_worked_is_no_error() {
+    let makefile = "WITH = nvidia\nifeq ($(WITH),nvidia)\nCC = nvcc\nendif\n\
+                    app: k.o\n\t$(CC) $^ -o $@\n%.o: %.cu\n\t$(CC) -c $< -o $@\n";
+    let log = migrate_clean(&[("Makefile", makefile), ("k.cu", "cuda")]).make(&[]);
+    log.check("k.cpp", "icpx -fsycl");
+}

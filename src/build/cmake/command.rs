@@ -16,7 +16,7 @@ use crate::source::Target;
 static EMPTY_CONDITION: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"\s*"?\$<\$<[^<>]*(<[^<>]*>[^<>]*)*>:(SHELL:)?>"?"#));
 
-static EMPTY_ARGUMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r#"\s*"""#));
+static EMPTY_ARGUMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r#"\s+" *""#));
 
 /// What becomes of a command.
 #[derive(Debug, PartialEq, Eq)]
@@ -167,6 +167,10 @@ impl<'a> Rewriter<'a> {
                 self.notes.replace(at..at + "CUDA".len(), "HIP");
             }
             "set" if self.is_dead_setting(first) => return Outcome::Removed,
+            _ if name.starts_with("cuda_") && !self.needs.functions.contains(name) => {
+                let message = format!("`{name}` is FindCUDA's, and has no counterpart");
+                self.error(message, "Remove it, or write what it does in plain CMake.");
+            }
             _ => {}
         }
         if name != "message" {
@@ -283,8 +287,12 @@ impl<'a> Rewriter<'a> {
             return new;
         }
         let new = EMPTY_CONDITION.replace_all(&new, "");
-        let keeps_empty =
-            original.contains("\"\"") || matches!(self.command.name.as_str(), "set" | "string");
+        // A variable's only value stays, since to set nothing is to unset it.
+        let is_sole = self.command.arguments.len() < 3
+            || original.contains("CACHE")
+            || self.command.name == "string";
+        let keeps_empty = EMPTY_ARGUMENT.is_match(original)
+            || (is_sole && matches!(self.command.name.as_str(), "set" | "string"));
         if keeps_empty {
             new.into_owned()
         } else {

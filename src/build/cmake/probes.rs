@@ -28,7 +28,13 @@ impl Rewriter<'_> {
         let has_driver = self.plan.toolchain.rules.target == Target::Sycl;
         let mut names = words.iter().skip(1).take(2).copied();
         let set = |name: &str, value: &str| Some(Outcome::Text(format!("set({name} {value})")));
-        match command.name.as_str() {
+        // FindCUDA has its own forms of `find_library`.
+        let is_search = command.name.starts_with("cuda_find_library");
+        match if is_search {
+            "find_library"
+        } else {
+            &command.name
+        } {
             // Tests of the result pass, and to link it does nothing.
             "find_library"
                 if names

@@ -106,12 +106,17 @@ fn with_cuda(graph: &Graph, of_cuda: &FxHashSet<String>) -> Vec<bool> {
         };
         let is_of_cuda =
             |file: &String| made.get(&**file).copied().unwrap_or(of_cuda.contains(file));
+        // GCC does not, so a configuration that gives it a `.cu` file has never worked.
+        let knows_cuda = call.language.is_some()
+            || ["clang", "nvc", "pgc"]
+                .iter()
+                .any(|it| command.words[0].contains(it));
         let is_ours = matches!(call.tool, Tool::Ported | Tool::Launched);
         let has_cuda = call.tool != Tool::Foreign
             && (is_ours
                 || call.tool.takes_nvcc_options()
                 || command.words.iter().any(is_of_toolkit)
-                || call.sources.iter().any(|source| tree::is_cuda(source))
+                || (knows_cuda && call.sources.iter().any(|source| tree::is_cuda(source)))
                 || call.inputs.iter().any(is_of_cuda));
         made.extend(call.outputs.iter().map(|output| (&**output, has_cuda)));
         all.push(has_cuda);

@@ -134,19 +134,16 @@ impl Analysis {
         self.index = Index::link(self.inputs());
     }
 
-    /// The diagnostics of one file, without the cost of migrating the others.
-    pub fn diagnostics(&self, file: usize) -> Vec<Diagnostic> {
-        match self.project.files[file].kind {
-            Kind::Build => self.migrate(&|| {}).files.swap_remove(file).diagnostics,
-            _ => {
-                let (files, pasted) = (
-                    self.index.neighbourhood(self.inputs(), file),
-                    Pasted::default(),
-                );
-                let (model, planned) = self.plan(&pasted, &|it| files.contains(&it));
-                self.shown(file, self.rewrite(&model, &planned, file).diagnostics)
-            }
+    /// What becomes of one file, but for its support includes, without the cost of the others.
+    pub fn alone(&self, file: usize) -> FileMigration {
+        if self.project.files[file].kind == Kind::Build {
+            return self.migrate(&|| {}).files.swap_remove(file);
         }
+        let files = self.index.neighbourhood(self.inputs(), file);
+        let pasted = Pasted::default();
+        let (model, planned) = self.plan(&pasted, &|it| files.contains(&it));
+        let rewritten = self.rewrite(&model, &planned, file);
+        self.finish(file, rewritten, header::Settled::default())
     }
 
     /// The CUDA name at a byte offset, as `Rules::describe` takes it, and its range.

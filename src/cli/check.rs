@@ -102,6 +102,7 @@ pub fn run(args: Args) -> Result<Status> {
         let files = terminal::counted(project.files.len(), "file");
         anstream::eprintln!("Checked {files}: {}.", terminal::tally(&findings));
         summary::optional_errors(project, &findings);
+        summary::by_cause(&findings);
         if known > 0 {
             let known = terminal::counted(known, "known diagnostic");
             anstream::eprintln!("Left out: {known}.");

@@ -11,6 +11,7 @@ use super::Status;
 use crate::build;
 use crate::diagnostic::Severity;
 use crate::migration::{FileMigration, Migration};
+use crate::output::causes;
 use crate::output::findings::{Finding, count, shown, with_ignored};
 use crate::output::folder::{Note, Outcome, Written};
 use crate::output::terminal::{self, counted, printable, quoted};
@@ -132,6 +133,7 @@ pub fn migrated(
         let errors = counted(ignored, "error");
         eprintln!("Ignored by comments, and still marked `TODO(cuport`: {errors}.");
     }
+    by_cause(findings);
     optional_errors(tree.project, findings);
     remarks(tree.project, tree.migration);
     if let Some(command) = build_command(tree, rules) {
@@ -163,6 +165,11 @@ pub fn next_steps(out: &Path, findings: &[Finding], status: Status, will_build: 
         None if will_build => eprintln!("Building it. To run it too: {verify}"),
         None => eprintln!("Next: {verify}"),
     }
+}
+
+pub fn by_cause(findings: &[Finding]) {
+    // Like every message, this is dropped if nobody reads it.
+    let _ = causes::write(&mut anstream::stderr(), findings);
 }
 
 /// Says how many of the errors the default build never meets.

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use bstr::ByteSlice;
 use lsp_types::{
     CodeAction, CodeActionKind, Command, Hover, MarkupContent, MarkupKind, Position, Range,
     TextDocumentIdentifier, TextEdit, WorkspaceEdit,
@@ -41,6 +42,7 @@ pub fn hover(view: &View, position: Position, can: Capabilities) -> Option<Hover
         && let Some(text) = rules.explain(&name)
     {
         explained.extend(rules.describe(&name).and_then(|found| found.code));
+        sections.extend(new_line(view, offset));
         sections.push(text);
         range = Some(at);
     }
@@ -61,6 +63,24 @@ pub fn hover(view: &View, position: Position, can: Capabilities) -> Option<Hover
     Some(Hover {
         contents: contents.into(),
         range: Some(lines.range(&range?)),
+    })
+}
+
+/// The code that the migration writes for the line at `offset`, if that changes.
+fn new_line(view: &View, offset: usize) -> Option<String> {
+    let (old, new) = (&view.document.text, view.migration().output.as_ref()?);
+    let start = old[..offset].rfind('\n').map_or(0, |end| end + 1);
+    let line = old[start..].split_inclusive('\n').next()?;
+    let rows = new.text.lines().zip(&new.origins);
+    let own = rows.filter(|(_, origin)| (start..start + line.len()).contains(origin));
+    let code = bstr::join("\n", own.map(|(row, _)| row.trim()));
+    let code = code.trim().to_str_lossy();
+    // Indented, a block of code ends at no fence that the source may hold.
+    (!code.is_empty() && code != line.trim()).then(|| {
+        format!(
+            "This line becomes:\n\n    {}\n",
+            code.replace('\n', "\n    ")
+        )
     })
 }
 

@@ -12,6 +12,7 @@ use super::Resolve;
 use crate::analysis::Analysis;
 use crate::diagnostic::{Diagnostic, ignore};
 use crate::load;
+use crate::migration::FileMigration;
 use crate::source::{Kind, SourceFile, config};
 
 /// An editor's buffer, which counts in place of its file.
@@ -28,16 +29,21 @@ pub struct View<'a> {
     pub analysis: &'a Analysis,
     /// Its index in the project's `files`.
     pub file: usize,
-    found: &'a OnceCell<Vec<Diagnostic>>,
+    found: &'a OnceCell<FileMigration>,
 }
 
 impl View<'_> {
     /// What `cuport check` would find in the buffer.
     pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.migration().diagnostics
+    }
+
+    pub fn migration(&self) -> &FileMigration {
         self.found.get_or_init(|| {
-            let mut all = self.analysis.diagnostics(self.file);
-            all.retain(|found| !ignore::is_ignored(self.document.text.as_bytes(), found));
-            all
+            let mut file = self.analysis.alone(self.file);
+            let text = self.document.text.as_bytes();
+            (file.diagnostics).retain(|found| !ignore::is_ignored(text, found));
+            file
         })
     }
 }
@@ -49,8 +55,8 @@ struct Loaded {
     seen: BTreeSet<PathBuf>,
     /// Files whose buffer or content on disk may have changed.
     touched: BTreeSet<PathBuf>,
-    /// Documents' diagnostics, kept until any file changes.
-    found: BTreeMap<PathBuf, OnceCell<Vec<Diagnostic>>>,
+    /// What becomes of each document, kept until any file changes.
+    found: BTreeMap<PathBuf, OnceCell<FileMigration>>,
 }
 
 pub struct Workspace<'a> {

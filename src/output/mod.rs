@@ -1,6 +1,7 @@
 //! Shows or writes a migration. Nothing here decides what a file becomes.
 
 pub mod baseline;
+pub mod causes;
 pub mod colour;
 pub mod findings;
 pub mod folder;

@@ -1,5 +1,9 @@
 //! Says in words what the rules do with a name. `explain`, hover and the manual share this text.
 
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
 use super::{Entry, Form, Header, Macro, Namespace, Report, Rule, Rules, Trait, language};
 use crate::diagnostic::Code;
 
@@ -202,24 +206,71 @@ impl Rules {
     }
 }
 
+/// What a description calls the argument with a number, from 1.
+fn argument(number: &str) -> String {
+    match number.parse::<u8>() {
+        Ok(number @ 1..=26) => char::from(b'a' + number - 1).to_string(),
+        _ => format!("a{number}"),
+    }
+}
+
+/// A form's replacement as it is written for arguments named by [`argument`].
+fn example(to: &str) -> String {
+    static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"\$(?:\{([0-9]+)\}|([*P]?)([0-9]+)|(\w+))").expect("a valid pattern")
+    });
+    let filled = PLACEHOLDER.replace_all(to, |found: &Captures| {
+        let part = |group| found.get(group).map_or("", |part| part.as_str());
+        match (part(2), part(4)) {
+            ("*", _) => format!("*{}", argument(part(3))),
+            ("P", _) | (_, "T" | "element") => "T".to_owned(),
+            (_, "pointer") => "p".to_owned(),
+            (_, "count") => "n".to_owned(),
+            (_, "") => argument(&[part(1), part(3)].concat()),
+            (_, word) => word.to_owned(),
+        }
+    });
+    filled.into_owned()
+}
+
 fn describe_form(form: &Form) -> String {
     let mut conditions: Vec<String> = (form.when.iter())
-        .map(|(number, spellings)| format!("`${number}` is `{}`", spellings.join("` or `")))
+        .map(|(number, spellings)| {
+            format!("`{}` is `{}`", argument(number), spellings.join("` or `"))
+        })
         .collect();
+    let names: Vec<String> = (1..=form.args)
+        .map(|number| argument(&number.to_string()))
+        .collect();
+    for (name, kind) in names
+        .iter()
+        .zip(&form.types)
+        .filter(|(_, kind)| *kind != "_")
+    {
+        conditions.push(match kind.as_str() {
+            "floating" => format!("`{name}` is a `float` or `double`"),
+            kind => format!("`{name}` has the type `{kind}`"),
+        });
+    }
+    if form.device {
+        conditions.push("it is in device code".to_owned());
+    }
+    if form.may_return {
+        conditions.push("it is a statement in a function that returns nothing".to_owned());
+    }
     if form.to.contains("$pointer") {
-        conditions.push("the pointer's declaration is in sight".to_owned());
+        conditions.push("it is passed `&p` and `n * sizeof(T)`, where `p` is a `T*`".to_owned());
     }
     if form.unchecked {
         conditions.push("nothing looks at its status".to_owned());
     }
     let call = match form.args {
         0 => "A call without arguments".to_owned(),
-        1 => "A call with 1 argument".to_owned(),
-        count => format!("A call with {count} arguments"),
+        _ => format!("A call with `({})`", names.join(", ")),
     };
     let result = match form.to.as_str() {
         "" => "is removed".to_owned(),
-        to => format!("becomes `{}`", to.replace("$item", "item")),
+        to => format!("becomes `{}`", example(to)),
     };
     match conditions.as_slice() {
         [] => format!("{call} {result}."),

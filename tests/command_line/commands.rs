@@ -190,3 +190,19 @@ fn help_completions_and_man_pages_cover_the_commands() {
     sandbox.cuport("man -o pages").exits(0);
     assert!(sandbox.holds("pages/cuport-migrate.1", r"in\-place"));
 }
+
+#[test]
+fn many_errors_are_summed_up_by_cause_and_by_name() {
+    let calls = "cuModuleLoad(0, 0);".to_owned() + &"cudaOdd(); cudaRare(); cudaRare();".repeat(2);
+    let sandbox = Sandbox::new(&[("in/a.cu", &format!("void f() {{ {calls} }}\n"))]);
+    for line in ["check in", "migrate in -o out"] {
+        let said = sandbox.cuport(line).exits(1).stderr;
+        let lines = Vec::from_iter(said.lines().skip_while(|line| *line != "Errors by cause:"));
+        assert_eq!(
+            lines[1],
+            "  6 unknown-name in 1 file: cudaRare (4), cudaOdd (2)"
+        );
+        assert_eq!(lines[3], "  1 module-loading in 1 file: cuModuleLoad (1)");
+        assert!(lines[4].contains("cuport::launch"), "{said}");
+    }
+}

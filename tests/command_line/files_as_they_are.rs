@@ -79,7 +79,7 @@ fn continued_lines_raw_strings_and_digit_separators_hide_no_code() {
     let define = "#define RUN(x) \\\n  fill<<<1, \\\n  32>>>(x)\n";
     let output = migrated(KERNEL.replace("// Middle.", kept) + define);
     assert!(output.contains_str(kept));
-    assert_eq!(output.find_iter("launch<fill>").count(), 2);
+    assert_eq!(output.find_iter("cuport::launch<").count(), 2);
 }
 
 #[test]

@@ -77,6 +77,11 @@ fn diagnostics_and_hover_follow_the_unsaved_buffer() {
             .to_string()
             .contains("plain function")
     );
+    let written = client.hover("a.cu", 1, 35).to_string();
+    assert!(
+        written.contains("void fill(int* x) {") && written.contains("= 1; }"),
+        "{written}"
+    );
     assert_eq!(client.hover("a.cu", 3, 6), Value::Null);
     client.finish();
 }

@@ -40,6 +40,12 @@ fn a_reader_finds_the_work_among_2000_files() {
             .unwrap()
             .starts_with("module-loading")
     );
+    assert!(
+        overview["stages"]
+            .to_string()
+            .contains("Nothing in it has been built")
+    );
+    assert!(overview["causes"][0].to_string().contains("cuport::launch"));
     assert_eq!(overview["foreignElements"], 0);
 
     let opened = &seen["opened"];

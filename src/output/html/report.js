@@ -124,7 +124,7 @@ function showTotals() {
   byId("headline").textContent = errors
     ? `${counted(errors, "place")} in ${counted(files("error"), "file")} ${verb} a person`
     : entries.length > 0
-      ? "Nothing needs a person"
+      ? "The migration leaves no errors"
       : "No CUDA was found";
 
   meter("file-meter", `${counted(entries.length, "file")} to migrate`, [
@@ -134,12 +134,16 @@ function showTotals() {
   ]);
   const automatic = sum(entries, (entry) => entry.automaticLines);
   const manual = sum(entries, (entry) => entry.manualLines);
-  const share = Math.floor((100 * automatic) / (automatic + manual));
-  const title = `${share}% of the lines that must change migrate by themselves`;
+  const title = `${counted(automatic + manual, "line")} to change`;
   meter("line-meter", automatic + manual > 0 ? title : "No line changes", [
     ["ready", automatic, "rewritten"],
     ["error", manual, "with an error"],
   ]);
+
+  byId("stages").append(...prose(
+    "This page shows the migration alone. Nothing in it has been built, run or compared with the " +
+      "original: `cuport verify` does those, and may find more work.",
+  ));
 
   const libraries = data.libraries.map(
     ({ title, intelOnly }) => title + (intelOnly ? " (runs on CPUs and Intel GPUs only)" : ""),
@@ -171,9 +175,10 @@ function showCharts() {
     pick: () => jump("", "", entry),
   })));
   const causes = [...Map.groupBy(findings, (finding) => finding.message)];
-  chart("by-cause", "cause", 9, causes.map(([message, group]) => ({
+  chart("by-cause", "cause", 6, causes.map(([message, group]) => ({
     ...tally(group),
     label: prose(message),
+    detail: group[0].help,
     hint: `${message}\n${group[0].help}`,
     pick: () => jump(message, group[0].code),
   })));

@@ -32,6 +32,8 @@ async function explorer() {
 
 const overview = {
   headline: await texts("h1"),
+  stages: await texts("#stages"),
+  causes: await texts("#by-cause .bar"),
   legends: await texts(".legend > span"),
   kinds: await texts("#by-kind .bar"),
   foreignElements: await page.locator("img, iframe").count(),

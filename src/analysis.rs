@@ -13,7 +13,7 @@ use crate::edit::{self, Edit};
 use crate::lower::{self, Planned, Rewritten, capture, header, todo};
 use crate::migration::{FileMigration, Migration};
 use crate::rules::Rules;
-use crate::sema::{Facts, Index, Inputs, Model, Pasted, View};
+use crate::sema::{DeviceFunction, Facts, Index, Inputs, Model, Pasted, View};
 use crate::source::includes::Resolver;
 use crate::source::{BuildSystem, Kind, NewFile, Project, SourceFile, new_paths};
 
@@ -153,6 +153,15 @@ impl Analysis {
             visible.binary_search(&it).is_ok()
         });
         lower::name_at(&model, &View::new(self.inputs(), &self.index, file), offset)
+    }
+
+    /// What the build gives a file's compiler.
+    pub fn flags(&self, file: usize) -> &Flags {
+        &self.flags[file]
+    }
+
+    pub fn device_functions(&self) -> Vec<DeviceFunction> {
+        Model::new(self.inputs(), &self.index, &Pasted::default(), &|_| true).outline()
     }
 
     /// The model of some files, and the rewrites that start from it. Each file fails if that does.

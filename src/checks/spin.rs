@@ -345,3 +345,38 @@ impl<'m, 'a> Repetition<'m, 'a> {
             .collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::sema::testing::with_model;
+
+    fn spins(body: &str) -> bool {
+        with_model(
+            &format!("__global__ void k(int *p, volatile int *flag) {{ {body} }}"),
+            |model| !super::check(model, 0).is_empty(),
+        )
+    }
+
+    #[test]
+    fn a_loop_that_only_another_thread_can_end_spins() {
+        for body in [
+            "while (*flag == 0) {}",
+            "int seen; do { seen = atomicAdd(p, 0); } while (!seen);",
+            "while (atomicCAS(p, 0, 1) != 0) {} p[1]++; atomicExch(p, 0);",
+        ] {
+            assert!(spins(body), "{body}");
+        }
+    }
+
+    #[test]
+    fn a_loop_that_gets_somewhere_by_itself_does_not() {
+        for body in [
+            "int old = *p, was; do { was = old; old = atomicCAS(p, was, was * 2); } while (old != was);",
+            "for (int i = 0; atomicCAS(p + i, 0, 1) != 0; i++) {}",
+            "for (bool done = false; !done;) if (atomicCAS(p, 0, 1) == 0) { done = true; atomicExch(p, 0); }",
+            "if (threadIdx.x == 0) { while (atomicCAS(p, 0, 1) != 0) {} atomicExch(p, 0); }",
+        ] {
+            assert!(!spins(body), "{body}");
+        }
+    }
+}

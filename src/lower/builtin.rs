@@ -3,15 +3,23 @@
 use super::context::Context;
 use super::owner::Owner;
 
+/// Each variable, with the item's query for one dimension and the function for all three.
+const QUERIES: [(&str, &str, &str); 4] = [
+    ("threadIdx", "get_local_id", "local_id"),
+    ("blockIdx", "get_group", "group_id"),
+    ("blockDim", "get_local_range", "local_range"),
+    ("gridDim", "get_group_range", "group_range"),
+];
+
+pub fn whole_query(name: &str) -> Option<&'static str> {
+    QUERIES.iter().find(|it| it.0 == name).map(|it| it.2)
+}
+
 pub fn rewrite(cx: &mut Context) {
     cx.each_open(|cx, at| {
         let syntax = cx.syntax;
-        let (query, whole) = match syntax.word(at) {
-            "threadIdx" => ("get_local_id", "local_id"),
-            "blockIdx" => ("get_group", "group_id"),
-            "blockDim" => ("get_local_range", "local_range"),
-            "gridDim" => ("get_group_range", "group_range"),
-            _ => return,
+        let Some(&(_, query, whole)) = QUERIES.iter().find(|it| syntax.is(at, it.0)) else {
+            return;
         };
         if !is_builtin(cx, at) {
             return;

@@ -7,6 +7,7 @@
 
 mod arguments;
 mod audit;
+mod bound;
 mod builtin;
 mod call;
 pub mod capture;
@@ -24,6 +25,7 @@ mod host_copy;
 mod hover;
 mod inactive;
 mod kernel_value;
+mod lambda;
 mod launch;
 mod macros;
 mod manual;

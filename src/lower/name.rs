@@ -110,6 +110,15 @@ fn name<'a>(cx: &mut Context<'a>, meaning: &Meaning, entry: &'a Entry<Rule>) {
     let is_called = syntax.is_called(end - 1) || cx.usage(end - 1).contains(Usage::CALLED);
     let is_unused = syntax.define_of(at).is_some() && !cx.seen(at).contains(Seen::COMPILED);
     if let Some(value) = rule.value.as_ref().filter(|_| !is_called && !is_unused) {
+        if value.is_empty() {
+            let message = format!("`{}` can be called, but not used as a value", meaning.key);
+            return cx.report(
+                Code::NoEquivalent,
+                whole,
+                message,
+                "Pass a function or a lambda that calls it.",
+            );
+        }
         cx.need(at, "cuport/functions.hpp");
         cx.need_all(at, headers);
         return cx.replace(whole, value);

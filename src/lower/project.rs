@@ -1,7 +1,9 @@
 //! The rewrites that start from the model. One of them may edit several files.
 
 use super::editor::{Editor, Planned};
-use super::{arguments, external, hardware, hip, host_copy, inactive, kernel_value, shift};
+use super::{
+    arguments, bound, external, hardware, hip, host_copy, inactive, kernel_value, lambda, shift,
+};
 use crate::checks::{self, Finding};
 use crate::sema::Model;
 use crate::source::Target;
@@ -41,9 +43,11 @@ pub fn plan(model: &Model) -> Vec<Planned> {
 
 fn to_sycl(editor: &mut Editor, file: usize, findings: &mut Vec<Finding>) {
     let model = editor.model;
-    model
-        .functions_in(file)
-        .for_each(|it| host_copy::rewrite(editor, it));
+    for function in model.functions_in(file) {
+        host_copy::rewrite(editor, function);
+        bound::rewrite(editor, function, findings);
+    }
+    lambda::rewrite(editor, file);
     // Outer expressions come first, so that their edits lie outside.
     for expr in model.expressions_in(file).rev() {
         match model[expr].kind {

@@ -45,6 +45,7 @@ pub struct Rule {
     /// The new name. Without it the name stays; an empty one removes it.
     pub to: Option<String>,
     /// The new name where a function is not called, if `to` is overloaded or takes other parameters.
+    /// An empty one makes that an error.
     pub value: Option<String>,
     /// The new name in C, and in headers that C files include.
     pub c: Option<String>,

@@ -351,3 +351,28 @@ impl<'a> Model<'a> {
             .collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::sema::testing::with_model;
+
+    #[test]
+    fn a_template_calls_what_the_program_gives_it() {
+        let source = "struct A { __device__ void operator()() {} };\nstruct B { __device__ void operator()() {} };\n\
+   template <class F> __device__ void with(F work) { work(); }\ntemplate <class G> __global__ void k(G g) { with(g); }\nvoid run() { k<<<1, 1>>>(B()); }";
+        with_model(source, |model| {
+            assert_eq!(model.callee_lines("work()"), [2])
+        });
+    }
+
+    #[test]
+    fn a_function_for_both_sides_runs_on_the_device_only_if_called_there() {
+        let source = "__host__ __device__ void a() {} __host__ __device__ void b() {} __global__ void k() { a(); }";
+        with_model(source, |model| {
+            assert_eq!(
+                ["a", "b"].map(|it| model.runs_on_device(model.function_named(it))),
+                [true, false]
+            )
+        });
+    }
+}

@@ -276,3 +276,35 @@ impl<'m, 'a> Exits<'m, 'a> {
         self.waits_in(Span::new(label.min(goto.start), label.max(goto.start)))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Exits;
+    use crate::sema::testing::with_model;
+
+    #[test]
+    fn threads_part_only_where_some_of_them_skip_a_barrier() {
+        for (body, partings) in [
+            ("if (threadIdx.x > n) return; __syncthreads();", 1),
+            ("if (blockIdx.x > n) return; __syncthreads();", 0),
+            ("__syncthreads(); if (threadIdx.x > n) return;", 0),
+            (
+                "for (int i = 0; i < n; i++) { __syncthreads(); if (threadIdx.x > i) return; }",
+                1,
+            ),
+            (
+                "for (int i = 0; i < n; i++) { if (threadIdx.x > i) break; } __syncthreads();",
+                0,
+            ),
+        ] {
+            let count = |model: &crate::sema::Model| {
+                Exits::of(model, model.function_named("k")).partings.len()
+            };
+            assert_eq!(
+                with_model(&format!("__global__ void k(int n) {{ {body} }}"), count),
+                partings,
+                "{body}"
+            );
+        }
+    }
+}

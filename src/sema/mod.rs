@@ -18,6 +18,7 @@ pub mod language;
 mod launches;
 pub mod library;
 mod linkage;
+mod outline;
 mod preprocess;
 mod resolve;
 #[cfg(test)]
@@ -36,6 +37,7 @@ pub use functions::is_same_type;
 pub use index::{Facts, Found, Index, Inputs, Key, SymbolKind, Unit, Using, View};
 pub use items::{CONSTRUCTOR, CONVERSION, DESTRUCTOR};
 pub use launches::Callee;
+pub use outline::DeviceFunction;
 pub use preprocess::{Paste, Pasted, Place, Usage};
 pub use resolve::Meaning;
 pub use types::{Kind, Ty};

@@ -2,9 +2,11 @@
 //! must arrive. So they become inactive instead: they do no work, and follow the others' control
 //! flow by a vote.
 
+mod branch;
 mod callee;
 mod control;
 mod guard;
+mod repetition;
 mod wait;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -6,6 +6,7 @@
 
 mod call;
 mod expression;
+mod location;
 mod statement;
 mod value;
 
@@ -268,5 +269,63 @@ fn merge<'a>(into: &mut State<'a>, other: State<'a>) {
         }
         (None, other) => *into = other,
         (_, None) => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Varies;
+    use crate::sema::testing::with_model;
+
+    /// How `x` differs at the end of a kernel's body.
+    fn varies(body: &str) -> Varies {
+        let source = format!(
+            "struct P {{ int a, b; }}; __device__ void set(int *to, int from) {{ *to = from; }} __device__ int same(int v) {{ return v; }}\n\
+   __global__ void k(int *p, int n) {{ int x = 0; {body} if (x > 0) __syncthreads(); }}"
+        );
+        with_model(&source, |model| model.varies(model.expression("x > 0")))
+    }
+
+    #[test]
+    fn values_that_the_block_shares_do_not_differ() {
+        for body in [
+            "x = blockIdx.x * blockDim.x + n;",
+            "x = p[n];",
+            "same(threadIdx.x); x = same(n);",
+            "P q{(int)threadIdx.x, n}; x = q.b;",
+            "x = threadIdx.x; x = n;",
+            "x = __syncthreads_or(threadIdx.x);",
+        ] {
+            assert!(!varies(body).differs(), "{body}");
+        }
+    }
+
+    #[test]
+    fn a_thread_index_shows_through_pointers_branches_and_loops() {
+        for body in [
+            "x = p[threadIdx.x];",
+            "set(&x, threadIdx.x);",
+            "int &y = x; y = threadIdx.x;",
+            "if (threadIdx.x) x = 1;",
+            "for (int i = 0; i < threadIdx.x; i++) x++;",
+            "[&] { x = threadIdx.x; }();",
+            "x = atomicAdd(p, 1);",
+        ] {
+            assert!(varies(body).contains(Varies::LANE), "{body}");
+        }
+    }
+
+    #[test]
+    fn some_values_differ_only_between_warps() {
+        for body in [
+            "x = threadIdx.x / 32;",
+            "x = __ballot_sync(~0u, p[threadIdx.x]);",
+            "x = __shfl_sync(~0u, p[threadIdx.x], 0, 32);",
+        ] {
+            assert!(
+                varies(body).contains(Varies::WARP) && !varies(body).contains(Varies::LANE),
+                "{body}"
+            );
+        }
     }
 }

@@ -1,4 +1,4 @@
-// printf for code that may run on a device, where the format must be a literal.
+// printf for code that may run on a device.
 #pragma once
 
 #include <cuport/base.hpp>

@@ -1,6 +1,8 @@
 //! Finds the functions that one call may reach. Overloads are ranked only as far as the types are
 //! known; the rest are all kept.
 
+mod overload;
+
 use smallvec::SmallVec;
 
 use super::items::{CALL, CONSTRUCTOR, DESTRUCTOR, GLOBAL, within};
@@ -359,147 +361,42 @@ impl<'a> Resolver<'_, 'a> {
             }
         })
     }
+}
 
-    fn takes(self, function: FnRef, count: usize) -> bool {
-        let Function {
-            parameters, says, ..
-        } = &self.model[function];
-        let is_required = |it: &&VariableId| {
-            let parameter = &self.model[function.with(**it)];
-            parameter.value.is_none() && !parameter.says.contains(Says::VARIADIC)
-        };
-        parameters.iter().filter(is_required).count() <= count
-            && (count <= parameters.len() || says.contains(Says::VARIADIC))
-    }
+#[cfg(test)]
+mod tests {
+    use crate::sema::testing::with_model;
 
-    fn bodies(self, function: FnRef) -> SmallVec<[FnRef; 1]> {
-        match self.model[function]
-            .says
-            .intersects(Says::DEFAULTED | Says::INSTANTIATION)
-        {
-            true => SmallVec::new(),
-            false => self.model.definitions(function),
-        }
-    }
-
-    fn choose(
-        self,
-        call: &Call<'a>,
-        receiver: &Ty<'a>,
-        arguments: &[Ty<'a>],
-        mut candidates: Vec<Candidate<'a>>,
-        is_guess: bool,
-    ) -> Vec<Candidate<'a>> {
-        let (model, tree) = (self.model, self.model.tree(self.file));
-        let is_pack = |it: &ExprId| matches!(tree[*it].kind, ExprKind::Unary("...", _));
-        let is_counted = call.form != Form::Mention && !call.arguments.iter().any(is_pack);
-        let is_step = matches!(call.name, "++" | "--");
-        candidates.retain(|&(function, _)| {
-            let is_free = call.form == Form::Operator && !model.identity(function).is_member;
-            let count = arguments.len() + usize::from(is_free);
-            !is_counted || is_step || self.takes(function, count)
+    #[test]
+    fn overloads_go_by_their_arguments_types() {
+        let source = "struct A {};\nvoid f(int) {}\nvoid f(float *) {}\nvoid f(A) {}\nvoid g(float *p, A a) { f(1); f(p + 1); f(a); }";
+        with_model(source, |model| {
+            assert_eq!(
+                ["f(1)", "f(p + 1)", "f(a)"].map(|it| model.callee_lines(it)),
+                [[2], [3], [4]]
+            )
         });
-        let caller = tree[call.scope]
-            .function
-            .map(|it| model.qualifiers(super::Ref::new(self.file, it)));
-        let is_device = |it: &Candidate| {
-            model.qualifiers(it.0).any(Qualifiers::DEVICE) || model.says(it.0, Says::CONSTEXPR)
-        };
-        if call.is_launch {
-            candidates.retain(|it| model.is_kernel(it.0));
-        } else if caller.is_some_and(|it| it.is_device_only())
-            && (is_guess || candidates.iter().any(is_device))
-        {
-            candidates.retain(is_device);
-        }
-        let mut ranked: Vec<(Candidate, SmallVec<[Fit; 8]>)> = Vec::new();
-        candidates.sort_by_key(|it| it.0);
-        candidates.dedup_by_key(|it| it.0);
-        let has_choice = candidates.len() > 1 || call.form == Form::Operator;
-        for (declaration, class) in candidates {
-            let mut fits = SmallVec::new();
-            if has_choice && is_counted {
-                let given = self.given(call, declaration, receiver, arguments);
-                fits.extend(
-                    model
-                        .parameter_types(declaration)
-                        .zip(&given)
-                        .map(|(own, given)| fit(&own, given)),
-                );
-            }
-            if !fits.contains(&Fit::No) {
-                ranked.extend(
-                    self.bodies(declaration)
-                        .into_iter()
-                        .map(|it| ((it, class.clone()), fits.clone())),
-                );
-            }
-        }
-        let best: Vec<_> = ranked
-            .iter()
-            .filter(|it| it.1.contains(&Fit::Exact) && !model.is_template(it.0.0))
-            .map(|it| it.1.clone())
-            .collect();
-        let beats = |one: &[Fit], other: &[Fit]| {
-            let is_no_worse = |(one, other): (&Fit, &Fit)| match one {
-                Fit::Unknown => false,
-                _ => one >= other || (*one == Fit::Exact && *other == Fit::Unknown),
-            };
-            one != other && one.len() == other.len() && one.iter().zip(other).all(is_no_worse)
-        };
-        ranked.retain(|(_, fits)| !best.iter().any(|it| beats(it, fits)));
-        ranked.into_iter().map(|it| it.0).collect()
     }
 
-    /// Adds what a call makes of a function's template parameters.
-    fn bind(self, call: &Call<'a>, function: FnRef, given: &[Ty<'a>], bindings: &mut Bindings<'a>) {
-        let (model, known) = (self.model, bindings.len());
-        let is_variadic = model[function].says.contains(Says::VARIADIC);
-        let mut types: SmallVec<[Ty; 8]> = model.parameter_types(function).collect();
-        if let Some(last) = types.last().filter(|_| is_variadic).cloned() {
-            types.resize(types.len().max(given.len()), last);
-        }
-        let mut deduced = Vec::new();
-        for (own, given) in types.iter().zip(given) {
-            own.deduce(given, &mut deduced);
-        }
-        // The object decides its class's parameters.
-        deduced.retain(|(it, _)| {
-            Some(it.owner) != model.home(function) || call.form == Form::Construct
+    #[test]
+    fn a_method_is_that_of_the_objects_class_or_its_base() {
+        let source = "struct A { void run() {} };\nstruct B { void run() {} };\nstruct C : B {};\nvoid g(A *a, C c) { a->run(); c.run(); }";
+        with_model(source, |model| {
+            assert_eq!(
+                ["a->run()", "c.run()"].map(|it| model.callee_lines(it)),
+                [[1], [2]]
+            )
         });
-        if let Some((owner, parameters)) = model.template(function) {
-            let resolver = self.step(function.file(), model[function].scope);
-            for (index, declared) in parameters.iter().enumerate() {
-                let parameter = Parameter { owner, index };
-                let count = if declared.is_pack { usize::MAX } else { 1 };
-                let is_deduced = deduced.iter().any(|it| it.0 == parameter);
-                let explicit = call.explicit.iter().skip(index).take(count);
-                let before = bindings.len();
-                bindings.extend(
-                    explicit
-                        .filter(|it| !it.is_unknown() || !is_deduced)
-                        .map(|it| (parameter, it.clone())),
-                );
-                if bindings.len() == before && !is_deduced && !declared.is_pack {
-                    let default = declared
-                        .default
-                        .zip(resolver)
-                        .map(|(span, it)| it.argument(span));
-                    bindings.push((parameter, default.unwrap_or_default()));
-                }
-            }
-        }
-        // One argument of a known type settles a parameter that others leave open.
-        let is_settled = |parameter: Parameter| {
-            deduced
-                .iter()
-                .any(|it| it.0 == parameter && !it.1.is_unknown())
-        };
-        let explicit: SmallVec<[Parameter; 4]> = bindings[known..].iter().map(|it| it.0).collect();
-        let is_news = |(parameter, ty): &&(Parameter, Ty)| {
-            !explicit.contains(parameter)
-                && (is_variadic || !ty.is_unknown() || !is_settled(*parameter))
-        };
-        bindings.extend(deduced.iter().filter(is_news).cloned());
+    }
+
+    #[test]
+    fn names_are_found_through_namespaces_and_arguments() {
+        let source = "namespace a { struct T {}; void f(T) {} }\nnamespace b { void f(int) {} }\nnamespace c = b;\nvoid g(a::T t) { f(t); c::f(1); }";
+        with_model(source, |model| {
+            assert_eq!(
+                ["f(t)", "c::f(1)"].map(|it| model.callee_lines(it)),
+                [[1], [2]]
+            )
+        });
     }
 }

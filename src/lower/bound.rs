@@ -1,0 +1,121 @@
+//! In CUDA, `threadIdx` and its kin are objects. Where the program needs one to be, for a reference
+//! or a pointer, the function gets a variable of that name.
+
+use std::collections::BTreeSet;
+
+use super::builtin::whole_query;
+use super::editor::Editor;
+use crate::checks::Finding;
+use crate::diagnostic::Code;
+use crate::sema::{FnRef, Model};
+use crate::syntax::ast::*;
+
+pub fn rewrite(editor: &mut Editor, function: FnRef, findings: &mut Vec<Finding>) {
+    let (model, file, tree) = (
+        editor.model,
+        function.file(),
+        editor.model.tree(function.file()),
+    );
+    let Some(body) = model[function]
+        .body
+        .filter(|_| model.runs_on_device(function))
+    else {
+        return;
+    };
+    let mut declared = BTreeSet::new();
+    for (name, query) in bound_values(model, function, body)
+        .into_iter()
+        .filter_map(|it| builtin(model, function, it))
+    {
+        let text = model.words(file).text(name);
+        let declaration = format!("const auto {text} = cuport::{query}(cuport::this_item());");
+        let first = tree.substatements(body).nth(1).map(|it| tree[it].span);
+        if declared.insert(text)
+            && first
+                .and_then(|it| editor.before_statement(file, it, &declaration, true))
+                .is_none()
+        {
+            continue;
+        }
+        editor.close(file, name);
+        editor.need(file, name, "cuport/ids.hpp");
+    }
+    for statement in tree
+        .substatements(body)
+        .filter(|_| model[function].result.is_reference())
+    {
+        if let StmtKind::Return(Some(value)) = tree[statement].kind
+            && let Some((name, _)) = builtin(model, function, value)
+        {
+            let message = format!(
+                "a reference to `{}` cannot outlive this function",
+                model.words(file).text(name)
+            );
+            findings.push(Finding::new(
+                model.site(file, name),
+                Code::NoEquivalent,
+                message,
+                "Return it by value.",
+            ));
+        }
+    }
+}
+
+/// The expressions whose address is taken, or that bind to a reference which a temporary would not serve.
+fn bound_values(model: &Model, function: FnRef, body: StmtId) -> Vec<ExprId> {
+    let tree = model.tree(function.file());
+    let mut found = Vec::new();
+    for expr in tree.expressions_in(body) {
+        if let ExprKind::Unary("&", operand) = tree[expr].kind {
+            found.push(operand);
+        }
+    }
+    for statement in tree.substatements(body) {
+        if let StmtKind::Declare(all) = &tree[statement].kind {
+            found.extend(
+                all.iter()
+                    .filter(|&&it| tree[it].ty.is_reference() && !tree[it].ty.is_const)
+                    .filter_map(|&it| tree[it].value),
+            );
+        }
+    }
+    for call in model.calls_of(function).iter().map(|&it| model.call(it)) {
+        for &callee in &call.callees.functions {
+            for (argument, &parameter) in model
+                .passed(call, callee)
+                .into_iter()
+                .zip(&model[callee].parameters)
+            {
+                let ty = &model[callee.with(parameter)].ty;
+                // A constructor may keep the reference.
+                if ty.is_reference() && (!ty.is_const || call.form == crate::sema::Form::Construct)
+                {
+                    found.push(argument);
+                }
+            }
+        }
+    }
+    found
+}
+
+/// The word of the built-in variable that an expression is, or is a member of, and its query.
+fn builtin(model: &Model, function: FnRef, expr: ExprId) -> Option<(At, &'static str)> {
+    let tree = model.tree(function.file());
+    let expr = tree.without_parentheses(expr);
+    match tree[expr].kind {
+        ExprKind::Member { object, .. } => builtin(model, function, object),
+        ExprKind::Name
+            if model.variable_of(function.with(expr)).is_none()
+                && tree[expr].span.range().len() == 1 =>
+        {
+            let name = tree[expr].span.start;
+            let is_own = model.site(function.file(), name) == model.spelled(function.file(), name)
+                && tree.function_of(expr) == Some(function.id);
+            Some((
+                name,
+                whole_query(model.words(function.file()).text(name)).filter(|_| is_own)?,
+            ))
+        }
+        _ => None,
+    }
+}

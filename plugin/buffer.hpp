@@ -21,7 +21,7 @@ void urMemBufferCreate(ur_context_handle_t context, ur_mem_flags_t flags, size_t
                        const ur_buffer_properties_t* properties, ur_mem_handle_t* buffer) {
   // Managed memory moves to whichever of the context's devices uses it.
   auto type = context->devices.size() == 1 ? UR_USM_TYPE_DEVICE : UR_USM_TYPE_SHARED;
-  auto* data = static_cast<char*>(allocate(type, context->devices.front(), size));
+  auto* data = static_cast<char*>(allocate(type, context->any_device(), size));
   std::unique_ptr<ur_mem_handle_t_> made(new ur_mem_handle_t_{{}, context, data, size});
   if (flags & (UR_MEM_FLAG_USE_HOST_POINTER | UR_MEM_FLAG_ALLOC_COPY_HOST_POINTER)) {
     copy(data, properties->pHost, size, nullptr);

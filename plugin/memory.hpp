@@ -92,7 +92,7 @@ inline void fill(void* to, std::string_view pattern, size_t size, driver::stream
 
 void urUSMHostAlloc(ur_context_handle_t context, const ur_usm_desc_t* wishes, ur_usm_pool_handle_t,
                     size_t size, void** memory) {
-  *memory = allocate(UR_USM_TYPE_HOST, context->devices.front(), size, wishes);
+  *memory = allocate(UR_USM_TYPE_HOST, context->any_device(), size, wishes);
 }
 
 void urUSMDeviceAlloc(ur_context_handle_t, ur_device_handle_t device, const ur_usm_desc_t* wishes,

@@ -36,6 +36,8 @@ struct ur_device_handle_t_ : plugin::handle {
     return known;
   }
 
+  bool is_started() const { return primary != nullptr; }
+
   // Makes it the device that this thread's calls go to.
   void use() { plugin::driver::select(index, context()); }
 
@@ -63,6 +65,13 @@ struct ur_platform_handle_t_ : plugin::handle {
 
 struct ur_context_handle_t_ : plugin::handle {
   std::vector<ur_device_handle_t> devices;
+
+  // For what belongs to no one device. It starts none that it need not.
+  ur_device_handle_t any_device() const {
+    auto started =
+        std::find_if(devices.begin(), devices.end(), [](auto* one) { return one->is_started(); });
+    return started == devices.end() ? devices.front() : *started;
+  }
 };
 
 namespace plugin {

@@ -8,15 +8,35 @@ struct ur_queue_handle_t_ : plugin::handle {
 
   plugin::held<ur_context_handle_t_> context;
   ur_device_handle_t device;
-  plugin::driver::stream stream;
   ur_queue_flags_t flags;
-  bool owned;
+  bool owned; // If not, `native` is given, and may be the default stream.
+  std::atomic<plugin::driver::stream> native = nullptr;
   uint64_t id = ++made;
+
+  // Puts the device in use. The stream is made for the first work, since programs make a queue for
+  // each GPU, and those that they leave alone may be full or taken.
+  plugin::driver::stream stream() {
+    using namespace plugin;
+    device->use();
+    driver::stream known = native;
+    if (known || !owned)
+      return known;
+    int least = 0, greatest = 0;
+    driver::priorities(&least, &greatest);
+    driver::stream created = make_stream(flags & UR_QUEUE_FLAG_PRIORITY_HIGH  ? greatest
+                                         : flags & UR_QUEUE_FLAG_PRIORITY_LOW ? least
+                                                                              : 0);
+    if (!native.compare_exchange_strong(known, created))
+      driver::stream_destroy(created);
+    return native;
+  }
+
+  bool may_have_work() const { return device->is_started(); }
 
   // Its work still runs.
   ~ur_queue_handle_t_() {
-    if (owned)
-      device->dispose(plugin::driver::stream_destroy, stream);
+    if (owned && native)
+      device->dispose(plugin::driver::stream_destroy, native.load());
   }
 };
 
@@ -29,26 +49,28 @@ struct ordering {
   ur_event_handle_t* event;
 };
 
-inline void follow(ur_queue_handle_t queue, const ordering& order) {
-  queue->device->use();
+// Gives the queue's stream, once that follows the events.
+inline driver::stream follow(ur_queue_handle_t queue, const ordering& order) {
+  driver::stream in = queue->stream();
   for (uint32_t i = 0; i < order.count; ++i)
     if (order.after[i]->queue != queue->id)
-      driver::stream_follow(queue->stream, order.after[i]->end->native, 0);
+      driver::stream_follow(in, order.after[i]->end->native, 0);
+  return in;
 }
 
 // Has `command(stream)` put its work in the queue.
 template <class Command>
 void enqueue(ur_queue_handle_t queue, const ordering& order, const Command& command,
              bool blocking = false) {
-  follow(queue, order);
+  driver::stream in = follow(queue, order);
   bool timed = order.event && queue->flags & UR_QUEUE_FLAG_PROFILING_ENABLE;
   int64_t submitted = timed ? host_nanoseconds() : 0;
-  auto start = timed ? mark(queue->device, queue->stream, true) : nullptr;
-  command(queue->stream);
+  auto start = timed ? mark(queue->device, in, true) : nullptr;
+  command(in);
   if (blocking)
-    driver::stream_wait(queue->stream);
+    driver::stream_wait(in);
   if (order.event) {
-    auto end = mark(queue->device, queue->stream, timed);
+    auto end = mark(queue->device, in, timed);
     *order.event = new ur_event_handle_t_{{}, queue->context, start, end, submitted, queue->id};
   }
 }
@@ -56,15 +78,8 @@ void enqueue(ur_queue_handle_t queue, const ordering& order, const Command& comm
 void urQueueCreate(ur_context_handle_t context, ur_device_handle_t device,
                    const ur_queue_properties_t* properties, ur_queue_handle_t* queue) {
   ur_queue_flags_t flags = properties ? properties->flags : 0;
-  device->use();
-  int least = 0, greatest = 0;
-  driver::priorities(&least, &greatest);
-  int priority = flags & UR_QUEUE_FLAG_PRIORITY_HIGH  ? greatest
-                 : flags & UR_QUEUE_FLAG_PRIORITY_LOW ? least
-                                                      : 0;
   bool owned = !(flags & UR_QUEUE_FLAG_USE_DEFAULT_STREAM);
-  driver::stream stream = owned ? make_stream(priority) : nullptr;
-  *queue = new ur_queue_handle_t_{{}, context, device, stream, flags, owned};
+  *queue = new ur_queue_handle_t_{{}, context, device, flags, owned};
 }
 
 void urQueueCreateWithNativeHandle(ur_native_handle_t native, ur_context_handle_t context,
@@ -72,9 +87,10 @@ void urQueueCreateWithNativeHandle(ur_native_handle_t native, ur_context_handle_
                                    const ur_queue_native_properties_t* properties,
                                    ur_queue_handle_t* queue) {
   auto stream = reinterpret_cast<driver::stream>(native);
-  bool owned = properties && properties->isNativeHandleOwned;
-  device = device ? device : context->devices.front();
-  *queue = new ur_queue_handle_t_{{}, context, device, stream, 0, owned};
+  bool owned = stream && properties && properties->isNativeHandleOwned;
+  device = device ? device : context->any_device();
+  device->use(); // The stream may have work already.
+  *queue = new ur_queue_handle_t_{{}, context, device, 0, owned, stream};
 }
 
 void urQueueRetain(ur_queue_handle_t queue) { retain(queue); }
@@ -82,15 +98,15 @@ void urQueueRelease(ur_queue_handle_t queue) { release(queue); }
 void urQueueFlush(ur_queue_handle_t) {}
 
 void urQueueFinish(ur_queue_handle_t queue) {
-  queue->device->use();
-  driver::stream_wait(queue->stream);
+  if (queue->may_have_work())
+    driver::stream_wait(queue->stream());
 }
 
 void urQueueGetInfo(ur_queue_handle_t queue, ur_queue_info_t what, reply out) {
   switch (what) {
   case UR_QUEUE_INFO_EMPTY:
-    queue->device->use();
-    return out.flag(driver::stream_query(queue->stream, driver::not_ready));
+    return out.flag(!queue->may_have_work() ||
+                    driver::stream_query(queue->stream(), driver::not_ready));
   case UR_QUEUE_INFO_CONTEXT:
     return out.as<ur_context_handle_t>(queue->context);
   case UR_QUEUE_INFO_DEVICE:
@@ -106,8 +122,7 @@ void urQueueGetInfo(ur_queue_handle_t queue, ur_queue_info_t what, reply out) {
 
 void urQueueGetNativeHandle(ur_queue_handle_t queue, ur_queue_native_desc_t*,
                             ur_native_handle_t* native) {
-  queue->device->use(); // for the calls that the program is about to make
-  *native = to_native(queue->stream);
+  *native = to_native(queue->stream());
 }
 
 void urEnqueueEventsWait(ur_queue_handle_t queue, ordering order) {
@@ -124,9 +139,9 @@ void urEnqueueEventsWaitWithBarrierExt(ur_queue_handle_t queue,
 }
 
 void urEnqueueTimestampRecordingExp(ur_queue_handle_t queue, bool blocking, ordering order) {
-  follow(queue, order);
+  driver::stream in = follow(queue, order);
   int64_t submitted = host_nanoseconds();
-  auto point = mark(queue->device, queue->stream, true);
+  auto point = mark(queue->device, in, true);
   if (blocking)
     driver::event_wait(point->native);
   *order.event = new ur_event_handle_t_{{}, queue->context, point, point, submitted, queue->id};

@@ -1,9 +1,9 @@
 //! `cuport verify`: builds migrated projects, runs them and compares their output.
 
+mod running;
 mod show;
 
 use std::collections::HashSet;
-use std::ffi::OsString;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -14,16 +14,14 @@ use clap::{ArgGroup, FromArgMatches, ValueEnum, ValueHint};
 use path_clean::PathClean;
 use rayon::prelude::*;
 
+use self::running::RunArgs;
 use super::Status;
 use super::options::ProjectOptions;
 use crate::rules::RuleFile;
 use crate::source::Settings;
 use crate::source::config::Config;
 use crate::verify::toolchain::variable;
-use crate::verify::{
-    self, Comparison, Invocation, Options, Reference, Report, System, Target, Tolerance, Verdict,
-    Verifier,
-};
+use crate::verify::{self, Options, Report, System, Target, Verdict, Verifier};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -115,60 +113,6 @@ struct BuildArgs {
     no_cache: bool,
 }
 
-#[derive(clap::Args)]
-#[command(next_help_heading = "Running")]
-struct RunArgs {
-    /// Run the program on the CPU and on each GPU here; with nvcc, compare it with the original
-    #[arg(long)]
-    run: bool,
-
-    /// Do not build and run the original, though nvcc and a GPU are there
-    #[arg(long, requires = "runs", conflicts_with = "compares")]
-    no_compare: bool,
-
-    /// Run this shell command in the built copy, in place of the program
-    #[arg(long, conflicts_with = "args")]
-    command: Option<String>,
-
-    /// Which program to run, if the build makes several
-    #[arg(long, value_name = "NAME", requires = "runs")]
-    program: Option<PathBuf>,
-
-    /// The time limit for each run
-    #[arg(long, value_name = "SECONDS", default_value = "300", value_parser = parse_seconds)]
-    timeout: Duration,
-
-    /// Run, and compare with the original's output in this file; {dir} and {name} are the project's
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
-    expect: Option<String>,
-
-    /// Run, and compare with the CUDA original in this folder; needs nvcc and a GPU
-    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
-    against: Option<String>,
-
-    /// How far numbers with a fraction or an exponent may differ, relative to their size
-    #[arg(long, value_name = "BOUND", default_value = "1e-5", value_parser = parse_bound)]
-    #[arg(requires = "compares")]
-    tolerance: f64,
-
-    /// How far they may differ whatever their size
-    #[arg(long, value_name = "BOUND", default_value = "0", value_parser = parse_bound)]
-    #[arg(requires = "compares")]
-    abs_tolerance: f64,
-
-    /// Allow no difference within a line
-    #[arg(long, requires = "compares", conflicts_with_all = ["tolerance", "abs_tolerance"])]
-    exact: bool,
-
-    /// Leave out lines that match a regular expression; may be repeated
-    #[arg(long, value_name = "REGEX", requires = "compares")]
-    ignore: Vec<regex::bytes::Regex>,
-
-    /// The program's arguments
-    #[arg(last = true, requires = "runs")]
-    args: Vec<OsString>,
-}
-
 #[derive(Clone, Copy, ValueEnum)]
 enum Format {
     Human,
@@ -212,12 +156,6 @@ fn parse_seconds(text: &str) -> Result<Duration> {
         "it must be above 0, and at most 1e9"
     );
     Ok(Duration::from_secs_f64(seconds))
-}
-
-fn parse_bound(text: &str) -> Result<f64> {
-    let bound: f64 = text.parse()?;
-    ensure!(bound >= 0.0 && bound.is_finite(), "it must be 0 or more");
-    Ok(bound)
 }
 
 /// Builds, with the default options, what `paths` in the project at `root` have become in `out`.
@@ -370,35 +308,6 @@ impl Args {
             reference: self.running.reference(),
             comparison: self.running.comparison(),
         })
-    }
-}
-
-impl RunArgs {
-    fn invocation(&self) -> Option<Invocation> {
-        let is_asked = self.run || [&self.command, &self.expect, &self.against] != [&None; 3];
-        is_asked.then(|| Invocation {
-            program: self.program.clone(),
-            args: self.args.clone(),
-            command: self.command.clone(),
-            timeout: self.timeout,
-        })
-    }
-
-    fn reference(&self) -> Option<Reference> {
-        let recorded = self.expect.clone().map(Reference::Recorded);
-        let named = recorded.or(self.against.clone().map(Reference::Original));
-        named.or((!self.no_compare).then_some(Reference::WhereAtHand))
-    }
-
-    fn comparison(&self) -> Comparison {
-        Comparison {
-            tolerance: (!self.exact).then_some(Tolerance {
-                relative: self.tolerance,
-                absolute: self.abs_tolerance,
-            }),
-            ignore: self.ignore.clone(),
-            varying: None,
-        }
     }
 }
 

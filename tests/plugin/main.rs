@@ -204,6 +204,13 @@ fn each_device_gets_its_own_code_and_memory() {
 }
 
 #[test]
+fn a_gpu_that_gets_no_work_is_left_alone() {
+    for played in Scene::expect("last-of-all", &[("STAND_IN_GPUS", "3")], "111", &[]) {
+        assert_eq!(played.count("PrimaryCtxRetain"), 1);
+    }
+}
+
+#[test]
 fn each_failure_is_named_once_and_crashes_nothing() {
     let fault = "a kernel has failed: the stand-in's text (error 700)";
     let no_code = "this program has no code for the Stand-in 0; build it with CUPORT_";

@@ -208,6 +208,16 @@ void peers() {
   sycl::queue(queues[0]).wait();
 }
 
+void last_of_all() {
+  std::vector<sycl::queue> queues;
+  for (const sycl::device& gpu : sycl::device(sycl::gpu_selector_v).get_platform().get_devices())
+    queues.push_back(in_order(gpu));
+  store(queues.back(), nullptr, 1);
+  sycl::free(sycl::malloc_host(4, queues.back()), queues.back());
+  for (sycl::queue& queue : queues)
+    printf("%d", (queue.wait(), queue.ext_oneapi_empty()));
+}
+
 void one_launch() {
   sycl::queue queue = in_order();
   auto* cell = sycl::malloc_device<int>(1, queue);
@@ -234,6 +244,7 @@ int main(int, char** arguments) {
       {"graph", graph},
       {"native", native},
       {"peers", peers},
+      {"last-of-all", last_of_all},
       {"one-launch", one_launch},
       {"count",
        [] { printf("%zu", sycl::device::get_devices(sycl::info::device_type::gpu).size()); }},

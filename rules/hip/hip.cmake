@@ -36,6 +36,7 @@ cmake_policy(VERSION 3.21)
 
 get_filename_component(cuport_root "${CMAKE_CURRENT_LIST_DIR}" DIRECTORY)
 set(CUPORT_ROOT "${cuport_root}" CACHE INTERNAL "")
+set(CUPORT_INCLUDE "${cuport_root}" CACHE INTERNAL "")
 set(HIP_FOUND TRUE CACHE INTERNAL "")
 # The CUDA version whose behaviour the support headers follow.
 set(CUPORT_RUNTIME_VERSION 13.0 CACHE INTERNAL "")
@@ -118,7 +119,7 @@ function(cuport_finish)
 
     # C and C++ files include the runtime's headers too.
     target_compile_options(${target} BEFORE PRIVATE "$<$<COMPILE_LANGUAGE:HIP>:${compile}>"
-      -D__HIP_PLATFORM_AMD__ "-idirafter${CUPORT_PREFIX}/include" "-idirafter${CUPORT_ROOT}")
+      -D__HIP_PLATFORM_AMD__ "-idirafter${CUPORT_PREFIX}/include" "-idirafter${CUPORT_INCLUDE}")
     set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES ${link_libraries})
     set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES ${link_libraries})
     foreach(language CXX HIP)

@@ -44,6 +44,7 @@ cuport_setting(CUPORT_FLAGS "More flags for the SYCL compiler")
 
 get_filename_component(cuport_root "${CMAKE_CURRENT_LIST_DIR}" DIRECTORY)
 set(CUPORT_ROOT "${cuport_root}" CACHE INTERNAL "")
+set(CUPORT_INCLUDE "${cuport_root}" CACHE INTERNAL "")
 set(SYCL_FOUND TRUE CACHE INTERNAL "")
 # The CUDA version whose behaviour the support headers follow.
 set(CUPORT_RUNTIME_VERSION 13.0 CACHE INTERNAL "")
@@ -209,7 +210,7 @@ function(cuport_finish)
     target_compile_options(${target} BEFORE PRIVATE "$<$<COMPILE_LANGUAGE:${takes_own}>:SHELL:${own}>")
     cuport_compile_sources(${target} "${compiler}")
     # Last in the search, so that a program called `random` does not hide <random>.
-    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:C,CXX>:-idirafter${CUPORT_ROOT}>")
+    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:C,CXX>:-idirafter${CUPORT_INCLUDE}>")
     string(REPLACE "," "$<COMMA>" link "${link}")
     target_link_options(${target} PUBLIC "$<BUILD_INTERFACE:$<$<LINK_LANGUAGE:CXX,@PREFIX@>:${link}>>")
     set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES ${link_libraries})

@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::options::Input;
 use super::{Status, print, progress, summary};
 use crate::output::tree::Tree;
-use crate::output::{colour, findings, patch, stat, terminal};
+use crate::output::{colour, findings, folder, package, patch, stat, terminal};
 use crate::source::git;
 
 /// Print the migration as a patch that `git apply` takes in the root
@@ -22,6 +22,10 @@ pub struct Args {
     /// Print the number of changed lines in each file instead
     #[arg(long)]
     stat: bool,
+
+    /// Leave the support headers out
+    #[arg(long)]
+    no_headers: bool,
 
     /// When to colour the output and mark the changed words
     #[arg(long, value_enum, value_name = "WHEN", default_value_t = clap::ColorChoice::Auto)]
@@ -37,7 +41,13 @@ Examples:
 pub fn run(args: Args) -> Result<Status> {
     let analysis = args.input.analyse()?;
     let project = analysis.project();
-    let migration = progress::migrate(&analysis);
+    let mut migration = progress::migrate(&analysis);
+    if let Some(folder) = args.input.config()?.package {
+        let folder = folder::locate(&folder)?;
+        package::depend_on(&mut migration, analysis.rules(), &folder, &project.root)?;
+    } else if args.no_headers {
+        package::leave_out_headers(&mut migration, analysis.rules());
+    }
     let findings = findings::collect(project, &migration);
     let tree = Tree::new(project, &migration)?;
 

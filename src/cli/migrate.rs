@@ -8,9 +8,10 @@ use path_clean::PathClean;
 
 use super::options::{self, Input};
 use super::{Status, beside, print, progress, summary};
+use crate::output::by_hand::HandWritten;
 use crate::output::folder::Consent;
 use crate::output::tree::Tree;
-use crate::output::{findings, folder, terminal};
+use crate::output::{findings, folder, package, terminal};
 use crate::source::git::{self, Risk};
 use crate::source::walk;
 
@@ -54,6 +55,10 @@ pub struct Args {
     #[cfg_attr(unix, arg(long))]
     #[cfg_attr(not(unix), arg(skip))]
     verify: bool,
+
+    /// Write the support headers to DIR as a CMake package that projects share, and not to the project
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    package: Option<PathBuf>,
 
     #[command(flatten)]
     input: Input,
@@ -99,9 +104,21 @@ pub fn run(args: Args) -> Result<Status> {
             .collect::<Result<_>>()?,
     };
 
+    let shared = args.package.clone().or(args.input.config()?.package);
+    let shared = shared.or_else(|| package::of(&out));
+    let shared = shared.as_deref().map(folder::locate).transpose()?;
+    request
+        .skip
+        .extend(shared.iter().map(|folder| folder.join("include/cuport")));
+
     let analysis = options::analyse(&request, rules)?;
     let project = analysis.project();
-    let migration = progress::migrate(&analysis);
+    let mut migration = progress::migrate(&analysis);
+    let by_hand = HandWritten::find(&out, analysis.rules())?;
+    by_hand.supply(&mut migration, analysis.rules());
+    if let Some(folder) = &shared {
+        package::depend_on(&mut migration, analysis.rules(), folder, &out)?;
+    }
     let mut findings = findings::collect(project, &migration);
     let mut tree = Tree::new(project, &migration)?;
     let switches = copy.map(|_| beside::prepare(&mut tree, &out)).transpose()?;
@@ -116,6 +133,9 @@ pub fn run(args: Args) -> Result<Status> {
             hidden.join("\n  ")
         );
     }
+    if let Some(folder) = &shared {
+        package::write(folder, analysis.rules())?;
+    }
     let written = progress::spin("Writing", || {
         folder::write(&out, &tree, &findings, &consent)
     })?;
@@ -127,6 +147,12 @@ pub fn run(args: Args) -> Result<Status> {
     });
 
     print(anstream::stderr(), |out| terminal::human(out, &findings))?;
+    for (path, header) in by_hand.add_includes(analysis.rules())? {
+        let path = terminal::printable(&findings::shown(path));
+        anstream::eprintln!(
+            "Added `#include <{header}>` to {path}, for names that have moved there."
+        );
+    }
     summary::warn_of_hidden(hidden);
     if let Some(switches) = &switches {
         beside::add_switches(switches, &tree)?;

@@ -37,7 +37,7 @@ impl RuleOptions {
     pub fn load(&self, config: &Config) -> Result<Rules> {
         let mut rules = Rules::builtin(self.to.or(config.to).unwrap_or_default());
         for path in config.rules.iter().chain(&self.rules) {
-            rules.add(RuleFile::read(path)?);
+            rules.add_own(RuleFile::read(path)?);
         }
         Ok(rules)
     }
@@ -93,10 +93,14 @@ fn include_dir(path: PathBuf) -> Result<PathBuf, String> {
 }
 
 impl ProjectOptions {
+    fn config(&self, paths: &[PathBuf]) -> Result<Config> {
+        let start = self.root.as_deref().or(paths.first().map(PathBuf::as_path));
+        Config::find(start.unwrap_or(Path::new(".")))
+    }
+
     /// What to load for `paths`, and the rules to migrate it with.
     pub fn resolve(&self, files: &FileOptions, paths: &[PathBuf]) -> Result<(Request, Rules)> {
-        let start = self.root.as_deref().or(paths.first().map(PathBuf::as_path));
-        let config = Config::find(start.unwrap_or(Path::new(".")))?;
+        let config = self.config(paths)?;
         if let Some(jobs) = self.jobs.or(config.jobs) {
             // A server resolves its options more than once; the first pool then stays.
             let _ = rayon::ThreadPoolBuilder::new()
@@ -141,6 +145,10 @@ pub struct Input {
 impl Input {
     pub fn resolve(&self) -> Result<(Request, Rules)> {
         self.options.resolve(&self.files, &self.paths)
+    }
+
+    pub fn config(&self) -> Result<Config> {
+        self.options.config(&self.paths)
     }
 
     /// Reads, parses and indexes the project.

@@ -14,6 +14,7 @@ use crate::migration::{FileMigration, Migration};
 use crate::output::causes;
 use crate::output::findings::{Finding, count, shown, with_ignored};
 use crate::output::folder::{Note, Outcome, Written};
+use crate::output::package;
 use crate::output::terminal::{self, counted, printable, quoted};
 use crate::output::tree::{Entry, Tree};
 use crate::rules::Rules;
@@ -220,7 +221,9 @@ fn build_command(tree: &Tree, rules: &Rules) -> Option<String> {
     let mains = texts
         .iter()
         .filter(|text| text.contains_str(" main(") || text.contains_str(" main ("));
-    (mains.count() == 1).then(|| build::build_command(rules, &paths, &tree.migration.libraries))
+    let command = build::build_command(rules, &paths, &tree.migration.libraries);
+    let shared = package::way(tree.migration).map(|way| quoted(&format!("{way}/include")));
+    (mains.count() == 1).then(|| command + &shared.map_or(String::new(), |it| format!(" -I {it}")))
 }
 
 pub fn resumed(out: &Path, written: &Written) -> Status {

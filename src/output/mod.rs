@@ -1,6 +1,7 @@
 //! Shows or writes a migration. Nothing here decides what a file becomes.
 
 pub mod baseline;
+pub mod by_hand;
 pub mod causes;
 pub mod colour;
 pub mod findings;
@@ -14,6 +15,7 @@ pub mod json;
 mod line_hash;
 pub mod markdown;
 mod on_disk;
+pub mod package;
 pub mod patch;
 pub mod sarif;
 mod sealed;

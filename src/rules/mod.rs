@@ -1,5 +1,6 @@
 //! Loads rule files and looks names up in them.
 
+mod declared;
 mod describe;
 mod language;
 mod schema;
@@ -12,6 +13,7 @@ use std::ops::Bound;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use declared::Declared;
 pub use describe::Description;
 pub use schema::{Form, Header, Library, Macro, Namespace, Report, Rule, RuleFile, Trait};
 

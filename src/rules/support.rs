@@ -31,6 +31,12 @@ impl Rules {
         Embedded::get(&format!("{}/include/{name}", self.target.name())).map(|file| file.data)
     }
 
+    /// The names of all the target's support headers.
+    pub fn support_names(&self) -> impl Iterator<Item = String> + use<> {
+        let folder = format!("{}/include/", self.target.name());
+        Embedded::iter().filter_map(move |path| Some(path.strip_prefix(&folder)?.to_owned()))
+    }
+
     /// Whether a project's file is a support header that an earlier migration put there.
     pub fn is_support_file(&self, path: &Path) -> bool {
         path.starts_with("cuport") && self.support_file(&slashed(path).to_str_lossy()).is_some()

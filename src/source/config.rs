@@ -38,6 +38,8 @@ pub struct Config {
     pub include: Vec<String>,
     /// Leave `.cu` and `.cuh` files their names.
     pub keep_names: bool,
+    /// A folder to hold the support headers as a CMake package, in place of a copy in the project.
+    pub package: Option<PathBuf>,
     /// The number of threads.
     pub jobs: Option<NonZeroUsize>,
     /// The SYCL compiler that `cuport verify` uses: a path, or the name of a program on PATH.
@@ -80,6 +82,9 @@ impl Config {
             place(&["root"], root, |root| {
                 root.is_dir().then_some(()).ok_or("is not a folder")
             })?;
+        }
+        if let Some(package) = &mut config.package {
+            place(&["package"], package, check_include_dir)?;
         }
         for (at, path) in config.include_dirs.iter_mut().enumerate() {
             place(&["include-dirs", &at.to_string()], path, check_include_dir)?;

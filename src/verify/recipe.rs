@@ -11,6 +11,7 @@ use super::inputs::inside;
 use super::project::{Project, System, build_script};
 use super::{Options, Target, Toolchain, target};
 use crate::build::compiler_flags;
+use crate::output::package;
 use crate::rules::Library;
 use crate::source::{Kind, Target as Language};
 
@@ -155,6 +156,8 @@ impl Cook<'_> {
             .env("LC_ALL", "C")
             .env_remove("MAKEFLAGS")
             .env_remove("MAKELEVEL");
+        // From the copy, the project's own way to its package leads nowhere.
+        command.envs(package::of(&self.project.inputs.root).map(|it| ("CUPORT_PACKAGE", it)));
         command
     }
 
@@ -204,10 +207,11 @@ impl Cook<'_> {
     }
 
     fn search_flags(&self) -> Vec<String> {
+        let shared = package::of(&self.project.inputs.root).map(|it| it.join("include"));
         let mut includes: Vec<_> = self.options.include_dirs.iter().collect();
         let mut defines: Vec<_> = self.options.defines.iter().collect();
         if self.project.system == System::Sources {
-            includes.extend(&self.options.settings.include_dirs);
+            includes.extend(self.options.settings.include_dirs.iter().chain(&shared));
             defines.splice(..0, &self.options.settings.defines);
         }
         let include = |dir: &PathBuf| {

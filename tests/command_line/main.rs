@@ -26,4 +26,5 @@ mod renames;
 #[path = "../sandbox/mod.rs"]
 mod sandbox;
 mod stored;
+mod support_headers;
 mod whole_tree;

@@ -184,3 +184,24 @@ fn data_is_kept_for_merging_only_once_it_is_edited() {
     sandbox.edit("in/table.txt", "row 99.", "theirs");
     sandbox.migrate().exits(0).says("Merged your edits");
 }
+
+#[test]
+fn hand_written_code_of_the_release_gets_the_headers_that_its_names_moved_to() {
+    let sandbox = released();
+    let code = "#include <cuport/memory.hpp>\r\nvoid f(int* p) { cuport::memset(p, 0, 4); }\r\n";
+    sandbox.write("out/mine.cpp", code);
+    sandbox
+        .migrate()
+        .says("Added `#include <cuport/transfer.hpp>`");
+    let expected = format!("#include <cuport/transfer.hpp>\r\n{code}");
+    assert_eq!(sandbox.text("out/mine.cpp"), expected);
+    assert!(sandbox.exists("out/cuport/transfer.hpp"));
+
+    sandbox.write("out/mine.cpp", code);
+    sandbox.migrate();
+    assert_eq!(
+        sandbox.text("out/mine.cpp"),
+        code,
+        "only the upgrade edits it"
+    );
+}

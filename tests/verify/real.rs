@@ -188,3 +188,28 @@ fn a_migrated_fixture_matches_on_both_cpu_runtimes() {
     let device = outcome.json()[0]["targets"][1]["run"]["device"].to_string();
     assert!(device.contains("Portable Computing Language"));
 }
+
+#[test]
+fn projects_build_against_a_shared_package() {
+    let source = "int main() { return __CUDACC_VER_MAJOR__ - 13; }\n";
+    let cmake =
+        "cmake_minimum_required(VERSION 3.20)\nproject(p CXX CUDA)\nadd_executable(app a.cu)\n";
+    let scene = Scene::new(&[
+        ("plain/a.cu", source),
+        ("make/a.cu", source),
+        ("make/Makefile", "app: a.cu\n\tnvcc a.cu -o app\n"),
+        ("cmake/a.cu", source),
+        ("cmake/CMakeLists.txt", cmake),
+    ]);
+    for name in ["plain", "make", "cmake"] {
+        let migrate = format!("migrate {name} -o out/{name} --package shared");
+        assert_eq!(scene.cuport(&migrate).code, 0);
+        assert!(
+            !scene
+                .path(&format!("out/{name}/cuport/version.hpp"))
+                .exists()
+        );
+        let outcome = scene.verify_really(&format!("out/{name} --target cpu"));
+        assert_eq!(outcome.code, 0, "{}", outcome.stdout);
+    }
+}

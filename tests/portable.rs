@@ -85,6 +85,56 @@ fn only_back_end_headers_use_extensions() {
 }
 
 #[test]
+fn the_manual_lists_just_what_the_library_asks_of_a_back_end() {
+    let words = |text: &str, regex: &str| -> BTreeSet<String> {
+        let regex = pattern(regex);
+        regex
+            .captures_iter(text)
+            .map(|it| it[1].to_owned())
+            .collect()
+    };
+    let library = repository("rules/sycl/include/cuport");
+    let text_of = |is_wanted: &dyn Fn(&Path) -> bool| -> String {
+        let paths = sources(&library)
+            .map(|(path, _)| path)
+            .filter(|it| is_wanted(it));
+        paths
+            .map(|path| fs::read_to_string(path).unwrap())
+            .collect()
+    };
+    let (back_end, compiler) = (library.join("backend"), library.join("backend/dpcpp"));
+    let portable = text_of(&|path| !path.starts_with(&back_end));
+    let shared = text_of(&|path| path.starts_with(&back_end) && !path.starts_with(&compiler));
+    assert!(
+        !portable
+            .replace("#define CUPORT_BACKEND(header) <cuport/backend/dpcpp", "")
+            .contains("dpcpp")
+    );
+
+    let manual = fs::read_to_string(repository("docs/backends.md")).unwrap();
+    let table = manual
+        .split("\n## ")
+        .find(|it| it.starts_with("What a back end"));
+    let listed = words(table.unwrap(), r"`([a-z_]+)`");
+    let (used, elsewhere) = (
+        words(&portable, r"backend::(\w+)"),
+        words(&shared, r"(\w+)"),
+    );
+    let unlisted: Vec<_> = used
+        .difference(&listed)
+        .filter(|it| !elsewhere.contains(*it))
+        .collect();
+    let unused: Vec<_> = listed
+        .difference(&used)
+        .filter(|it| *it != "printf" && *it != "assert")
+        .collect();
+    assert_eq!((unlisted, unused), (vec![], vec![]));
+    for header in words(&portable, r"#include CUPORT_BACKEND\((.+)\)") {
+        assert!(table.unwrap().contains(&format!("`{header}`")), "{header}");
+    }
+}
+
+#[test]
 fn no_rule_writes_an_extension() {
     for (name, entry) in &Rules::builtin(Target::Sycl).names {
         let forms = entry.rule.forms.iter().map(|form| &form.to);

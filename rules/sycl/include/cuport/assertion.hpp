@@ -11,7 +11,7 @@
 
 // `assert` in a function that returns void. It also returns, since on CPUs and Intel GPUs no call
 // can end a work-item. The inner `assert` is what heeds NDEBUG.
-#ifdef __SYCL_DEVICE_ONLY__
+#ifdef CUPORT_DEVICE_PASS
 #define CUPORT_ASSERT(...)                                                                         \
   do {                                                                                             \
     bool cuport_holds = true;                                                                      \

@@ -11,7 +11,7 @@ inline long long nanoseconds() { return backend::nanoseconds(); }
 
 // Processor time on the host, as from clock(), and cycles on the device.
 inline clock_t ticks() {
-#ifdef __SYCL_DEVICE_ONLY__
+#ifdef CUPORT_DEVICE_PASS
   return cycles();
 #else
   return ::clock();

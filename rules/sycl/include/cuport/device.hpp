@@ -1,7 +1,7 @@
 // Choosing a device, its settings, and access between devices.
 #pragma once
 
-#include <cuport/runtime/pointers.hpp>
+#include <cuport/runtime/allocations.hpp>
 #include <cuport/stream.hpp>
 #include CUPORT_BACKEND(device_info.hpp)
 
@@ -47,9 +47,8 @@ inline status get_memory_info(size_t* free_bytes, size_t* total_bytes) {
   return detail::attempt([&] {
     detail::device_state& state = detail::current_device();
     state.check();
-    size_t total = state.device.get_info<sycl::info::device::global_mem_size>(), left = total;
-    for (std::lock_guard lock(state.mutex); auto [pointer, bytes] : state.allocations)
-      left -= std::min(left, bytes);
+    size_t total = state.device.get_info<sycl::info::device::global_mem_size>();
+    size_t left = total - std::min(total, detail::allocations().bytes_on(state));
     if (free_bytes)
       *free_bytes = backend::free_memory(state.device, left);
     if (total_bytes)
@@ -96,9 +95,6 @@ inline void reset(device_state& device) {
   device.wait().fault = status::success;
   detail::notify(&observer::reset, device);
   std::lock_guard lock(device.mutex);
-  for (auto [pointer, bytes] : std::exchange(device.allocations, {}))
-    if (sycl::get_pointer_type(pointer, device.context) != alloc::unknown) // not freed by hand
-      sycl::free(pointer, device.context);
   for (int peer : std::exchange(settings_of(device), {}).peers)
     backend::set_peer_access(device.device, detail::device_at(peer).device, false);
 }

@@ -17,6 +17,9 @@ struct [[maybe_unused]] work_item {
   unsigned get_local_range(int axis) const {
     return shape[axis] ? shape[axis] : backend::nd_item().get_local_range(axis);
   }
+  unsigned get_global_id(int axis) const {
+    return get_group(axis) * get_local_range(axis) + get_local_id(axis);
+  }
   static unsigned get_local_linear_id() { return backend::nd_item().get_local_linear_id(); }
   static unsigned get_local_linear_range() { return get_group().get_local_linear_range(); }
   static sycl::group<3> get_group() { return backend::nd_item().get_group(); }

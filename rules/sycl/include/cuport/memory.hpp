@@ -3,6 +3,7 @@
 
 #include <cuport/queue.hpp>
 
+CUPORT_UNOPTIMISED_BEGIN
 namespace cuport {
 
 // Copies tell the direction from their pointers, and take this only for the caller's sake.
@@ -17,8 +18,7 @@ inline void* allocate(size_t bytes, alloc kind, device_state& device = current_d
   device.check();
   void* memory = sycl::aligned_alloc(256, bytes, device.device, device.context, kind);
   detail::require(memory || bytes == 0, status::memory_allocation);
-  if (std::lock_guard lock(device.mutex); memory)
-    device.allocations[memory] = kind == alloc::host ? 0 : bytes;
+  detail::notify(&observer::allocated, device, memory, bytes, kind);
   return memory;
 }
 
@@ -33,9 +33,7 @@ inline void release(void* pointer, bool is_of_right_kind) {
   for (device_state* device : devices()) // Work in flight may use the memory, on any device.
     device->wait();
   detail::notify(&observer::before_free, pointer);
-  for (device_state* device : devices())
-    if (std::lock_guard lock(device->mutex); device->allocations.erase(pointer))
-      break;
+  detail::notify(&observer::freed, pointer);
   sycl::free(pointer, current_device().context);
   current_device().check();
 }
@@ -70,3 +68,4 @@ inline status memcpy(void* to, const void* from, size_t bytes, copy_kind kind = 
 using namespace c_names;
 
 } // namespace cuport
+CUPORT_UNOPTIMISED_END

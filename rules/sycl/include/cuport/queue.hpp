@@ -32,7 +32,9 @@ struct observer {
   virtual void before_work(stream_state&) {}
   virtual void wait(device_state&) {}
   virtual void after_wait(device_state&) {}
+  virtual void allocated(device_state&, void*, size_t, sycl::usm::alloc) {}
   virtual void before_free(void*& /*made null to keep the memory*/) {}
+  virtual void freed(void*) {}
   virtual void reset(device_state&) {}
   std::atomic<observer*> next = nullptr;
 };
@@ -49,7 +51,6 @@ struct device_state {
   stream_state default_stream{*this, backend::make_queue(context, device)};
   std::atomic<status> fault = status::success; // A kernel's failure lasts until a reset.
   std::mutex mutex = {};
-  std::unordered_map<void*, size_t> allocations = {};
 
   void check() const { detail::require(fault == status::success, fault); }
   device_state& wait() {
@@ -63,6 +64,7 @@ struct device_state {
 CUPORT_PROCESS_WIDE inline std::atomic<bool> exiting = false;
 status unless_exiting(auto&& action) { return exiting ? status::success : detail::attempt(action); }
 
+CUPORT_UNOPTIMISED_BEGIN
 // The GPUs of one platform if there are any, else the CPU. They are never destroyed.
 CUPORT_PROCESS_WIDE inline std::vector<device_state*>& devices() {
   static auto& all = *[best = backend::best_device()] {
@@ -79,6 +81,7 @@ CUPORT_PROCESS_WIDE inline std::vector<device_state*>& devices() {
   }();
   return all;
 }
+CUPORT_UNOPTIMISED_END
 
 CUPORT_PROCESS_WIDE inline thread_local device_state* selected = nullptr;
 inline device_state& current_device() { return *(selected ? selected : selected = devices()[0]); }

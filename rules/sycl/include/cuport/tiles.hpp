@@ -4,7 +4,7 @@
 #include <cuport/groups.hpp>
 #include <cuport/local.hpp>
 #include <cuport/warp.hpp>
-#include CUPORT_BACKEND(barrier.hpp)
+#include CUPORT_BACKEND(tile_barrier.hpp)
 
 #include <bit>
 

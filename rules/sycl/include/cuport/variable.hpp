@@ -14,7 +14,7 @@ template <class T, class Source>
 concept initialises =
     std::is_convertible_v<Source, T> || (std::is_array_v<T> && sizeof(Source) == sizeof(T));
 
-#ifdef __SYCL_DEVICE_ONLY__
+#ifdef CUPORT_DEVICE_PASS
 template <class T, bool Managed = false, class Slot = void> class CUPORT_DEVICE_GLOBAL variable {
   backend::global_pointer pointer;
 

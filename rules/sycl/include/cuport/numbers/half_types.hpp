@@ -17,7 +17,7 @@ template <class Format, class = cuport_global_lookup> class number {
   uint16_t bits;
 
   template <class T> static constexpr uint16_t nearest(T x) {
-#ifdef __SYCL_DEVICE_ONLY__
+#ifdef CUPORT_DEVICE_PASS
     if constexpr (std::is_same_v<T, float>) {
       if (!std::is_constant_evaluated()) {
         CUPORT_ON_NVIDIA(

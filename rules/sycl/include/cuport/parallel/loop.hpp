@@ -35,7 +35,7 @@ template <class Serial, class Parallel> auto dispatch(serial_policy, Serial seri
 
 template <class Serial, class Parallel>
 auto dispatch(device_policy where, [[maybe_unused]] Serial serially, Parallel in_parallel) {
-#ifdef __SYCL_DEVICE_ONLY__
+#ifdef CUPORT_DEVICE_PASS
   // The compiler's device pass must still see the kernels that the host submits.
   [[maybe_unused]] auto never = [&] { in_parallel(where.queue()); };
   return serially();

@@ -18,7 +18,7 @@ public:
   constexpr device_ptr<T> operator&() const { return device_ptr<T>(address); }
 
   operator value_type() const {
-#ifdef __SYCL_DEVICE_ONLY__
+#ifdef CUPORT_DEVICE_PASS
     return *address;
 #else
     return cuport::detail::fetch<value_type>(cuport::queue(), address);
@@ -26,7 +26,7 @@ public:
   }
 
   const device_reference& operator=(const value_type& value) const {
-#ifdef __SYCL_DEVICE_ONLY__
+#ifdef CUPORT_DEVICE_PASS
     *address = value;
 #else
     cuport::detail::send(cuport::queue(), address, value);

@@ -38,7 +38,7 @@ template <class T> auto as_bytes(T* values) {
 }
 
 template <class In, class Less> void sort_serially(In first, index n, Less less) {
-#ifdef __SYCL_DEVICE_ONLY__
+#ifdef CUPORT_DEVICE_PASS
   // A kernel cannot allocate.
   for (index i = 1; i < n; ++i) {
     value_t<In> moving = detail::at(first, i);

@@ -50,7 +50,8 @@ inline memory_type type_of(const void* pointer, const device_state& device = cur
 
 // Frees what `allocate` gave, unless a reset has. No work may be using it.
 inline void deallocate(void* pointer, device_state& device) {
-  if (std::lock_guard lock(device.mutex); device.allocations.erase(pointer))
+  detail::notify(&observer::freed, pointer);
+  if (sycl::get_pointer_type(pointer, device.context) != alloc::unknown)
     sycl::free(pointer, device.context);
 }
 

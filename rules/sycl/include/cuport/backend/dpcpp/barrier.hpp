@@ -15,17 +15,6 @@ inline int barrier_count(bool condition) {
 #endif
 }
 
-// Waits for part `index` of `count`, each of `threads`. Without barriers for parts of a work-group,
-// it waits for the whole.
-inline void partial_barrier([[maybe_unused]] unsigned index, [[maybe_unused]] unsigned count,
-                            [[maybe_unused]] unsigned threads) {
-#ifdef __NVPTX__
-  if (count < 16)
-    return __nvvm_barrier_sync_cnt(index + 1, threads);
-#endif
-  sycl::group_barrier(nd_item().get_group());
-}
-
 // A CPU runs a work-group's sub-groups in turn, so one that spins would keep the others out.
 #ifdef __SPIR__
 inline constexpr bool can_spin_in_group = false;

@@ -16,6 +16,13 @@
 
 #include <sycl/ext/oneapi/work_group_static.hpp>
 
+#ifdef __SYCL_DEVICE_ONLY__
+#define CUPORT_DEVICE_PASS
+#endif
+// Around host code whose time goes to the driver, and which every source would optimise anew.
+#define CUPORT_UNOPTIMISED_BEGIN _Pragma("clang optimize off")
+#define CUPORT_UNOPTIMISED_END _Pragma("clang optimize on")
+// Keeps one copy of the state in a process, also with -fvisibility=hidden.
 #define CUPORT_PROCESS_WIDE [[gnu::visibility("default")]]
 
 namespace cuport::backend {
@@ -42,6 +49,7 @@ template <class Bytes> void* local_bytes() {
   return sycl::ext::oneapi::group_local_memory_for_overwrite<Bytes>(nd_item().get_group()).get();
 }
 
+CUPORT_UNOPTIMISED_BEGIN
 // DPC++ ranks a device 1000 higher if the program has code for it. A library may rank otherwise.
 extern "C" [[gnu::weak]] int cuport_rank(const sycl::device&);
 inline sycl::device best_device() {
@@ -61,5 +69,6 @@ sycl::queue make_queue(const sycl::context& context, const sycl::device& device,
     return sycl::queue(context, device, rethrow, {in_order(), more...});
   return sycl::queue(context, device, rethrow, {in_order(), enable_profiling(), more...});
 }
+CUPORT_UNOPTIMISED_END
 
 } // namespace cuport::backend

@@ -24,6 +24,9 @@ pub fn rewrite(cx: &mut Context) {
         if !is_builtin(cx, at) {
             return;
         }
+        if rewrite_global(cx, at) {
+            return;
+        }
         let first = at - usize::from(syntax.is(at - 1, "::"));
         let is_parameter = syntax
             .define_of(at)
@@ -40,6 +43,70 @@ pub fn rewrite(cx: &mut Context) {
             }
         }
     });
+}
+
+/// The usual sums and products of these, by their names and operators, and the query for each.
+const GLOBAL: [(&[&str], &str); 6] = [
+    (
+        &["blockIdx", "*", "blockDim", "+", "threadIdx"],
+        "get_global_id",
+    ),
+    (
+        &["blockDim", "*", "blockIdx", "+", "threadIdx"],
+        "get_global_id",
+    ),
+    (
+        &["threadIdx", "+", "blockIdx", "*", "blockDim"],
+        "get_global_id",
+    ),
+    (
+        &["threadIdx", "+", "blockDim", "*", "blockIdx"],
+        "get_global_id",
+    ),
+    (&["gridDim", "*", "blockDim"], "get_global_range"),
+    (&["blockDim", "*", "gridDim"], "get_global_range"),
+];
+
+/// Writes one query for such an expression at a token, if it is one operand where it stands.
+fn rewrite_global(cx: &mut Context, at: usize) -> bool {
+    let syntax = cx.syntax;
+    let member = syntax.word(at + 2);
+    let Some(dimension) = ["z", "y", "x"].iter().position(|it| *it == member) else {
+        return false;
+    };
+    let is_name = |token: usize, name: &str| {
+        [name, ".", member]
+            .iter()
+            .zip(token..)
+            .all(|(word, it)| syntax.is(it, word))
+            && is_builtin(cx, token)
+    };
+    let end_of = |pattern: &[&str]| {
+        pattern.iter().try_fold(at, |token, &word| match word {
+            "*" | "+" => syntax.is(token, word).then_some(token + 1),
+            _ => is_name(token, word).then_some(token + 3),
+        })
+    };
+    let Some((end, query)) = GLOBAL
+        .iter()
+        .find_map(|(it, query)| Some((end_of(it)?, query)))
+    else {
+        return false;
+    };
+    let fits = syntax.define_of(at).is_none()
+        && matches!(syntax.word(at - 1), "=" | "+=" | "(" | "[" | "," | "return")
+        && matches!(
+            syntax.word(end),
+            ";" | ")" | "]" | "," | "+" | "-" | "<" | ">="
+        )
+        && syntax.same_line(at - 1, end)
+        && !syntax.text[syntax.span(at..end)].contains("/*")
+        && (at..end).all(|it| cx.is_open(it));
+    if fits {
+        let item = cx.item(at);
+        cx.replace(at..end, &format!("{item}.{query}({dimension})"));
+    }
+    fits
 }
 
 /// Whether the name at a token is CUDA's, and not a variable that the program calls so.

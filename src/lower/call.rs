@@ -99,7 +99,24 @@ fn fits(cx: &Context, call: &Call, form: &Form) -> bool {
         && form.to.contains("$T") == call.template.is_some()
         && (!form.unchecked
             || (cx.syntax.is_statement(call.tokens.clone()) && !cx.view.reads_last_error()))
+        && !(has_bare_comma(&form.to) && may_be_in_macro(cx, call.tokens.start))
         && super::typed::fits(cx, call.tokens.start, form)
+}
+
+/// Whether a text has a comma that no parentheses hold, at which a macro would cut it in two.
+fn has_bare_comma(text: &str) -> bool {
+    let before = |at: usize, bracket: char| text[..at].matches(bracket).count();
+    (text.match_indices(',')).any(|(at, _)| before(at, '(') == before(at, ')'))
+}
+
+/// Whether a token is in a macro's body, or directly among what may be a macro's arguments.
+fn may_be_in_macro(cx: &Context, token: usize) -> bool {
+    let syntax = cx.syntax;
+    let mut around = std::iter::successors(syntax.enclosing(token), |&it| syntax.enclosing(it));
+    syntax.define_of(token).is_some()
+        || around
+            .find(|&it| syntax.is(it, "("))
+            .is_some_and(|it| syntax.is_name(it - 1))
 }
 
 fn fill<'f>(cx: &Context, call: &Call, template: &'f str) -> Option<Vec<Piece<'f>>> {

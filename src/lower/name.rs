@@ -104,7 +104,10 @@ fn name<'a>(cx: &mut Context<'a>, meaning: &Meaning, entry: &'a Entry<Rule>) {
         cx.replace(whole, name);
         return cx.need_all(at, &cx.rules.families[entry.family].include);
     }
-    if call::rewrite(cx, whole.clone(), rule, headers) {
+    let is_cudas = || cx.in_device_function(at) && cx.owner(at, Some(rule)) == Owner::Cuda;
+    if (is_active || (!rule.forms.is_empty() && is_cudas()))
+        && call::rewrite(cx, whole.clone(), rule, headers)
+    {
         return;
     }
     let is_called = syntax.is_called(end - 1) || cx.usage(end - 1).contains(Usage::CALLED);

@@ -15,7 +15,7 @@ fn calls<'a>(cx: &Context<'a>, name: usize) -> Vec<(Ref<ExprId>, &'a Call<'a>)> 
 }
 
 pub fn fits(cx: &Context, name: usize, form: &Form) -> bool {
-    if form.types.is_empty() && !form.device && !form.may_return {
+    if !form.is_optional() {
         return true;
     }
     let (model, calls) = (cx.model, calls(cx, name));

@@ -133,7 +133,9 @@ impl Rules {
 
     /// The rule for a name, unless it only keeps the name as it is.
     pub fn active(&self, name: &str) -> Option<&Entry<Rule>> {
-        let acts = |rule: &Rule| rule.to.is_some() || rule.code.is_some() || !rule.forms.is_empty();
+        let acts = |rule: &Rule| {
+            rule.to.is_some() || rule.code.is_some() || !rule.forms.iter().all(Form::is_optional)
+        };
         self.names.get(name).filter(|entry| acts(&entry.rule))
     }
 

@@ -68,7 +68,7 @@ pub struct Rule {
 pub struct List {
     /// The name, with a `*` for each word. Without it the words are whole names.
     pub name: Option<String>,
-    /// Their rule, whose `to` may have a `*` for the word. Without it they stay as they are.
+    /// Their rule, whose `to` may have a `*` for the word, and whose forms a `::*`. Without it they stay as they are.
     pub rule: Option<Short<Rule>>,
     /// Separated by white space.
     pub words: String,
@@ -79,6 +79,9 @@ impl List {
         self.words.split_whitespace().map(|word| {
             let mut rule = self.rule.clone().map_or_else(Rule::default, |rule| rule.0);
             rule.to = rule.to.map(|to| to.replace('*', word));
+            for form in &mut rule.forms {
+                form.to = form.to.replace("::*", &format!("::{word}"));
+            }
             (self.name.as_deref().unwrap_or("*").replace('*', word), rule)
         })
     }
@@ -144,6 +147,13 @@ pub struct Form {
     pub unchecked: bool,
     /// The headers that this form needs, in place of the rule's.
     pub include: Option<Vec<String>>,
+}
+
+impl Form {
+    /// Whether it only improves on a call that may as well stay as it is.
+    pub fn is_optional(&self) -> bool {
+        !self.types.is_empty() || self.device || self.may_return
+    }
 }
 
 /// What a namespace becomes. A string stands for `{ to = "..." }`.

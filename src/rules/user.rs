@@ -28,7 +28,7 @@ impl RuleFile {
 /// The key of a form that is wrong, and why.
 fn mistake(form: &Form) -> Option<(&'static str, String)> {
     static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"\$(?:([0-9]+)|\{([0-9]+)\}|(T|item|pointer|element|count)\b|[^\s,()]*)")
+        Regex::new(r"\$(?:[*P]?([0-9]+)|\{([0-9]+)\}|(T|item|pointer|element|count)\b|[^\s,()]*)")
             .unwrap()
     });
     let is_argument = |number: &str| number.parse().is_ok_and(|n| (1..=form.args).contains(&n));

@@ -213,3 +213,11 @@ fn projects_build_against_a_shared_package() {
         assert_eq!(outcome.code, 0, "{}", outcome.stdout);
     }
 }
+
+#[test]
+fn hand_written_sycl_shares_a_stream_with_migrated_code() {
+    let scene = Scene::new(&[("cuda/main.cu", include_str!("own_queue.cu"))]);
+    assert_eq!(scene.cuport("migrate cuda -o app").code, 0);
+    let outcome = scene.verify_really("app --target cpu --run");
+    assert_eq!(outcome.code, 0, "{}", outcome.stdout);
+}

@@ -20,6 +20,9 @@ struct [[maybe_unused]] work_item {
   unsigned get_global_id(int axis) const {
     return get_group(axis) * get_local_range(axis) + get_local_id(axis);
   }
+  unsigned get_global_range(int axis) const {
+    return get_group_range(axis) * get_local_range(axis);
+  }
   static unsigned get_local_linear_id() { return backend::nd_item().get_local_linear_id(); }
   static unsigned get_local_linear_range() { return get_group().get_local_linear_range(); }
   static sycl::group<3> get_group() { return backend::nd_item().get_group(); }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cuport/backend/dpcpp/launch.hpp>
+#include <cuport/backend/dpcpp/tile_counters.hpp>
 
 // The least lanes of such sub-groups on SPIR devices. 64 is there for tests.
 #ifndef CUPORT_SUB_GROUP_SIZE
@@ -17,15 +18,16 @@ inline bool runs_spir(const sycl::device& device) {
 
 inline sycl::sub_group sub_group() { return sycl::ext::oneapi::this_work_item::get_sub_group(); }
 
-template <unsigned Threads, unsigned Lanes> struct needs {
+template <unsigned Threads, unsigned Lanes, bool WideTiles = (Lanes > 32)> struct needs {
   static constexpr unsigned lanes = Lanes;
 };
 
-template <class Call, bool Dynamic, unsigned Threads, unsigned Lanes>
-struct entry_point<Call, Dynamic, needs<Threads, Lanes>> : entry_point<Call, Dynamic, Call> {
+template <class Call, bool Dynamic, unsigned Threads, unsigned Lanes, bool WideTiles>
+struct entry_point<Call, Dynamic, needs<Threads, Lanes, WideTiles>>
+    : entry_point<Call, Dynamic, Call> {
   using plain = entry_point<Call, Dynamic, Call>;
   // The form that every device can run. Only CPUs have sub-groups of both 32 and 64.
-  using portable = entry_point<Call, Dynamic, needs<Threads, std::min(Lanes, 32u)>>;
+  using portable = entry_point<Call, Dynamic, needs<Threads, std::min(Lanes, 32u), WideTiles>>;
   static constexpr unsigned max_threads = Threads ? Threads : plain::max_threads;
   static constexpr unsigned lanes = std::max<unsigned>(Lanes, CUPORT_SUB_GROUP_SIZE);
 
@@ -33,6 +35,8 @@ struct entry_point<Call, Dynamic, needs<Threads, Lanes>> : entry_point<Call, Dyn
   unsigned last_item = 0; // of a flattened block, on a device that runs its work-items in turn
 
   void operator()([[maybe_unused]] sycl::nd_item<3> item) const {
+    if constexpr (WideTiles && Lanes == 32)
+      clear_tile_counters();
     plain::run(Lanes ? shape : block_shape());
 #ifdef __SPIR__
     if (Lanes && last_item && item.get_local_id(2) == last_item)

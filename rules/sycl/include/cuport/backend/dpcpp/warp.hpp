@@ -5,13 +5,6 @@
 
 namespace cuport::backend {
 
-// A launch that does not say so gets warps all the same.
-template <class Call, bool Dynamic>
-struct entry_point<Call, Dynamic, void> : entry_point<Call, Dynamic, needs<0, 32>> {};
-template <class Call, bool Dynamic, unsigned Threads>
-struct entry_point<Call, Dynamic, needs<Threads, 0>>
-    : entry_point<Call, Dynamic, needs<Threads, 32>> {};
-
 enum class shuffle_mode { index, up, down, butterfly };
 
 #ifdef __NVPTX__

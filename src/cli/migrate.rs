@@ -116,6 +116,7 @@ pub fn run(args: Args) -> Result<Status> {
     let mut migration = progress::migrate(&analysis);
     let by_hand = HandWritten::find(&out, analysis.rules())?;
     by_hand.supply(&mut migration, analysis.rules());
+    let with_old_launches = by_hand.with_old_launches(&migration);
     if let Some(folder) = &shared {
         package::depend_on(&mut migration, analysis.rules(), folder, &out)?;
     }
@@ -152,6 +153,13 @@ pub fn run(args: Args) -> Result<Status> {
         anstream::eprintln!(
             "Added `#include <{header}>` to {path}, for names that have moved there."
         );
+    }
+    for path in with_old_launches {
+        summary::warn(&format!(
+            "{} has a launch that you wrote. If its kernel uses warps, it must now say so: \
+             `cuport::launch<k, cuport::warps>`, from <cuport/launch_needs.hpp>",
+            terminal::printable(&findings::shown(path))
+        ));
     }
     summary::warn_of_hidden(hidden);
     if let Some(switches) = &switches {

@@ -32,6 +32,8 @@ struct Source {
     included: BTreeSet<String>,
     /// In release 0.1.0 some headers brought more names. These now declare the ones that it uses.
     implied: BTreeSet<String>,
+    /// It has a launch of its own from that release, in which a launch did not ask for warps.
+    has_old_launch: bool,
 }
 
 impl HandWritten {
@@ -61,7 +63,10 @@ impl HandWritten {
             let written: BTreeSet<&[u8]> = base.lines().collect();
             let own: Vec<&[u8]> = text.lines().filter(|it| !written.contains(it)).collect();
             let headers = |line| declared.iter().flat_map(move |it| it.headers(line));
+            let is_old_launch =
+                |line: &&[u8]| line.contains_str("cuport::launch<") && !line.contains_str("warps");
             Some(Source {
+                has_old_launch: declared.is_some() && own.iter().any(is_old_launch),
                 path: path.to_owned(),
                 included: own.iter().flat_map(|line| included(line)).collect(),
                 implied: own.iter().copied().flat_map(headers).cloned().collect(),
@@ -93,6 +98,14 @@ impl HandWritten {
                     text,
                 })
             }));
+    }
+
+    /// The sources whose own launches may have to ask for warps now, if the project has any.
+    pub fn with_old_launches(&self, migration: &Migration) -> Vec<&Path> {
+        let has_warps = (migration.added.iter()).any(|it| it.path.ends_with("dpcpp/warp.hpp"));
+        let sources = self.sources.iter();
+        let doubtful = sources.filter(|it| has_warps && it.has_old_launch);
+        doubtful.map(|it| &*it.path).collect()
     }
 
     /// Once the folder is written, gives each source the includes that it now lacks, and lists them.

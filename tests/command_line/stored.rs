@@ -205,3 +205,13 @@ fn hand_written_code_of_the_release_gets_the_headers_that_its_names_moved_to() {
         "only the upgrade edits it"
     );
 }
+
+#[test]
+fn the_upgrade_warns_of_own_launches_that_may_need_warps() {
+    let sandbox = released();
+    sandbox.write("in/w.cu", "__global__ void w() { __syncwarp(); }\n");
+    sandbox.write("out/mine.cpp", "void f() { cuport::launch<w>({1, 32}); }\n");
+    sandbox
+        .migrate()
+        .says("mine.cpp has a launch that you wrote");
+}

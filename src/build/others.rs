@@ -141,6 +141,7 @@ pub fn report_old_names(plan: &Plan, sink: &mut Sink) {
         {
             continue;
         }
+        let has_others = back_ends::names_another(text);
         let mentions = MENTION
             .find_iter(text)
             .filter(|it| is_code(text, it.start()));
@@ -150,15 +151,16 @@ pub fn report_old_names(plan: &Plan, sink: &mut Sink) {
             plan.rename(dir, text, line.start..line.end, &mut renames);
             renames.diagnostics.clear();
             let is_pattern = text[..found.start()].ends_with(['*', '%', '.', '}', ')', ':']);
-            renames.covers(found.start()) && (!is_pattern || back_ends::names_another(text))
+            renames.coverage()(found.start()) && (!is_pattern || has_others)
         };
-        let Some(found) = mentions
-            .filter(|it| !notes.covers(it.start()))
-            .find(is_left)
-        else {
+        let found = {
+            let is_covered = notes.coverage();
+            mentions.filter(|it| !is_covered(it.start())).find(is_left)
+        };
+        let Some(found) = found else {
             continue;
         };
-        let (message, help) = match back_ends::names_another(text) {
+        let (message, help) = match has_others {
             true => (
                 "another back end builds CUDA sources here, which are migrated now",
                 SHARED_HELP,

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use super::FileChange;
 use super::tree::same_length_text;
 use crate::diagnostic::{Code, Diagnostic, Severity};
@@ -13,6 +15,8 @@ use crate::source::bom_length;
 #[derive(Clone, Debug, Default)]
 pub struct Notes {
     edits: Vec<(Range<usize>, String)>,
+    /// The same, to tell quickly whether one is there.
+    seen: FxHashSet<(Range<usize>, String)>,
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -22,7 +26,7 @@ pub type Sink = BTreeMap<usize, Notes>;
 impl Notes {
     pub fn replace(&mut self, range: Range<usize>, text: impl Into<String>) {
         let edit = (range, text.into());
-        if !self.edits.contains(&edit) {
+        if self.seen.insert(edit.clone()) {
             self.edits.push(edit);
         }
     }
@@ -33,7 +37,9 @@ impl Notes {
 
     /// Inserts before whatever else is inserted there.
     pub fn prepend(&mut self, at: usize, text: impl Into<String>) {
-        self.edits.insert(0, (at..at, text.into()));
+        let edit = (at..at, text.into());
+        self.seen.insert(edit.clone());
+        self.edits.insert(0, edit);
     }
 
     pub fn wrap(&mut self, range: Range<usize>, before: &str, after: &str) {
@@ -49,13 +55,18 @@ impl Notes {
     pub fn spare(&mut self, part: &Range<usize>) {
         let is_inside = |at: &Range<usize>| part.start <= at.start && at.end <= part.end;
         self.edits.retain(|(at, _)| !is_inside(at));
+        self.seen.retain(|(at, _)| !is_inside(at));
         self.diagnostics.retain(|found| !is_inside(&found.range));
     }
 
-    /// Whether an edit or a diagnostic deals with the byte at an offset.
-    pub fn covers(&self, at: usize) -> bool {
-        self.edits.iter().any(|(range, _)| range.contains(&at))
-            || (self.diagnostics.iter()).any(|found| found.range.contains(&at))
+    /// A test of whether an edit or a diagnostic deals with the byte at an offset.
+    pub fn coverage(&self) -> impl Fn(usize) -> bool + use<'_> {
+        let edits = self.edits();
+        move |at| {
+            let next = edits.get(edits.partition_point(|edit| edit.range.end <= at));
+            next.is_some_and(|edit| edit.range.contains(&at))
+                || (self.diagnostics.iter()).any(|found| found.range.contains(&at))
+        }
     }
 
     pub fn has_errors(&self) -> bool {

@@ -86,14 +86,12 @@ pub fn migrate(plan: &Plan, files: &Files, file: &File, needs: &Needs) -> Notes 
     }
     let mut first_need = None;
     let commands = &file.parsed.commands;
-    let mut foreign_end = 0;
+    let (has_others, mut foreign_end) = (back_ends::names_another(text), 0);
     for (index, command) in commands.iter().enumerate() {
         if index < foreign_end {
             continue;
         }
-        if matches!(command.name.as_str(), "if" | "elseif" | "else")
-            && back_ends::names_another(text)
-        {
+        if matches!(command.name.as_str(), "if" | "elseif" | "else") && has_others {
             let end = block_end(commands, index);
             let branch = command.span.end..commands.get(end).map_or(text.len(), |it| it.span.start);
             foreign_end = if back_ends::is_foreign(&text[branch]) {

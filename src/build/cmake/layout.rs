@@ -59,6 +59,17 @@ impl Migration<'_> {
         }
         let [old_words, new_words] =
             [old, new].map(|text| Vec::from_iter(text.split_inclusive(char::is_whitespace)));
+        // A long list of renamed files has many changes, on which a diff is slow.
+        if old_words.len() == new_words.len() {
+            let mut start = span.start;
+            for (old, new) in old_words.iter().zip(new_words) {
+                if *old != new {
+                    self.notes.replace(start..start + old.len(), new);
+                }
+                start += old.len();
+            }
+            return;
+        }
         let length = |words: &[&str]| words.iter().map(|word| word.len()).sum::<usize>();
         for step in similar::capture_diff_slices(similar::Algorithm::Myers, &old_words, &new_words)
         {

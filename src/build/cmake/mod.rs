@@ -155,6 +155,8 @@ pub fn migrate(plan: &mut Plan, sink: &mut Sink) -> bool {
         let is_shared = || has_own_cuda(plan, path) || text.contains("CMAKE_CUDA_");
         (back_ends::is_foreign(text) && !is_shared()) || is_left_out(path)
     };
+    let foreign: BTreeSet<&String> = files.keys().filter(|path| is_foreign(path)).collect();
+    let is_foreign = |path: &str| foreign.contains(&path.to_owned());
     let mut needs = needs(plan, &files, &model);
     let enables = |file: &File| {
         file::ENABLES_CUDA.is_match(&file.script.text)

@@ -77,9 +77,12 @@ pub fn needs<'a>(plan: &Plan, files: &'a Files, model: &Model<'a>) -> Needs<'a> 
                 .extend(libraries);
         }
     }
+    let foreign = files
+        .iter()
+        .filter(|it| back_ends::names_another(&it.1.script.text));
+    let foreign = BTreeSet::from_iter(foreign.map(|(path, _)| path));
     let is_own = |target: &&model::Target| {
-        let list = files.get(&plan.before.resolve(&target.dir, "CMakeLists.txt"));
-        !list.is_some_and(|it| back_ends::names_another(&it.script.text))
+        !foreign.contains(&plan.before.resolve(&target.dir, "CMakeLists.txt"))
     };
     for target in model.targets.values().filter(is_own) {
         let mut sources = target.sources.iter();

@@ -162,10 +162,11 @@ impl Reader<'_> {
     fn plain_function(&mut self, name: &str, values: &[String], call: &str) -> String {
         let [a, b, c] = [0, 1, 2].map(|index| values.get(index).map_or("", String::as_str));
         let number = |text: &str| text.trim().parse::<usize>().unwrap_or(0);
-        let matches = |word: &str| {
-            a.split_whitespace()
-                .any(|pattern| stem(pattern, word).is_some())
-        };
+        let filters = a.split_whitespace().filter(|_| name.starts_with("filter"));
+        let (patterns, names): (BTreeSet<_>, BTreeSet<_>) =
+            filters.partition(|it| it.contains('%'));
+        let matches =
+            |word: &str| names.contains(word) || patterns.iter().any(|it| stem(it, word).is_some());
         let dot = |word: &str| word.rfind('.').filter(|&at| !word[at..].contains('/'));
         let (tree, dir) = (self.tree, self.dir.clone());
         match name {

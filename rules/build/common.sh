@@ -2,6 +2,9 @@
 # What `nvcc` and `with-@target@` in this folder share. Written by cuport; yours to keep (MIT-0).
 
 support=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+target=@target@
+# hipcc would call nvcc wherever it finds one.
+[ $target != hip ] || export HIP_PLATFORM=${HIP_PLATFORM:-amd}
 toolkit_libraries=" @libraries@ "
 cxx=() cc=() args=() parts=() scratch=''
 trap '[ -z "$scratch" ] || rm -rf "$scratch"' EXIT

@@ -91,7 +91,7 @@ done
 
 has_device_code() {
   local signs='__CLANG_OFFLOAD_BUNDLE|\.llvm\.offloading'
-  [ @target@ != hip ] || signs+='|hip(Malloc|Free|Memcpy|[GS]etDevice)'
+  [ $target != hip ] || signs+='|hip(Malloc|Free|Memcpy|[GS]etDevice)'
   [ -f "$1" ] && grep -qE "$signs" "$1"
 }
 
@@ -133,7 +133,7 @@ if ((${#objects[@]})); then
     esac
   done
   runtime+=("-L$prefix/lib")
-  if [ @target@ = hip ]; then
+  if [ $target = hip ]; then
     runtime+=(-lamdhip64)
   else
     "${device[@]}" -fsycl-link -fPIC "${objects[@]}" -o "$scratch/device.o"

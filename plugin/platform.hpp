@@ -204,7 +204,10 @@ void urDeviceSelectBinary(ur_device_handle_t, const ur_device_binary_t* binaries
   *chosen = found - binaries;
 }
 
+// A program that retains and releases the primary context itself would destroy it, and all that it
+// has made there, unless it is held here too.
 void urDeviceGetNativeHandle(ur_device_handle_t device, ur_native_handle_t* native) {
+  device->context();
   *native = device->index;
 }
 

@@ -192,6 +192,8 @@ fn a_graph_keeps_each_launch_s_arguments_and_runs_when_launched() {
 #[test]
 fn native_handles_are_given_and_taken() {
     Scene::expect("native", &[], "native handles", &[]);
+    let asked = Scene::play("NVIDIA", "native-device", &[]);
+    assert_eq!((&*asked.printed, asked.count("PrimaryCtxRetain")), ("0", 1));
 }
 
 #[test]

@@ -208,6 +208,11 @@ void peers() {
   sycl::queue(queues[0]).wait();
 }
 
+void native_device() {
+  sycl::device gpu(sycl::gpu_selector_v);
+  printf("%d", sycl::get_native<sycl::backend::ext_oneapi_cuda>(gpu));
+}
+
 void last_of_all() {
   std::vector<sycl::queue> queues;
   for (const sycl::device& gpu : sycl::device(sycl::gpu_selector_v).get_platform().get_devices())
@@ -245,6 +250,7 @@ int main(int, char** arguments) {
       {"native", native},
       {"peers", peers},
       {"last-of-all", last_of_all},
+      {"native-device", native_device},
       {"one-launch", one_launch},
       {"count",
        [] { printf("%zu", sycl::device::get_devices(sycl::info::device_type::gpu).size()); }},

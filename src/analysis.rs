@@ -164,6 +164,40 @@ impl Analysis {
         Model::new(self.inputs(), &self.index, &Pasted::default(), &|_| true).outline()
     }
 
+    /// Asks the model of the whole project.
+    pub fn with_model<T>(&self, ask: impl FnOnce(&Model) -> T) -> T {
+        let is_read = |file: usize| self.index.units_of(file).any(|unit| unit.uses_cuda);
+        ask(&Model::new(
+            self.inputs(),
+            &self.index,
+            &Pasted::default(),
+            &is_read,
+        ))
+    }
+
+    /// Why some or all of a source could not be read.
+    pub fn unread(&self, file: usize) -> Vec<Diagnostic> {
+        let too_deep = self.facts[file].too_deep.as_ref().map(|_| {
+            let help = "Split the deepest construct.";
+            Diagnostic::new(
+                Code::TooDeep,
+                0..0,
+                "this file nests too deeply to be read",
+                help,
+            )
+        });
+        let mut all = self.shown(
+            file,
+            self.failures[file]
+                .iter()
+                .cloned()
+                .chain(too_deep)
+                .collect(),
+        );
+        all.retain(|it| !matches!(it.code, Code::OldName | Code::OtherLanguage));
+        all
+    }
+
     /// The model of some files, and the rewrites that start from it. Each file fails if that does.
     fn plan<'a>(
         &'a self,

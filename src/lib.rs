@@ -6,6 +6,7 @@ mod checks;
 pub mod cli;
 pub mod diagnostic;
 pub mod edit;
+pub mod export;
 pub mod load;
 mod lower;
 pub mod lsp;

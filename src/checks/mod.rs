@@ -3,7 +3,7 @@
 mod device_code;
 mod hip;
 mod recursion;
-mod spin;
+pub mod spin;
 mod warps;
 
 use crate::diagnostic::Code;

@@ -7,6 +7,7 @@ mod beside;
 mod check;
 mod diff;
 mod explain;
+mod export;
 mod lsp;
 mod manual;
 mod migrate;
@@ -53,6 +54,7 @@ enum Command {
     Migrate(migrate::Args),
     Diff(diff::Args),
     Check(check::Args),
+    Export(export::Args),
     #[cfg(unix)]
     Verify(Box<verify::Args>),
     #[cfg(unix)]
@@ -70,6 +72,7 @@ impl Command {
             Command::Migrate(args) => migrate::run(args),
             Command::Diff(args) => diff::run(args),
             Command::Check(args) => check::run(args),
+            Command::Export(args) => export::run(args),
             #[cfg(unix)]
             Command::Verify(args) => verify::run(*args),
             #[cfg(unix)]

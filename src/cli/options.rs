@@ -83,11 +83,11 @@ pub struct FileOptions {
     keep_names: bool,
 }
 
-fn define(text: &str) -> Result<String, &'static str> {
+pub fn define(text: &str) -> Result<String, &'static str> {
     config::check_define(text).map(|()| text.to_owned())
 }
 
-fn include_dir(path: PathBuf) -> Result<PathBuf, String> {
+pub fn include_dir(path: PathBuf) -> Result<PathBuf, String> {
     let checked = config::check_include_dir(&path);
     checked.map(|()| path).map_err(|why| format!("it {why}"))
 }
@@ -118,6 +118,7 @@ impl ProjectOptions {
                 include_dirs: [self.include_dirs.clone(), config.include_dirs].concat(),
                 defines: [config.defines, self.defines.clone()].concat(),
                 keep_names: files.keep_names || config.keep_names,
+                one_configuration: false,
             },
             selection: Selection {
                 exclude: [config.selection.exclude, files.exclude.clone()].concat(),

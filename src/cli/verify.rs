@@ -1,6 +1,7 @@
 //! `cuport verify`: builds migrated projects, runs them and compares their output.
 
 mod running;
+mod kernels;
 mod show;
 
 use std::collections::HashSet;
@@ -35,7 +36,7 @@ Examples:
 #[command(group(ArgGroup::new("runs").multiple(true).args(["run", "command", "expect", "against"])))]
 #[command(group(ArgGroup::new("compares").args(["expect", "against"])))]
 pub struct Args {
-    /// Folders of migrated projects
+    /// Folders of migrated projects, or of exported kernels
     #[arg(value_name = "DIR", required = true, value_hint = ValueHint::DirPath)]
     dirs: Vec<PathBuf>,
 
@@ -194,6 +195,9 @@ pub fn after_migration(
 pub fn run(args: Args) -> Result<Status> {
     let config = Config::find(args.project.root.as_ref().unwrap_or(&args.dirs[0]))?;
     let dirs = args.selected()?;
+    if let Some(status) = kernels::run(&args, &dirs)? {
+        return Ok(status);
+    }
     let rules = config.rules.iter().chain(&args.project.rules.rules);
     let rules = rules.map(|path| RuleFile::read(path));
     let jobs = (args.project.jobs.or(config.jobs))

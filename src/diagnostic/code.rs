@@ -79,6 +79,9 @@ codes! {
     VectorOperator "vector-operator" Warning,
     WavefrontLock "wavefront-lock" Warning,
 
+    // Exported kernels
+    NotExportable "not-exportable" Error,
+
     // Build files
     BuildSource "build-source" Error,
     BuildOption "build-option" Error,

@@ -59,7 +59,7 @@ impl Resolver<'_, '_> {
 }
 
 /// A binary operator on integers, unless it overflows.
-pub(super) fn apply(operator: &str, a: i64, b: i64) -> Option<i64> {
+pub(crate) fn apply(operator: &str, a: i64, b: i64) -> Option<i64> {
     Some(match operator {
         "+" => a.checked_add(b)?,
         "-" => a.checked_sub(b)?,

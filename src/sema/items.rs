@@ -45,7 +45,7 @@ pub struct Items<'a> {
     /// For each namespace and class, the one around it and its own name.
     pub parents: FxHashMap<Key, (Key, &'a str)>,
     /// Every name in the table, whatever its scope.
-    names: FxHashSet<&'a str>,
+    pub names: FxHashSet<&'a str>,
     /// The functions of each name, whatever their scope, sorted. Lambdas are under [`CALL`].
     pub by_name: FxHashMap<&'a str, Vec<FnRef>>,
 }

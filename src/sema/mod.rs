@@ -30,6 +30,7 @@ mod written;
 use rayon::prelude::*;
 
 pub use calls::CallRef;
+pub(crate) use constant::apply;
 pub use dispatch::{Call, Form};
 pub use effects::{Effects, Storage};
 pub use exits::Exits;
@@ -40,7 +41,7 @@ pub use launches::Callee;
 pub use outline::DeviceFunction;
 pub use preprocess::{Paste, Pasted, Place, Usage};
 pub use resolve::Meaning;
-pub use types::{Kind, Ty};
+pub use types::{Kind, Parameter, Ty};
 pub use uniformity::Varies;
 pub use written::{Node, Seen, Tokens};
 
@@ -265,6 +266,11 @@ impl<'a> Model<'a> {
             self.index.related(file),
         );
         directives.iter().any(|it| matches!(it.id, items::Item::Using(id) if self.words(it.file()).last_name(self[it.with(id)].target) == "std"))
+    }
+
+    /// A name as the project's own text, if it declares anything of that name.
+    pub fn declared_name(&self, name: &str) -> Option<&'a str> {
+        self.items.names.get(name).copied()
     }
 
     /// Whether the project declares anything of this name, in whatever scope.

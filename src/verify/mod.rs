@@ -7,6 +7,7 @@ mod compare;
 mod inputs;
 mod install;
 mod job;
+pub mod kernels;
 mod log;
 mod origin;
 mod plugin;

@@ -3,6 +3,7 @@
 //! A fact reaches a file only through the translation units that hold it, so that programs in one
 //! tree do not change each other.
 
+mod configured;
 mod device;
 mod facts;
 mod view;
@@ -234,6 +235,9 @@ impl Index {
                 passes.extend(own);
             }
         }
+        if inputs.project.settings.one_configuration && passes.contains(&Pass::Device) {
+            passes = vec![Pass::Device];
+        }
         let view = OnceLock::new();
         let view = || view.get_or_init(|| View::new(inputs, self, file));
         condition::judge(syntax, &passes, &|token, pass| {
@@ -424,6 +428,9 @@ fn known(view: &View, token: usize, pass: Pass, earlier: &[Vec<Truth>]) -> Known
     }
     if let Some(value) = view.build_define(name) {
         return Known::Defined(condition::number(value));
+    }
+    if view.inputs.project.settings.one_configuration {
+        return configured::known(view, name, token, earlier);
     }
     // A header that C shares with CUDA often has a section that its CUDA includers switch on.
     if pass == Pass::C && view.is_defined_in(Kind::Cuda, name) && !view.is_defined_in(Kind::C, name)

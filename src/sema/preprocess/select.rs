@@ -69,6 +69,7 @@ pub fn tokens(view: &View, wanted: &dyn Fn(usize) -> bool) -> Vec<(u32, bool)> {
                 .filter(|&it| at + TABLE < it && it < run.end);
             let is_table = |&close: &usize| {
                 syntax.is(at, "{")
+                    && !view.inputs.project.settings.one_configuration
                     && syntax.is(at - 1, "=")
                     && !(at..close).any(|it| syntax.is_word(it))
             };

@@ -212,7 +212,12 @@ impl Printer<'_, '_> {
                 .map(|it| self.cast(it, ty))
                 .collect::<Result<_>>()?;
         }
+        if let Some(result) = self.narrow_function(name, &values) {
+            return result;
+        }
         match (name, &values[..]) {
+            ("UINT32_C", [_]) => self.cast(values.remove(0), &UINT),
+            ("UINT64_C", [_]) => self.cast(values.remove(0), &Ty::Scalar(Scalar::SIZE)),
             ("__syncthreads", []) => Ok(self.barrier()),
             ("sync", [group]) if group.ty == Ty::Block => Ok(self.barrier()),
             ("this_thread_block", []) => Ok(Value::atom("", Ty::Block)),

@@ -2,7 +2,7 @@
 
 use super::printer::{POSTFIX, Printer, Result, Source, Value};
 use super::types::{Argument, Space, Ty, UINT};
-use crate::sema::{Meaning, Ref, library};
+use crate::sema::{Meaning, Parameter, Ref, library};
 use crate::syntax::ast::*;
 
 impl Printer<'_, '_> {
@@ -83,9 +83,12 @@ impl Printer<'_, '_> {
             }
             ExprKind::Paren(inner) => {
                 let value = self.expr(source, inner)?;
-                // Keep those that help a reader; those around a macro's argument do not.
+                // Keep those that help a reader; a macro's do not.
                 Ok(
-                    match (3..=12).contains(&value.level) && value.ty.as_pointer().is_none() {
+                    match (3..=12).contains(&value.level)
+                        && value.ty.as_pointer().is_none()
+                        && words.get(span.start).is_some_and(|it| it.origin == 0)
+                    {
                         true => Value {
                             text: value.at(POSTFIX),
                             level: POSTFIX,
@@ -259,7 +262,32 @@ impl Printer<'_, '_> {
                         .field(&this, name)?
                         .ok_or_else(|| self.refusal(format!("`{name}`")));
                 }
-                let bindings = self.bindings_of(scope.file(), class.as_ref(), name)?;
+                let mut bindings = self.bindings_of(scope.file(), class.as_ref(), name)?;
+                let owner = self
+                    .model
+                    .template_owner(variable.with(self.model[variable].scope));
+                let bind = |(index, argument)| (Parameter { owner, index }, argument);
+                bindings.extend(
+                    self.arguments(scope, path)?
+                        .into_iter()
+                        .enumerate()
+                        .map(bind),
+                );
+                let is_special = |it: &Variable| {
+                    it.name
+                        .and_then(|it| self.model.words(variable.file()).last_segment(it))
+                        .is_some_and(|it| it.name == name && it.arguments.is_some())
+                };
+                if !bindings.is_empty()
+                    && self
+                        .model
+                        .tree(variable.file())
+                        .variables
+                        .iter()
+                        .any(is_special)
+                {
+                    return self.refuse(format!("`{name}`, which is specialised,"));
+                }
                 self.variable(variable, bindings)
             }
             Meaning::Value(parameter) => match self.bound(parameter)? {
@@ -267,6 +295,27 @@ impl Printer<'_, '_> {
                 Argument::Type(_) => self.refuse(format!("`{name}`")),
             },
             Meaning::Functions(..) => self.refuse("a function as a value"),
+            Meaning::Unknown
+                if let Some(same) = words
+                    .segments(path)
+                    .find(|it| matches!(it.name, "is_same" | "is_same_v")) =>
+            {
+                let mut types = Vec::new();
+                for span in words.split(same.arguments.unwrap_or_default()) {
+                    // The printer's types have lost their `const`, and do not tell `long` from `long long`.
+                    let ty = self.type_in(scope, span)?.filter(|it| {
+                        it.as_pointer().is_none()
+                            && !span
+                                .range()
+                                .any(|at| matches!(words.text(at), "const" | "long" | "char"))
+                    });
+                    types.push(ty.ok_or_else(|| self.refusal("this `is_same`"))?);
+                }
+                Ok(self.number(
+                    types.windows(2).all(|it| it[0] == it[1]).into(),
+                    Scalar::Bool,
+                ))
+            }
             Meaning::Unknown if let Some(value) = self.named_constant(name) => Ok(value),
             Meaning::Unknown if self.coordinate(name, 0).is_some() => {
                 let parts = (0..3)

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use super::overload::Choice;
 use super::printer::{ASSIGNMENT, Printer, Result, Value};
 use super::types::{Bindings, INT, Region, Root, Space, Ty, instance_name};
-use crate::sema::{CONSTRUCTOR, Effects, Exits, FnRef};
+use super::{Refusal, exits};
+use crate::sema::{CONSTRUCTOR, Effects, FnRef};
 use crate::syntax::ast::{Base, Says};
 
 /// A kernel may use no more functions than this.
@@ -325,10 +326,15 @@ impl Printer<'_, '_> {
     pub fn function_body(&mut self, function: FnRef) -> Result<()> {
         let (model, file) = (self.model, function.file());
         self.ensure_settled(file, model[function].span)?;
-        if let Some(&at) = Exits::of(model, function).partings.first() {
-            return self.at(file, at, |it| {
-                it.refuse("a barrier that only some of a block's threads reach")
-            });
+        let parts = |at| Refusal {
+            file,
+            at,
+            what: "a barrier that only some of a block's threads reach".to_owned(),
+        };
+        if let Some(plan) = exits::plan(model, function).map_err(parts)? {
+            let flag = self.file_name("active");
+            self.line(format!("  bool {flag} = true;"));
+            self.frame.active = Some((flag, plan));
         }
         if model.effects(function).contains(Effects::POLLS) {
             let spins = crate::checks::spin::check(model, file);

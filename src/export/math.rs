@@ -64,6 +64,10 @@ fn named(name: &str) -> Option<Scalar> {
 impl Printer<'_, '_> {
     pub fn math(&mut self, name: &str, values: Vec<Value>) -> Result<Value> {
         let unknown = self.refusal(format!("`{name}`"));
+        let values = values
+            .into_iter()
+            .map(|it| self.widened(it))
+            .collect::<Result<Vec<_>>>()?;
         let scalars: Option<Vec<Scalar>> = values.iter().map(|it| it.ty.number()).collect();
         let scalars = scalars.ok_or_else(|| unknown.clone())?;
         let widest = scalars

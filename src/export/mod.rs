@@ -4,6 +4,7 @@
 
 mod builtin;
 mod call;
+mod exits;
 mod expression;
 pub mod folder;
 mod function;
@@ -14,6 +15,7 @@ pub mod manifest;
 mod math;
 mod memory;
 mod names;
+mod narrow;
 mod operator;
 mod overload;
 mod pointer;

@@ -60,6 +60,12 @@ impl Printer<'_, '_> {
             (_, &VOID) => return Ok(Value::new(value.text, value.level, VOID)),
             (Ty::Record(_), _) => return self.converted(value, to),
             (_, Ty::Record(_)) => return self.constructed(to, vec![value]),
+            (_, Ty::Narrow(narrow)) => return self.narrowed(value, *narrow),
+            (Ty::Narrow(_), _) => {
+                let wide = self.widened(value)?;
+                return self.cast(wide, to);
+            }
+            (Ty::Pointer(_), Ty::Scalar(Scalar::Integer { .. })) if !self.is_glsl() => value,
             (_, Ty::Pointer(pointer)) => return self.repoint(value, pointer),
             (Ty::Pointer(pointer), &BOOL) => return self.is_set(&value, pointer),
             (_, Ty::Flag) => self.cast(value, &BOOL)?,
@@ -113,6 +119,9 @@ impl Printer<'_, '_> {
         let value = match operator {
             "&" => return self.address(value),
             "*" => return self.dereference(value),
+            "++" | "--" if matches!(value.ty, Ty::Narrow(_) | Ty::Record(_) | Ty::Vector(..)) => {
+                return self.refuse(format!("this `{operator}`"));
+            }
             "++" | "--" => {
                 self.ensure_assignable(&value)?;
                 self.effects += 1;
@@ -124,6 +133,11 @@ impl Printer<'_, '_> {
                 });
             }
             "!" => self.condition(value)?,
+            _ if let Ty::Narrow(narrow) = value.ty => {
+                let wide = self.widened(value)?;
+                let result = self.unary(operator, wide, false)?;
+                return self.narrowed(result, narrow);
+            }
             _ => {
                 let promoted = common(self.arithmetic(&value, operator)?, Scalar::INT);
                 self.convert(value, &Ty::Scalar(promoted))?
@@ -148,6 +162,19 @@ impl Printer<'_, '_> {
 
     pub fn binary(&mut self, left: Value, operator: &str, right: Value) -> Result<Value> {
         let (left, right) = (self.operand(left)?, self.operand(right)?);
+        if operator != ","
+            && [&left, &right]
+                .iter()
+                .any(|it| matches!(it.ty, Ty::Narrow(_)))
+        {
+            let own = Some(left.ty.clone()).filter(|it| *it == right.ty && level(operator) > 9);
+            let (left, right) = (self.widened(left)?, self.widened(right)?);
+            let result = self.binary(left, operator, right)?;
+            return match own {
+                Some(ty) => self.cast(result, &ty),
+                None => Ok(result),
+            };
+        }
         let is_pointer = |it: &Value| matches!(it.ty, Ty::Pointer(_) | Ty::Null);
         let (left, right, ty) = match operator {
             "," => return Ok(joined(&left, ",", &right, right.ty.clone())),
@@ -259,8 +286,17 @@ impl Printer<'_, '_> {
         self.ensure_assignable(&target)?;
         self.effects += 1;
         let operator = &symbol[..symbol.len() - 1];
+        let value = if target.ty.number().is_some() {
+            self.widened(value)?
+        } else {
+            value
+        };
         let (symbol, value) = match target.ty.number() {
             _ if operator.is_empty() => (symbol, self.convert(value, &target.ty)?),
+            None if matches!(target.ty, Ty::Narrow(_)) && is_pure => {
+                let value = self.cast(value, &target.ty)?;
+                ("=", self.binary(target.clone(), operator, value)?)
+            }
             None if target.ty.as_pointer().is_some() => (symbol, self.convert(value, &INT)?),
             _ => {
                 let (own, other) = (
@@ -315,6 +351,7 @@ impl Printer<'_, '_> {
                     },
                 )
             }
+            (_, Some(_), Ty::Narrow(_), _) => no.ty.clone(),
             _ => yes.ty.clone(),
         };
         let (yes, no) = (self.convert(yes, &ty)?, self.convert(no, &ty)?);

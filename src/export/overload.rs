@@ -147,6 +147,7 @@ impl Printer<'_, '_> {
                 Rank::Promotion
             }
             (Ty::Scalar(_), Ty::Scalar(_)) | (Ty::Null, Ty::Pointer(_)) => Rank::Conversion,
+            (Ty::Narrow(_), Ty::Scalar(_)) | (Ty::Scalar(_), Ty::Narrow(_)) => Rank::User,
             (Ty::Pointer(_), Ty::Scalar(Scalar::Bool)) => Rank::Conversion,
             (Ty::Pointer(_), Ty::Pointer(it)) if it.to == super::types::VOID => Rank::Conversion,
             (_, Ty::Pointer(_)) if given.known == Some(0) => Rank::Conversion,

@@ -8,6 +8,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::exits::Plan;
 use super::function::Instance;
 use super::memory::Memory;
 use super::types::{Bindings, Record, Region, Ty};
@@ -103,6 +104,8 @@ pub struct Frame {
     pub result: Option<Ty>,
     pub returns_reference: bool,
     pub is_constructor: bool,
+    /// The flag of the threads that have not returned, if they must still reach barriers.
+    pub active: Option<(String, Plan)>,
     /// The memories that OpenCL C must hand it.
     pub memories: BTreeSet<usize>,
 }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::narrow;
 use super::printer::{Printer, Result, Source, Value};
 use super::types::{Argument, Bindings, Field, INT, Record, Region, Ty};
 use crate::sema::{self, DESTRUCTOR, Kind, Meaning, Parameter, Ref, library};
@@ -60,7 +61,7 @@ impl<'a> Printer<'_, 'a> {
             }
             Meaning::Unknown => {
                 let ty = resolver.named_type(path);
-                let is_known = |it| library::vector(it).is_some() || it == "half" || it == "__half";
+                let is_known = |it| library::vector(it).is_some() || narrow::named(it).is_some();
                 ty.scalar().is_some() || ty.library().is_some_and(is_known)
             }
             _ => false,
@@ -113,6 +114,9 @@ impl<'a> Printer<'_, 'a> {
         let found = resolver.ty(&bare);
         let mut ty = match syntax.base {
             Base::Of(span) => self.loose(scope, span)?.ty,
+            Base::Named(path) if found.is_array() => {
+                self.array_alias(file, words.last_name(path))?
+            }
             Base::Named(path)
                 if let Kind::Class(key, Some(all)) = &found.kind
                     && found.depth == 0
@@ -156,6 +160,24 @@ impl<'a> Printer<'_, 'a> {
         Ok(ty)
     }
 
+    /// The model's types have no lengths, so the alias of an array is read from its declaration.
+    fn array_alias(&mut self, file: usize, name: &str) -> Result<Ty> {
+        let model = self.model;
+        let aliases = |&file: &usize| model.tree(file).aliases.iter().map(move |it| (file, it));
+        let all = model.index.related(file).iter().flat_map(aliases);
+        let all: Vec<_> = all
+            .filter(|(file, it)| model.words(*file).is(it.name, name))
+            .collect();
+        let [(file, alias)] = all[..] else {
+            return self.refuse(format!("the array type `{name}`"));
+        };
+        let words = model.words(file);
+        let open = (alias.name..words.count()).find(|&at| matches!(words.text(at), "[" | ";"));
+        let read =
+            |it: &mut Self| it.written(Ref::new(file, alias.scope), &alias.ty, open.unwrap_or(0));
+        Ok(self.within(self.frame.bindings.clone(), read)?.0)
+    }
+
     /// One of the model's types. `name` is how the program writes it.
     pub fn concrete(&mut self, file: usize, ty: &sema::Ty<'a>, name: &str) -> Result<Ty> {
         if ty.is_array() {
@@ -179,6 +201,7 @@ impl<'a> Printer<'_, 'a> {
                 Argument::Number(_, scalar) => Ok(Ty::Scalar(scalar)),
             },
             Kind::Library("thread_block", _) => Ok(Ty::Block),
+            Kind::Library(name, _) if let Some(it) = narrow::named(name) => Ok(Ty::Narrow(it)),
             Kind::Library(name, _) => match library::vector(name) {
                 Some((scalar, count)) => Ok(Ty::Vector(scalar, count)),
                 None => self.refuse(format!("the type `{name}`")),
@@ -291,7 +314,14 @@ impl<'a> Printer<'_, 'a> {
             ),
             _ => (Parameter { owner, index }, it),
         };
-        let bindings: Bindings = given.into_iter().enumerate().map(bind).collect();
+        let mut bindings: Bindings = given.into_iter().enumerate().map(bind).collect();
+        let tree = self.model.tree(id.file());
+        if tree
+            .scopes_from(class.scope)
+            .any(|it| tree[it].function.is_some())
+        {
+            bindings.clone_from(&self.frame.bindings);
+        }
         let heads = [
             Span::new(class.span.start, open),
             Span::new(class.span.end, whole.end),

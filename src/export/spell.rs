@@ -40,6 +40,7 @@ impl Printer<'_, '_> {
     pub fn declare(&mut self, ty: &Ty, name: &str) -> Result<String> {
         let base = match ty {
             Ty::Scalar(scalar) => self.scalar(*scalar),
+            Ty::Narrow(_) => self.scalar(Scalar::integer(16, true)),
             Ty::Flag => self.scalar(Scalar::integer(8, true)),
             Ty::Vector(scalar, count) => self.vector(*scalar, *count),
             Ty::Record(record) => self.record_name(record)?,

@@ -75,9 +75,41 @@ impl Printer<'_, '_> {
     }
 
     fn statement(&mut self, id: Ref<StmtId>) -> Result<()> {
-        self.at(id.file(), self.model[id].span.start, |it| {
-            it.statement_here(id)
-        })
+        self.at(id.file(), self.model[id].span.start, |it| it.guarded(id))
+    }
+
+    /// A statement, as the threads that have returned must treat it.
+    fn guarded(&mut self, id: Ref<StmtId>) -> Result<()> {
+        let Some((flag, plan)) = &self.frame.active else {
+            return self.statement_here(id);
+        };
+        let (flag, is_skipped, leaves) = (
+            flag.clone(),
+            plan.skipped.contains(&id.id),
+            plan.leaves.contains(&id.id),
+        );
+        if plan.end == Some(id.id) {
+            self.line(format!("if (!{flag}) return;"));
+        }
+        match &self.model[id].kind {
+            _ if leaves => self.line(format!("{flag} = false;")),
+            StmtKind::Declare(all) if is_skipped => {
+                for &variable in all {
+                    if let Some(text) = self.local(id.with(variable), Some(&flag))? {
+                        self.line(format!("{text};"));
+                    }
+                }
+            }
+            _ if is_skipped => {
+                self.line(format!("if ({flag}) {{"));
+                self.frame.indent += 1;
+                self.statement_here(id)?;
+                self.frame.indent -= 1;
+                self.line("}");
+            }
+            _ => self.statement_here(id)?,
+        }
+        Ok(())
     }
 
     fn statement_here(&mut self, id: Ref<StmtId>) -> Result<()> {
@@ -86,7 +118,7 @@ impl Printer<'_, '_> {
         match *kind {
             StmtKind::Declare(ref all) => {
                 for &variable in all {
-                    if let Some(text) = self.local(id.with(variable))? {
+                    if let Some(text) = self.local(id.with(variable), None)? {
                         self.line(format!("{text};"));
                     }
                 }

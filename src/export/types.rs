@@ -10,6 +10,7 @@ pub enum Ty {
     Scalar(Scalar),
     /// A `bool` in memory, which is one byte as in CUDA.
     Flag,
+    Narrow(Narrow),
     Vector(Scalar, usize),
     Record(Rc<Record>),
     /// A length of 0 is one that the declaration leaves open.
@@ -18,6 +19,13 @@ pub enum Ty {
     Null,
     /// Cooperative groups' handle on the block, which holds nothing.
     Block,
+}
+
+/// A floating-point type of 16 bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Narrow {
+    Half,
+    Brain,
 }
 
 pub const VOID: Ty = Ty::Scalar(Scalar::Void);
@@ -147,6 +155,7 @@ impl Ty {
     pub fn size(&self) -> usize {
         match self {
             Ty::Scalar(Scalar::Integer { bits, .. }) => usize::from(*bits) / 8,
+            Ty::Narrow(_) => 2,
             Ty::Scalar(Scalar::Float) => 4,
             Ty::Scalar(Scalar::Double) | Ty::Pointer(_) | Ty::Null => 8,
             Ty::Scalar(_) | Ty::Flag | Ty::Block => 1,
@@ -177,6 +186,8 @@ impl Ty {
                 None => format!("{}[{length}]", element.label()),
             },
             Ty::Pointer(pointer) => format!("{}*", pointer.to.label()),
+            Ty::Narrow(Narrow::Half) => "half".to_owned(),
+            Ty::Narrow(Narrow::Brain) => "bfloat16".to_owned(),
             Ty::Null => "nullptr".to_owned(),
             Ty::Block => "thread_block".to_owned(),
         }

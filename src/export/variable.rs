@@ -2,7 +2,7 @@
 
 use super::memory::Purpose;
 use super::printer::{Place, Printer, Result, Value};
-use super::types::{Bindings, INT, Region, Root, Space, Ty};
+use super::types::{BOOL, Bindings, INT, Region, Root, Space, Ty};
 use crate::sema::{self, Ref};
 use crate::syntax::Qualifiers;
 use crate::syntax::ast::*;
@@ -124,8 +124,21 @@ impl<'a> Printer<'_, 'a> {
                 false => it.refuse(format!("`{name}`, whose value needs a call,")),
             }
         };
-        if is_fixed && let Some(value) = initial(self)? {
-            return self.define(name, value);
+        match is_fixed.then(|| initial(self)) {
+            Some(Ok(Some(value))) => return self.define(name, value),
+            // What a `constexpr` function gives is worked out at each use.
+            Some(Err(refusal)) => {
+                return match variable
+                    .value
+                    .filter(|_| !self.is_static && variable.role == Role::Global)
+                {
+                    Some(value) if self.declared(id)?.number().is_some() => {
+                        self.initialiser(id, value)
+                    }
+                    _ => Err(refusal),
+                };
+            }
+            _ => {}
         }
         if !variable.qualifiers.any(Qualifiers::STORAGE) && !variable.says.contains(Says::STATIC)
             || self.is_static
@@ -182,10 +195,21 @@ impl<'a> Printer<'_, 'a> {
     }
 
     /// The declaration of a local without its `;`, unless it needs none in the function.
-    pub fn local(&mut self, id: Ref<VariableId>) -> Result<Option<String>> {
+    /// With a `flag`, only the threads that have it set work out its value.
+    pub fn local(&mut self, id: Ref<VariableId>, flag: Option<&str>) -> Result<Option<String>> {
         let variable = &self.model[id];
         if !variable.is_private() {
             return Ok(None);
+        }
+        if flag.is_some()
+            && variable.value.is_some()
+            && variable
+                .ty
+                .layers
+                .iter()
+                .any(|it| !matches!(it, Layer::Pointer { .. }))
+        {
+            return self.refuse("this declaration between a `return` and a barrier");
         }
         if variable.ty.is_reference() {
             return self.reference(id);
@@ -201,6 +225,10 @@ impl<'a> Printer<'_, 'a> {
         if ty == Ty::Block {
             self.frame.locals.insert(id, Value::atom("", ty));
             return Ok(None);
+        }
+        if let (Some(flag), Some(given)) = (flag, value.take_if(|_| flag.is_some())) {
+            let zero = self.zero(&ty)?;
+            value = Some(self.choose(&Value::atom(flag, BOOL), given, zero)?);
         }
         if value.is_none() && self.needs_construction(ty.innermost()) {
             value = Some(self.zero(&ty)?);

@@ -334,7 +334,7 @@ impl<'a> Model<'a> {
             || tree.scopes_from(self[function].scope).any(is_hidden)
     }
 
-    pub(super) fn template_owner(&self, head: Ref<ScopeId>) -> Key {
+    pub fn template_owner(&self, head: Ref<ScopeId>) -> Key {
         let class = self
             .declared
             .get(head.file())

@@ -18,7 +18,13 @@ const CASES: &[(&str, &str, &str, &str)] = &[
     ),
     (
         "",
-        "if (x[threadIdx.x]) return; __syncthreads(); x[0] = 1;",
+        "if (x[threadIdx.x]) __syncthreads();",
+        "only some",
+        "only some",
+    ),
+    (
+        "",
+        "if (x[threadIdx.x]) return; for (int i = 0, n = x[0]; i < n; i++) __syncthreads();",
         "only some",
         "only some",
     ),

@@ -118,6 +118,9 @@ fn and(left: Option<bool>, right: Option<bool>) -> Option<bool> {
 
 /// The value of an integer literal.
 pub fn number(word: &str) -> Option<i64> {
+    if let [b'\'', letter, b'\''] = word.as_bytes() {
+        return Some((*letter).into());
+    }
     let digits = word
         .trim_end_matches(['u', 'U', 'l', 'L'])
         .replace('\'', "");

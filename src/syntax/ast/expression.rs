@@ -154,8 +154,8 @@ impl Parser<'_, '_> {
         };
         let is_cast = match words.text(end) {
             "and" | "or" => false,
-            "!" | "~" => true,
-            "(" | "{" | "*" | "&" | "+" | "-" | "++" | "--" | "::" => is_sure,
+            "!" | "~" | "{" => true,
+            "(" | "*" | "&" | "+" | "-" | "++" | "--" | "::" => is_sure,
             _ => words.kind(end) != TokenKind::Punct,
         };
         is_cast.then_some(ty)

@@ -3,6 +3,8 @@
 #include <cfloat>
 #include <cooperative_groups.h>
 #include <cstdint>
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
 
 #define TILE 8
 #define ID (blockIdx.x * blockDim.x + threadIdx.x)
@@ -301,3 +303,33 @@ __global__ void keywords(int* input, int* global, int half) {
   int in = input[ID], local = in + half, kernel = 2, sample = local * kernel, min = sample;
   global[ID] = ::min(min, 3);
 }
+
+__global__ void early_return(const int* in, int* out, int n) {
+  __shared__ int tile[32];
+  if (ID >= n) return;
+  int own = in[ID], width = min(32, n - (int)blockIdx.x * 32);
+  for (int round = 0; round < 3; round++) {
+    tile[threadIdx.x] = own;
+    __syncthreads();
+    own += tile[(threadIdx.x + round + 1) % width];
+    out[64 + ID] += own;
+    __syncthreads();
+  }
+  out[ID] = own;
+}
+
+// The values range from those that vanish in 16 bits to those that overflow.
+__global__ void halves(const float* in, __half* half, __nv_bfloat16* brain, float* wide) {
+  float value = ldexpf(in[ID], (int)ID - 36);
+  half[ID] = __float2half(value);
+  brain[ID] = __float2bfloat16(value);
+  __half sum = __float2half(in[ID]);
+  sum += sum * __float2half(0.3f);
+  half[64 + ID] = -sum;
+  wide[ID] = ldexpf(fminf(fabsf(__half2float(half[ID])), 1e5f) + __bfloat162float(brain[ID]), 36 - (int)ID);
+}
+
+typedef short Pair[2];
+template <class T> constexpr T unit = T(3) / 2;
+
+__global__ void aliases(Pair* pairs) { pairs[ID][ID % 2] = sizeof(Pair) * unit<int> + 10 * unit<float>; }

@@ -108,6 +108,10 @@ int main() {
   RUN(keywords, a, b, 4);
   RUN(overloads, a);
   RUN(large_value, weights, a);
+  RUN(early_return, a, b, 41);
+  RUN(aliases, (Pair*)a);
+  __half* half = noise<__half>(128);
+  RUN(halves, x, half, (__nv_bfloat16*)shorts, y);
   Scale scale = {-3};
   BEFORE("map_Scale", 2, 32, 0, b, scale);
   map<<<2, 32>>>(b, scale);

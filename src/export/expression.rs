@@ -2,7 +2,7 @@
 
 use super::printer::{POSTFIX, Printer, Result, Source, Value};
 use super::types::{Argument, Space, Ty, UINT};
-use crate::sema::{Meaning, Parameter, Ref, library};
+use crate::sema::{Meaning, Parameter, Ref};
 use crate::syntax::ast::*;
 
 impl Printer<'_, '_> {
@@ -32,8 +32,16 @@ impl Printer<'_, '_> {
                 name,
                 arrow,
             } => self.member(source, object, name, arrow),
+            ExprKind::Assign(..)
+                if source.scope.is_none() && self.model.reordered(scope.with(id)).is_some() =>
+            {
+                self.refuse("a reordering that needs a warp's threads to run in step")
+            }
             ExprKind::Index(base, index) => {
-                let (base, index) = (self.expr(source, base)?, self.expr(source, index)?);
+                let (base, mut index) = (self.expr(source, base)?, self.expr(source, index)?);
+                if source.scope.is_none() && self.model.backward_index(scope.with(id)).is_some() {
+                    index = self.cast(index, &super::types::INT)?;
+                }
                 match base.ty {
                     Ty::Record(_) => self.method(base, "[]", Vec::new(), vec![index]),
                     _ => self.index(base, index),
@@ -294,6 +302,29 @@ impl Printer<'_, '_> {
                 Argument::Number(value, scalar) => Ok(self.number(value, scalar)),
                 Argument::Type(_) => self.refuse(format!("`{name}`")),
             },
+            // The parser takes `const int a(b / 2);` at file scope for a function.
+            Meaning::Functions(all, None)
+                if let [only] = all[..]
+                    && let own = &self.model[only]
+                    && own.body.is_none()
+                    && own.result.is_const
+                    && own.result.layers.is_empty()
+                    && self.model.identity(only).twins.is_empty() =>
+            {
+                let scope = only.with(
+                    self.model.tree(only.file())[own.scope]
+                        .parent
+                        .unwrap_or(own.scope),
+                );
+                let read = |it: &mut Self| {
+                    let (ty, value) = (
+                        it.written(scope, &own.result, 0)?,
+                        it.loose(scope, own.list.inside())?,
+                    );
+                    it.cast(value, &ty)
+                };
+                Ok(self.within(Vec::new(), read)?.0)
+            }
             Meaning::Functions(..) => self.refuse("a function as a value"),
             Meaning::Unknown
                 if let Some(same) = words
@@ -325,66 +356,5 @@ impl Printer<'_, '_> {
             }
             _ => self.refuse(format!("`{}`", words.spelling(path))),
         }
-    }
-
-    fn literal(&mut self, text: &str) -> Result<Value> {
-        let digits = text.replace('\'', "");
-        let refusal = || format!("the literal `{text}`");
-        let value = match library::literal(text).scalar() {
-            _ if text == "nullptr" => return Ok(Value::atom("0", Ty::Null)),
-            Some(Scalar::Bool) => return Ok(self.number((text == "true").into(), Scalar::Bool)),
-            Some(scalar @ (Scalar::Float | Scalar::Double))
-                if !digits.contains(['x', 'X']) || !self.is_glsl() =>
-            {
-                return Ok(self.real(digits.trim_end_matches(['f', 'F', 'l', 'L']), scalar));
-            }
-            Some(_) if text.starts_with('\'') => match text.as_bytes() {
-                [_, byte, _] => Some(*byte),
-                [_, b'\\', byte, _] => {
-                    (b"0nrt\\'\"".iter().position(|it| it == byte)).map(|at| b"\0\n\r\t\\'\""[at])
-                }
-                _ => None,
-            },
-            Some(Scalar::Integer { .. }) => {
-                return self.integer(&digits).ok_or_else(|| self.refusal(refusal()));
-            }
-            _ => None,
-        };
-        let value = value.ok_or_else(|| self.refusal(refusal()))?;
-        Ok(self.number(value.into(), Scalar::integer(8, false)))
-    }
-
-    fn integer(&mut self, text: &str) -> Option<Value> {
-        let text = text.to_ascii_lowercase();
-        let digits = text.trim_end_matches(['u', 'l']);
-        let (radix, bare) = match digits.split_at_checked(2) {
-            Some(("0x", rest)) => (16, rest),
-            Some(("0b", rest)) => (2, rest),
-            _ => (if digits.starts_with('0') { 8 } else { 10 }, digits),
-        };
-        let value = u64::from_str_radix(bare, radix).ok()?;
-        let (is_unsigned, is_long) = (text.contains('u'), text.contains('l'));
-        let fits = |&(bits, unsigned): &(u8, bool)| {
-            (bits == 64 || !is_long)
-                && (if unsigned {
-                    is_unsigned || radix != 10 || bits == 64
-                } else {
-                    !is_unsigned
-                })
-                && value >> (bits - 1) <= u64::from(unsigned)
-        };
-        let (bits, unsigned) = [(32, false), (32, true), (64, false), (64, true)]
-            .into_iter()
-            .find(fits)?;
-        let mut number = self.number(value as i64, Scalar::integer(bits, unsigned));
-        if radix == 16 {
-            number.text = format!(
-                "{digits}{}",
-                number
-                    .text
-                    .trim_start_matches(|it: char| it.is_ascii_digit())
-            );
-        }
-        Some(number)
     }
 }

@@ -41,6 +41,14 @@ impl Printer<'_, '_> {
 
     /// An initialiser, which may be a list, as a value of some type.
     pub fn initial(&mut self, source: Source, id: ExprId, ty: &Ty) -> Result<Value> {
+        if let (Ty::Array(..), Some(bytes)) = (ty, self.characters(source, id)) {
+            let length = ty.size().min(bytes.len());
+            let values = bytes[..length]
+                .iter()
+                .map(|&it| self.number(it.into(), Scalar::INT))
+                .collect();
+            return self.aggregate(ty, values);
+        }
         let ExprKind::List(all) = &source.tree[id].kind else {
             let value = self.expr(source, id)?;
             return self.at(source.file, source.tree[id].span.start, |it| {
@@ -72,6 +80,18 @@ impl Printer<'_, '_> {
             Some(_) => self.refuse("this initialiser"),
             None => Ok(value),
         }
+    }
+
+    /// The bytes of a string literal that has no escapes, with its final zero.
+    pub fn characters(&self, source: Source, id: ExprId) -> Option<Vec<u8>> {
+        let words = self.model.words(source.file);
+        let inside = |at: At| words.text(at).strip_prefix('"')?.strip_suffix('"');
+        let text: String = source.tree[id]
+            .span
+            .range()
+            .map(inside)
+            .collect::<Option<_>>()?;
+        (text.is_ascii() && !text.contains('\\')).then(|| text.bytes().chain([0]).collect())
     }
 
     /// The types of an aggregate's elements.

@@ -2,8 +2,12 @@
 //!
 //! It asks the semantic model, and changes none of the project's files.
 
+mod atomic;
 mod builtin;
 mod call;
+mod control;
+mod convert;
+mod definition;
 mod exits;
 mod expression;
 pub mod folder;
@@ -11,6 +15,7 @@ mod function;
 mod initial;
 mod kernel;
 mod launched;
+mod literal;
 pub mod manifest;
 mod math;
 mod memory;
@@ -21,10 +26,12 @@ mod overload;
 mod pointer;
 mod printer;
 mod read;
+mod record;
 mod spell;
 mod statement;
 mod types;
 mod variable;
+mod vulkan;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;

@@ -34,19 +34,12 @@ fn deduce(pattern: &sema::Ty, given: &Ty, bindings: &mut Bindings) {
             pointer.to.plain()
         };
     }
-    let mut bind = |parameter: Parameter, argument: Argument| match bindings
-        .iter()
-        .find(|it| it.0 == parameter)
-    {
-        Some(_) => (),
-        None => bindings.push((parameter, argument)),
-    };
     match (&pattern.kind, &given) {
-        (Kind::Parameter(parameter), _) => bind(*parameter, Argument::Type(given)),
+        (Kind::Parameter(parameter), _) => bindings.push((*parameter, Argument::Type(given))),
         (Kind::Class(..), Ty::Record(record)) => {
             for (own, (_, argument)) in pattern.arguments().iter().zip(&record.bindings) {
                 if let Kind::Parameter(parameter) = own.kind {
-                    bind(parameter, argument.clone());
+                    bindings.push((parameter, argument.clone()));
                 }
             }
         }
@@ -80,7 +73,8 @@ impl Printer<'_, '_> {
         let (mut bindings, scope) = (outer.clone(), function.with(model[function].scope));
         for (index, own) in parameters.iter().enumerate() {
             let parameter = Parameter { owner, index };
-            let deduced = || found.iter().find(|it| it.0 == parameter).map(|it| &it.1);
+            let all = || found.iter().filter(|it| it.0 == parameter).map(|it| &it.1);
+            let deduced = || all().next().filter(|first| all().all(|it| it == *first));
             let argument = match (explicit.get(index).or_else(deduced), own.default) {
                 (Some(argument), _) => argument.clone(),
                 (None, Some(span)) => {
@@ -240,12 +234,15 @@ impl Printer<'_, '_> {
             .collect();
         all.sort();
         all.dedup();
-        let (mut viable, mut doubt) = (Vec::new(), None);
+        let (mut viable, mut doubt, mut is_template_unread) = (Vec::new(), None, false);
         for &function in &all {
             if !self.is_special(function) {
                 match self.fit(function, outer, explicit, values) {
                     Ok(choice) => viable.extend(choice),
-                    Err(refusal) => doubt = Some(refusal),
+                    Err(refusal) => {
+                        doubt = Some(refusal);
+                        is_template_unread |= model.is_template(function);
+                    }
                 }
             }
         }
@@ -273,7 +270,10 @@ impl Printer<'_, '_> {
         let best = viable.iter().find(wins).cloned();
         match (best, doubt) {
             // A function that could not be read may suit better.
-            (Some(best), Some(doubt)) if best.ranks.iter().any(|it| *it != Rank::Exact) => {
+            (Some(best), Some(doubt))
+                if (is_template_unread && model.is_template(best.function))
+                    || best.ranks.iter().any(|it| *it != Rank::Exact) =>
+            {
                 Err(doubt)
             }
             (Some(best), _) => self.specialised(best, &all).map(Some),

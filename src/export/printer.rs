@@ -269,6 +269,8 @@ impl<'m, 'a> Printer<'m, 'a> {
             names::is_called(name)
                 || self.file_names.contains(name)
                 || (name != wanted && self.local_names.contains(name))
+// A GLSL pointer may still lead to the variable that it would hide.
+|| (self.is_glsl() && self.frame.locals.keys().any(|&it| self.model.name_of(it) == name))
         };
         let is_made = |name: &str| self.helpers.contains_key(&format!("local {name}"));
         let name = names::free(wanted, self.language, |it| is_taken(it) || is_made(it));

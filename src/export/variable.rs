@@ -62,6 +62,12 @@ impl<'a> Printer<'_, 'a> {
     /// A variable's type, with the length that its initialiser gives an array.
     pub fn complete(&mut self, id: Ref<VariableId>) -> Result<Ty> {
         let ty = self.declared(id)?;
+        let text = self.model[id]
+            .value
+            .and_then(|it| self.characters(self.source(id.file()), it));
+        if let (Ty::Array(element, 0), Some(text)) = (&ty, text) {
+            return Ok(Ty::Array(element.clone(), text.len()));
+        }
         let list = self.model[id].value.map(|it| &self.model[id.with(it)].kind);
         let (Ty::Array(element, 0), Some(ExprKind::List(all))) = (&ty, list) else {
             return Ok(ty);
@@ -133,7 +139,8 @@ impl<'a> Printer<'_, 'a> {
                     .filter(|_| !self.is_static && variable.role == Role::Global)
                 {
                     Some(value) if self.declared(id)?.number().is_some() => {
-                        self.initialiser(id, value)
+                        let value = self.initialiser(id, value)?;
+                        self.exact(value)
                     }
                     _ => Err(refusal),
                 };
@@ -174,7 +181,7 @@ impl<'a> Printer<'_, 'a> {
             return self.refuse(format!("`{name}`, a pointer in memory,"));
         }
         if self.is_static && value.ty.number().is_some() {
-            return Ok(value);
+            return self.exact(value);
         }
         let name = self.file_name(name);
         let declaration = self.declare(&value.ty, &name)?;

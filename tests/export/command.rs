@@ -49,6 +49,18 @@ const CASES: &[(&str, &str, &str, &str)] = &[
     ("", "int i = 0; x[i++] = i;", "their order", "their order"),
     ("", "x[0] = exp(x[1] * 0.5);", "", "double precision"),
     ("", "float f = 1; x[0] = *(int*)&f;", "", "another type"),
+    (
+        "",
+        "int a[2]; memset(a, 0, 8); memcpy(x, a, 8);",
+        "",
+        "`memset`",
+    ),
+    (
+        "",
+        "union { int i; float f; } u; u.f = 1; x[0] = u.i;",
+        "",
+        "union",
+    ),
     ("", "again: if (--x[0]) goto again;", "", "`goto`"),
     ("", "printf(\"%lld\", 1ll);", "", "`printf`"),
     (

@@ -332,4 +332,11 @@ __global__ void halves(const float* in, __half* half, __nv_bfloat16* brain, floa
 typedef short Pair[2];
 template <class T> constexpr T unit = T(3) / 2;
 
-__global__ void aliases(Pair* pairs) { pairs[ID][ID % 2] = sizeof(Pair) * unit<int> + 10 * unit<float>; }
+constexpr float one = 1, quarter = one / 4;
+const int six = 6;
+const int twice(six * 2);
+__constant__ char letters[] = "export";
+
+__global__ void aliases(Pair* pairs) {
+  pairs[ID][ID % 2] = sizeof(Pair) * (unit<int>) + (10 * unit<float>) + twice + 400 * quarter + letters[ID % sizeof letters];
+}

@@ -1,7 +1,7 @@
 //! `cuport verify`: builds migrated projects, runs them and compares their output.
 
-mod running;
 mod kernels;
+mod running;
 mod show;
 
 use std::collections::HashSet;

@@ -20,13 +20,11 @@ pub(super) fn run(args: &Args, dirs: &[&Path]) -> Result<Option<Status>> {
         lists.len() == dirs.len(),
         "verify exported kernels and migrated projects in separate commands"
     );
-    let running = &args.running;
-    let runs = running.run
-        || running.command.is_some()
-        || running.expect.is_some()
-        || running.against.is_some();
     ensure!(
-        !runs && !args.record && args.target.is_empty() && args.build.flags.is_empty(),
+        args.running.invocation().is_none()
+            && !args.record
+            && args.target.is_empty()
+            && args.build.flags.is_empty(),
         "exported kernels are only compiled; leave out the options for targets, flags and running"
     );
     verify::end_commands_on_signal()?;

@@ -155,16 +155,37 @@ impl<'a> Planner<'a> {
         placed
     }
 
-    /// What a unit includes at its top for its own files.
+    /// What a unit includes at its top for its own files. A source that is not CUDA leaves a header
+    /// that it includes under `#if` to itself, so that it still builds without SYCL.
     fn top_of(&self, unit: &Unit) -> Headers<'a> {
+        let is_cuda = unit.language == Kind::Cuda;
         let mut headers = Headers::new();
-        for placed in unit.closure.iter().map(|&file| &self.placed[file]) {
-            headers.extend(placed.by_branch.get(&0).into_iter().flatten());
-            if unit.language == Kind::Cuda {
-                headers.extend(&placed.hoisted);
-            }
+        for file in if is_cuda {
+            unit.closure.clone()
+        } else {
+            self.always_included(unit.file)
+        } {
+            let (placed, is_own) = (&self.placed[file], file == unit.file);
+            let top = placed.by_branch.get(&0).into_iter().flatten();
+            // Only nvcc included the C library's headers unasked.
+            headers.extend(top.filter(|it| is_cuda || is_own || it.contains('/')));
+            headers.extend(placed.hoisted.iter().filter(|_| is_cuda));
         }
         headers
+    }
+
+    fn always_included(&self, file: usize) -> Vec<usize> {
+        let (mut found, mut pending) = (BTreeSet::from([file]), vec![file]);
+        while let Some(from) = pending.pop() {
+            let (syntax, truths) = (
+                &self.inputs.facts[from].syntax,
+                &self.index.links[from].truths,
+            );
+            let includes = syntax.includes.iter().zip(&self.inputs.targets[from]);
+            let certain = includes.filter(|(it, _)| truths[syntax.branch_of(it.token)].certain);
+            pending.extend(certain.filter_map(|(_, target)| target.filter(|&it| found.insert(it))));
+        }
+        found.into_iter().collect()
     }
 
     fn programs(&self) -> Vec<Headers<'a>> {
@@ -172,8 +193,15 @@ impl<'a> Planner<'a> {
         let mut wide = vec![Headers::new(); units.len()];
         // The C functions are defined by the C++ sources that are closest to their callers.
         let path = |unit: &Unit| &self.inputs.project.files[unit.file].path;
-        let calls_from_c =
-            |unit: &&Unit| unit.language == Kind::C && self.top_of(unit).contains(C_HEADER);
+        let calls_from_c = |unit: &&Unit| {
+            let needs_it = |&file: &usize| {
+                self.placed[file]
+                    .by_branch
+                    .get(&0)
+                    .is_some_and(|it| it.contains(C_HEADER))
+            };
+            unit.language == Kind::C && unit.closure.iter().any(needs_it)
+        };
         for caller in units.iter().filter(calls_from_c) {
             let closeness = |unit: &Unit| {
                 let shared = path(unit)

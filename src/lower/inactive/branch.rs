@@ -19,13 +19,19 @@ impl Planner<'_, '_, '_> {
             Some(otherwise) if !self.waits(then) => (otherwise, Some(then)),
             _ => (then, otherwise),
         };
+        if let Some(other) = other
+            && self.waits(other)
+            && self.interleave(statement, test, [arm, other]).is_some()
+        {
+            return Ok(());
+        }
         if other.is_some_and(|it| self.waits(it))
             || self.exits.waits_in(test)
             || self.meets_other_barrier(statement, arm)
         {
             return self.obstacle(
                 span.start,
-                "That the other threads wait at a barrier of their own, after the `if`",
+                "The barrier that other threads meet in place of the one under the `if`",
             );
         }
         let (name, vote) = (self.new_name(&["taken"]), self.vote());
@@ -79,6 +85,145 @@ impl Planner<'_, '_, '_> {
             _ => self.convert_jumps(other, &jumps)?,
         }
         self.under(name, statement, |planner| planner.arm(arm))
+    }
+
+    /// Arms that meet at the same number of barriers become one `if` for each stretch between those.
+    fn interleave(&mut self, statement: StmtId, test: Span, arms: [StmtId; 2]) -> Option<()> {
+        let span = self.tree[statement].span;
+        let (first, second) = (self.barriers_of(arms[0])?, self.barriers_of(arms[1])?);
+        let whole = Span::new(test.end, span.end);
+        let syntax = self
+            .editor
+            .syntax(self.editor.tokens(self.file, span)?.file);
+        let has_directive = syntax.directives.iter().any(|it| {
+            self.editor
+                .tokens(self.file, span)
+                .is_some_and(|all| self.editor.bytes(&all).contains(&it.bytes.start))
+                && !syntax.is(it.tokens.start + 1, "pragma")
+        });
+        if first.len() != second.len()
+            || !self.flags.is_empty()
+            || self.exits.waits_in(test)
+            || has_directive
+        {
+            return None;
+        }
+        let bytes = |span: Span| match self.editor.keep(self.file, span, whole)? {
+            Part::Keep(range) => Some(range),
+            Part::Text(_) => None,
+        };
+        // Each stretch with its comments, from the line after one barrier to the line before the next.
+        let stretches = |arm: StmtId, barriers: &[Span]| {
+            let (all, mut found) = (bytes(self.tree[arm].span)?, Vec::new());
+            let mut from = all.start + 1;
+            let last = all.end - 1..all.end;
+            for next in barriers.iter().map(|&it| bytes(it)).chain([Some(last)]) {
+                let next = next?;
+                found.push(from..from + syntax.text[from..next.start].trim_end().len());
+                from = next.end;
+            }
+            Some(found)
+        };
+        let pairs = stretches(arms[0], &first)?
+            .into_iter()
+            .zip(stretches(arms[1], &second)?);
+        let barriers = first
+            .iter()
+            .map(|&it| bytes(it))
+            .collect::<Option<Vec<_>>>()?;
+        let (name, line) = (
+            self.new_name(&["taken"]),
+            self.editor.line_break(self.file, span),
+        );
+        let text = |text: String| Part::from(&text);
+        let mut parts = vec![text(");".into())];
+        for (index, (one, other)) in pairs.enumerate() {
+            let block = |head: String, range| {
+                [
+                    text(format!("{head} {{")),
+                    Part::Keep(range),
+                    text(format!("{line}}}")),
+                ]
+            };
+            match (one.is_empty(), other.is_empty()) {
+                (true, true) => {}
+                (true, false) => parts.extend(block(format!("{line}if (!{name})"), other)),
+                (false, is_alone) => {
+                    parts.extend(block(format!("{line}if ({name})"), one));
+                    parts.extend(
+                        (!is_alone)
+                            .then(|| block(" else".into(), other))
+                            .into_iter()
+                            .flatten(),
+                    );
+                }
+            }
+            parts.extend(
+                barriers
+                    .get(index)
+                    .into_iter()
+                    .flat_map(|it| [text(line.clone()), Part::Keep(it.clone())]),
+            );
+        }
+        // A stretch may end in a `//` comment only where a line break follows.
+        if line == " "
+            && syntax.text[self.editor.bytes(&self.editor.tokens(self.file, span)?)].contains("//")
+        {
+            return None;
+        }
+        self.editor.rebuild(self.file, whole, parts)?;
+        self.replace(span.start, &format!("bool {name} = bool"))
+            .ok()
+    }
+
+    /// The barriers of a block, if each is a statement of it, and no jump or variable crosses one.
+    fn barriers_of(&self, arm: StmtId) -> Option<Vec<Span>> {
+        let StmtKind::Block(all) = &self.tree[arm].kind else {
+            return None;
+        };
+        let is_barrier = |it: StmtId| {
+            self.is_idle_wait(it)
+                && self
+                    .tree
+                    .expressions_in(it)
+                    .all(|it| !matches!(self.tree[it].kind, ExprKind::Local(_) | ExprKind::This))
+                && self
+                    .model
+                    .calls_within(self.function, self.tree[it].span)
+                    .all(|it| it.callees.functions.is_empty())
+        };
+        let waiting: Vec<StmtId> = all.iter().copied().filter(|&it| self.waits(it)).collect();
+        let barriers: Vec<Span> = waiting.iter().map(|&it| self.tree[it].span).collect();
+        let stretch = |at: At| barriers.partition_point(|it| it.start < at);
+        let crosses = |it: ExprId| match self.tree[it].kind {
+            ExprKind::Local(id) => {
+                self.tree[arm].span.holds(self.tree[id].span.start)
+                    && stretch(self.tree[id].span.start) != stretch(self.tree[it].span.start)
+            }
+            _ => false,
+        };
+        // What a declaration makes may live on through a pointer or a destructor.
+        let outlives = |&it: &StmtId| match &self.tree[it].kind {
+            StmtKind::Declare(ids) if stretch(self.tree[it].span.start) < barriers.len() => {
+                let is_addressed = self.tree.expressions_in(arm).any(|it| matches!(self.tree[it].kind, ExprKind::Unary("&", inner) if matches!(self.tree[inner].kind, ExprKind::Local(id) if ids.contains(&id))));
+                ids.is_empty()
+                    || is_addressed
+                    || ids.iter().any(|&id| {
+                        let ty = self.model.type_of_variable(self.function.with(id));
+                        ty.is_array() || !(ty.is_pointer() || ty.scalar().is_some())
+                    })
+            }
+            _ => false,
+        };
+        let is_plain = waiting.iter().all(|&it| is_barrier(it))
+            && self.jumps_out(arm).is_empty()
+            && !all.iter().any(outlives);
+        (is_plain
+            && !self
+                .model
+                .expressions_within(self.file, self.tree[arm].span)
+                .any(crosses))
+        .then_some(barriers)
     }
 
     /// Whether the threads that skip an arm meet its barriers at their own, which CUDA's hardware

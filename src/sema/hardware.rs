@@ -1,6 +1,6 @@
 //! Uses of shared memory that count on how NVIDIA's hardware works.
 
-use super::{Effects, FnRef, Model, Ref, Storage};
+use super::{Call, Effects, FnRef, Model, Ref, Storage};
 use crate::syntax::Qualifiers;
 use crate::syntax::ast::*;
 
@@ -81,10 +81,36 @@ impl Model<'_> {
     /// barrier and reads it after its last. A second call may then overtake the first one's readers.
     pub fn leaves_readers(&self, function: FnRef) -> bool {
         let tree = self.tree(function.file());
-        let (waits, Some(body)) = (self.waits(function), self[function].body) else {
+        let Some(body) = self[function].body else {
             return false;
         };
-        let (Some(first), Some(last)) = (waits.first(), waits.last()) else {
+        let inside = || self.expressions_within(function.file(), tree[body].span);
+        // A lambda's barriers count where they are written, and not again where it is called.
+        let lambdas = inside().filter_map(|it| match tree[it].kind {
+            ExprKind::Lambda(id) => Some(function.with(id)),
+            _ => None,
+        });
+        let parts: Vec<FnRef> = lambdas.chain([function]).collect();
+        let calls = parts
+            .iter()
+            .flat_map(|&it| self.calls_of(it))
+            .map(|&it| self.call(it));
+        let is_lambda_call = |call: &&Call| {
+            self.closure(call.callees.functions.iter().copied())
+                .iter()
+                .any(|it| parts.contains(it))
+        };
+        let repeated: Vec<At> = calls
+            .filter(is_lambda_call)
+            .map(|it| it.span.last())
+            .collect();
+        let waits = || {
+            parts
+                .iter()
+                .flat_map(|&it| self.waits(it))
+                .filter(|it| !repeated.contains(it))
+        };
+        let (Some(first), Some(last)) = (waits().min(), waits().max()) else {
             return false;
         };
         let own = |expr: ExprId| {
@@ -94,18 +120,46 @@ impl Model<'_> {
             })
         };
         let target = |expr: ExprId| match tree[expr].kind {
-            ExprKind::Assign(_, target, _) if tree[expr].span.end <= *first => own(target),
+            ExprKind::Assign(_, target, _) if tree[expr].span.end <= first => own(target),
             _ => None,
         };
-        let written: Vec<_> = tree.expressions_in(body).filter_map(target).collect();
+        let written: Vec<_> = inside().filter_map(target).collect();
         let is_read = |expr: ExprId| {
-            tree[expr].span.start > *last && own(expr).is_some_and(|it| written.contains(&it))
+            tree[expr].span.start > last && own(expr).is_some_and(|it| written.contains(&it))
         };
-        let is_plain_wait = |it: StmtId| {
-            matches!(tree[it].kind, StmtKind::Expr(_))
-                && self.effects_in(function, it) == Effects::BARRIER
+        inside().any(is_read) && self.always_waits(function, body, 0)
+    }
+
+    /// Whether a statement holds a barrier that is under no condition.
+    fn always_waits(&self, function: FnRef, statement: StmtId, depth: usize) -> bool {
+        let (file, tree) = (function.file(), self.tree(function.file()));
+        let inner = |it: StmtId| deeper(|| self.always_waits(function, it, depth));
+        let callee_waits = |&it: &FnRef| {
+            self[it]
+                .body
+                .is_some_and(|body| self.always_waits(it, body, depth + 1))
         };
-        tree.expressions_in(body).any(is_read) && tree.children(body).any(is_plain_wait)
+        match tree[statement].kind {
+            StmtKind::Block(ref all) => all.iter().copied().any(inner),
+            StmtKind::Loop(Loop {
+                form: LoopForm::Do,
+                body,
+                ..
+            }) => inner(body),
+            StmtKind::If {
+                condition, then, ..
+            } => {
+                self.resolver(file, tree[condition].scope)
+                    .value_of(condition)
+                    .is_some_and(|it| it != 0)
+                    && inner(then)
+            }
+            StmtKind::Expr(_) | StmtKind::Declare(_) if depth < 8 => self
+                .calls_within(function, tree[statement].span)
+                .filter(|it| self.call_waits(file, it))
+                .any(|call| call.callees.functions.iter().all(callee_waits)),
+            _ => false,
+        }
     }
 
     /// The functions that wait, and of which one call may follow another with no barrier between.

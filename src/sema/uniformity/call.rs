@@ -190,7 +190,11 @@ impl<'a> Frame<'_, '_, 'a> {
         };
         let mut operands = vec![(object, true)];
         operands.extend(call.arguments.iter().map(operand).collect::<Vec<_>>());
-        let loaded: Vec<Value> = operands.iter().map(|it| self.load(&it.0)).collect();
+        let mut loaded: Vec<Value> = operands.iter().map(|it| self.load(&it.0)).collect();
+        for (value, &argument) in loaded[1..].iter_mut().zip(&call.arguments) {
+            let converted = self.converted(argument, value);
+            value.join(&converted.into());
+        }
         let all: Varies = loaded.iter().map(Value::whole).collect();
         let (mut result, mut made) = (Value::default(), Value::default());
         if call.callees.is_outside || call.callees.functions.is_empty() {

@@ -53,7 +53,24 @@ impl<'a> Frame<'_, '_, 'a> {
     }
 
     pub(super) fn value(&mut self, expr: ExprId) -> Value<'a> {
-        deeper(|| self.evaluate(expr))
+        let value = deeper(|| self.evaluate(expr));
+        let converted = self.converted(expr, &value);
+        value.with(converted)
+    }
+
+    /// How an object differs once a conversion operator of its class has made something of it.
+    pub(super) fn converted(&mut self, expr: ExprId, object: &Value<'a>) -> Varies {
+        let (model, ty) = (self.model, self.type_of(expr));
+        if ty.class().is_none() && !ty.is_dependent() {
+            return Varies::empty();
+        }
+        let mut calls = model.calls_within(self.function, self.tree[expr].span);
+        let conversion = calls.find(|it| {
+            it.form == Form::Convert && it.expr == Some(expr) && !it.callees.functions.is_empty()
+        });
+        conversion.map_or(Varies::empty(), |call| {
+            self.call_with(call, object.clone().into()).whole()
+        })
     }
 
     pub(super) fn whole(&mut self, expr: ExprId) -> Varies {

@@ -280,7 +280,8 @@ mod tests {
     /// How `x` differs at the end of a kernel's body.
     fn varies(body: &str) -> Varies {
         let source = format!(
-            "struct P {{ int a, b; }}; __device__ void set(int *to, int from) {{ *to = from; }} __device__ int same(int v) {{ return v; }}\n\
+            "struct P {{ int a, b; }}; struct Id {{ __device__ operator int() const {{ return threadIdx.x; }} }};\n\
+             __device__ void set(int *to, int from) {{ *to = from; }} __device__ int same(int v) {{ return v; }}\n\
    __global__ void k(int *p, int n) {{ int x = 0; {body} if (x > 0) __syncthreads(); }}"
         );
         with_model(&source, |model| model.varies(model.expression("x > 0")))
@@ -310,6 +311,8 @@ mod tests {
             "for (int i = 0; i < threadIdx.x; i++) x++;",
             "[&] { x = threadIdx.x; }();",
             "x = atomicAdd(p, 1);",
+            "x = Id();",
+            "Id id; x = same(id);",
         ] {
             assert!(varies(body).contains(Varies::LANE), "{body}");
         }

@@ -7,6 +7,8 @@ use crate::diagnostic::Code;
 use crate::edit::Part;
 use crate::syntax::{Declarator, TokenKind, VariableDeclaration};
 
+pub const NAME_HELP: &str = "Write the name out, or paste it with `##`.";
+
 /// The type that a declaration's variables share.
 pub struct Base {
     /// The `typedef` for a type that the declaration defines.

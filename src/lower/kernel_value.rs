@@ -7,7 +7,7 @@ use super::needs::{self, BOUNDS_HELP, BOUNDS_LOST, Needs};
 use crate::checks::Finding;
 use crate::diagnostic::Code;
 use crate::sema::language::is_std_name;
-use crate::sema::{Call, Form, Kind, Model, Place, Ref};
+use crate::sema::{Call, Form, Kind, Model, Place, Ref, Ty};
 use crate::syntax::ast::*;
 
 /// What a kernel's name is put into.
@@ -172,6 +172,16 @@ fn taker(model: &Model, value: Ref<ExprId>) -> Taker {
             Taker::Cast(cast)
         }
         Some((_, &ExprKind::Assign("=", target, _))) => Taker::Variable(tree[target].span),
+        Some((outer, ExprKind::Paren(_) | ExprKind::Conditional(..) | ExprKind::List(_)))
+            if matches!(taker(model, value.with(outer)), Taker::Reference) =>
+        {
+            Taker::Reference
+        }
+        Some((outer, _))
+            if holds_reference(model, value.file(), model.type_of(value.with(outer))) =>
+        {
+            Taker::Reference
+        }
         Some((parent, _)) => {
             let takes_reference = |call: &Call| {
                 let position = call.arguments.iter().position(|&it| it == id)?;
@@ -191,7 +201,24 @@ fn taker(model: &Model, value: Ref<ExprId>) -> Taker {
             }
         }
         None => match declared() {
-            Some(variable) if variable.ty.is_reference() => Taker::Reference,
+            Some(variable)
+                if variable.ty.is_reference()
+                    || holds_reference(
+                        model,
+                        value.file(),
+                        &model
+                            .resolver(value.file(), variable.scope)
+                            .ty(&variable.ty),
+                    ) =>
+            {
+                Taker::Reference
+            }
+            None if tree
+                .function_of(id)
+                .is_some_and(|it| tree[it].result.is_reference()) =>
+            {
+                Taker::Reference
+            }
             Some(Variable {
                 name: Some(name),
                 ty,
@@ -200,4 +227,14 @@ fn taker(model: &Model, value: Ref<ExprId>) -> Taker {
             _ => Taker::Other,
         },
     }
+}
+
+/// Whether a class has a member that is a reference, which a list of values may initialise.
+fn holds_reference(model: &Model, file: usize, ty: &Ty) -> bool {
+    model.definition_of(file, ty).is_some_and(|class| {
+        model[class]
+            .fields
+            .iter()
+            .any(|&it| model[class.with(it)].ty.is_reference())
+    })
 }

@@ -1,10 +1,10 @@
 //! `__shared__` variables.
 
 use super::context::Context;
-use super::declaration::{self, Base};
+use super::declaration::{self, Base, NAME_HELP};
 use crate::edit::Part;
-use crate::sema::{Model, Node, Place};
-use crate::syntax::ast::Role;
+use crate::sema::{Model, Node, Place, Ref};
+use crate::syntax::ast::{ExprId, ExprKind, FunctionId, Role, Span, VariableId};
 use crate::syntax::{Declarator, VariableDeclaration};
 
 pub fn rewrite(cx: &mut Context, declaration: &VariableDeclaration) {
@@ -17,6 +17,9 @@ pub fn rewrite(cx: &mut Context, declaration: &VariableDeclaration) {
         let name = cx.keep(declarator.name.clone());
         let function = if is_dynamic { "dynamic_local" } else { "local" };
         let is_object = needs_object(cx, declarator);
+        if is_object && syntax.is(declarator.name.end - 1, ")") {
+            return declaration::unread(cx, declaration.tokens.clone(), NAME_HELP);
+        }
         if is_object && !is_dynamic {
             arguments.push(Part::from(&format!(
                 ", struct {}",
@@ -49,7 +52,7 @@ pub fn rewrite(cx: &mut Context, declaration: &VariableDeclaration) {
 fn needs_object(cx: &Context, declarator: &Declarator) -> bool {
     let (syntax, name) = (cx.syntax, declarator.name.start);
     if syntax.define_of(name).is_some() {
-        return is_ever_global(cx.model, cx.place(name));
+        return macro_needs_object(cx.model, cx.place(name));
     }
     let Some(function) = syntax.body_around(name) else {
         return true;
@@ -73,9 +76,34 @@ fn needs_object(cx: &Context, declarator: &Declarator) -> bool {
     syntax.outermost(rest.clone()).any(is_label) || rest.into_iter().any(is_captured)
 }
 
-/// Whether any use of a macro declares the variable at a token outside a function.
-pub fn is_ever_global(model: &Model, name: Place) -> bool {
-    let is_global =
-        |node: &Node| matches!(node, Node::Declaration(it) if model[*it].role == Role::Global);
-    model.nodes_at(name).iter().any(is_global)
+/// The same for a variable that a macro declares, in any of its uses.
+pub fn macro_needs_object(model: &Model, name: Place) -> bool {
+    let needs_one = |variable: Ref<VariableId>| {
+        let (file, tree, words) = (
+            variable.file(),
+            model.tree(variable.file()),
+            model.words(variable.file()),
+        );
+        let Some(function) = tree[model[variable].scope].function else {
+            return true;
+        };
+        let rest = Span::new(model[variable].span.end, tree[function].span.end);
+        let copies = |id: FunctionId| {
+            !(words.is(tree[id].span.start + 1, "&") && words.is(tree[id].span.start + 2, "]"))
+        };
+        let is_captured = |expr: ExprId| {
+            matches!(tree[expr].kind, ExprKind::Local(id) if id == variable.id)
+                && tree
+                    .scopes_from(tree[expr].scope)
+                    .filter_map(|it| tree[it].function)
+                    .take_while(|&it| it != function)
+                    .any(copies)
+        };
+        model.expressions_within(file, rest).any(is_captured)
+    };
+    let is_in_macro = model.inputs.facts[name.file()]
+        .syntax
+        .define_of(name.token())
+        .is_some();
+    model.nodes_at(name).iter().any(|node| matches!(*node, Node::Declaration(it) if model[it].role == Role::Global || is_in_macro && needs_one(it)))
 }

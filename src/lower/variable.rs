@@ -66,6 +66,12 @@ pub fn rewrite_declarations(cx: &mut Context) {
         );
         if storage.any(Qualifiers::SHARED) {
             super::shared::rewrite(cx, &declaration);
+        } else if declaration
+            .declarators
+            .iter()
+            .any(|it| syntax.is(it.name.end - 1, ")"))
+        {
+            unread(cx, declaration.tokens.clone(), declaration::NAME_HELP);
         } else if !is_plain_constant(syntax, &declaration)
             || declaration
                 .declarators
@@ -125,7 +131,7 @@ pub fn is_object(cx: &Context, token: usize) -> Option<bool> {
     let name = model[variable].name.unwrap_or_default().last();
     let is_shared_object = |place: crate::sema::Place| {
         (place.file() == cx.view.file && cx.wrapped.contains(&place.token()))
-            || super::shared::is_ever_global(model, place)
+            || super::shared::macro_needs_object(model, place)
     };
     let is_shared = model[variable].qualifiers.any(Qualifiers::SHARED);
     Some(

@@ -31,7 +31,10 @@ const SYCL: &[(&str, &str)] = &[
         "__align__",
         "Becomes `alignas` on a class, and `__attribute__((aligned(n)))` elsewhere.",
     ),
-    ("__launch_bounds__", "Moves to each launch, as `cuport::bounds`."),
+    (
+        "__launch_bounds__",
+        "Moves to each launch, as `cuport::bounds`.",
+    ),
     (
         "threadIdx",
         "`threadIdx.x` becomes `item.get_local_id(2)`; `y` is dimension 1 and `z` is 0.",

@@ -7,7 +7,7 @@ impl Model<'_> {
     /// The last function of a name that has a body.
     pub fn function_named(&self, name: &str) -> FnRef {
         let is_it = |it: &FnRef| self.identity(*it).name == name && self[*it].body.is_some();
-        self.functions().filter(is_it).last().expect(name)
+        self.functions().filter(is_it).max().expect(name)
     }
 
     /// The last expression whose words, without spaces, are `text`.
@@ -19,7 +19,7 @@ impl Model<'_> {
                 .replace(' ', "")
                 == text.replace(' ', "")
         };
-        all.filter(is_it).last().expect(text)
+        all.filter(is_it).max().expect(text)
     }
 
     /// The lines on which the callees of a call are defined.

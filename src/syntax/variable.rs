@@ -18,7 +18,7 @@ pub struct VariableDeclaration {
 pub struct Declarator {
     /// Without the initialiser.
     pub tokens: Range<usize>,
-    /// More than one token if it is qualified or pasted.
+    /// More than one token if it is qualified, pasted or made by a macro.
     pub name: Range<usize>,
     /// Without the `=`, with its own braces or parentheses.
     pub initialiser: Option<Range<usize>>,
@@ -117,6 +117,7 @@ impl Syntax {
     /// Reads one declarator, with any specifiers before it.
     pub fn declarator(&self, piece: Range<usize>) -> Option<Declarator> {
         let mut name = None;
+        let mut made_until = None;
         let mut is_named = false;
         let mut end = piece.end;
         let mut initialiser = None;
@@ -144,6 +145,9 @@ impl Syntax {
                     (name, is_named) = (inner.filter(|&at| self.is_name(at)).last(), true);
                 }
                 "(" if self.is(at - 1, ")") => {}
+                "(" if name == Some(at - 1) && self.is(self.skip(at), "[") => {
+                    made_until = Some(self.skip(at))
+                }
                 "(" if self.is_macro_name(at - 1) && self.is_word(self.skip(at)) => name = None,
                 "(" if !self.holds_values(at) => return None,
                 "(" | "{" => (end, initialiser) = (at, Some(at..piece.end)),
@@ -163,7 +167,7 @@ impl Syntax {
         }
         Some(Declarator {
             tokens: piece.start..end,
-            name: first..last + 1,
+            name: first..made_until.unwrap_or(last + 1),
             initialiser,
         })
     }

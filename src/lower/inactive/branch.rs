@@ -21,7 +21,9 @@ impl Planner<'_, '_, '_> {
         };
         if let Some(other) = other
             && self.waits(other)
-            && self.interleave(statement, test, [arm, other]).is_some()
+            && self
+                .interleave(statement, condition, [arm, other])
+                .is_some()
         {
             return Ok(());
         }
@@ -54,7 +56,10 @@ impl Planner<'_, '_, '_> {
         let takes = format!("if ({vote}{name}))");
         self.note_writes(test);
         if arm == then {
-            self.replace(span.start, &format!("bool {name} = {outer}bool"))?;
+            self.replace(
+                span.start,
+                format!("bool {name} = {outer}{}", self.conversion(condition)).trim_end(),
+            )?;
             let whole = Span::new(test.end, span.end);
             let keep = |it: StmtId| self.editor.keep(self.file, self.tree[it].span, whole);
             let parts = keep(other).zip(keep(arm)).map(|(other, arm)| {
@@ -87,9 +92,27 @@ impl Planner<'_, '_, '_> {
         self.under(name, statement, |planner| planner.arm(arm))
     }
 
+    /// What must stand before a condition's brackets for it to initialise a `bool`.
+    fn conversion(&self, condition: ExprId) -> &'static str {
+        if self
+            .model
+            .type_of(self.function.with(condition))
+            .is_builtin()
+        {
+            ""
+        } else {
+            "bool"
+        }
+    }
+
     /// Arms that meet at the same number of barriers become one `if` for each stretch between those.
-    fn interleave(&mut self, statement: StmtId, test: Span, arms: [StmtId; 2]) -> Option<()> {
-        let span = self.tree[statement].span;
+    fn interleave(
+        &mut self,
+        statement: StmtId,
+        condition: ExprId,
+        arms: [StmtId; 2],
+    ) -> Option<()> {
+        let (span, test) = (self.tree[statement].span, self.tree[condition].span);
         let (first, second) = (self.barriers_of(arms[0])?, self.barriers_of(arms[1])?);
         let whole = Span::new(test.end, span.end);
         let syntax = self
@@ -172,8 +195,11 @@ impl Planner<'_, '_, '_> {
             return None;
         }
         self.editor.rebuild(self.file, whole, parts)?;
-        self.replace(span.start, &format!("bool {name} = bool"))
-            .ok()
+        self.replace(
+            span.start,
+            format!("bool {name} = {}", self.conversion(condition)).trim_end(),
+        )
+        .ok()
     }
 
     /// The barriers of a block, if each is a statement of it, and no jump or variable crosses one.

@@ -116,13 +116,25 @@ impl<'m, 'a> Repetition<'m, 'a> {
             self.sources(*test)
                 .any(|it| self.is_counter(it) && !self.reads(it, &polled))
         };
+        let reads_time = |it: ExprId| {
+            self.model
+                .effects_of(self.function.with(it))
+                .contains(Effects::CLOCK)
+        };
+        let timed = self.flowing(reads_time);
+        let times_out = |test: &ExprId| {
+            self.sources(*test)
+                .any(|it| reads_time(it) || self.reads(it, &timed))
+        };
         let tests = self.exit_tests();
         let is_released = polls.iter().any(|&poll| {
             self.expressions
                 .iter()
                 .any(|&it| it != poll && self.releases(it, poll))
         });
-        (tests.iter().any(depends) && !tests.iter().any(counts) && !is_released)
+        (tests.iter().any(depends)
+            && !tests.iter().any(|it| counts(it) || times_out(it))
+            && !is_released)
             .then(|| polls.iter().all(|&it| self.takes_lock(it)))
     }
 
@@ -372,6 +384,7 @@ mod tests {
     fn a_loop_that_gets_somewhere_by_itself_does_not() {
         for body in [
             "int old = *p, was; do { was = old; old = atomicCAS(p, was, was * 2); } while (old != was);",
+            "long long now; do { now = clock64(); } while (now < 1000 && *flag == 0);",
             "for (int i = 0; atomicCAS(p + i, 0, 1) != 0; i++) {}",
             "for (bool done = false; !done;) if (atomicCAS(p, 0, 1) == 0) { done = true; atomicExch(p, 0); }",
             "if (threadIdx.x == 0) { while (atomicCAS(p, 0, 1) != 0) {} atomicExch(p, 0); }",

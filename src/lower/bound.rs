@@ -1,5 +1,5 @@
-//! In CUDA, `threadIdx` and its kin are objects. Where the program needs one to be, for a reference
-//! or a pointer, the function gets a variable of that name.
+//! In CUDA, `threadIdx` and its kin are objects. Where the program needs one to be, for a
+//! reference, the function gets a variable of that name.
 
 use std::collections::BTreeSet;
 
@@ -28,6 +28,16 @@ pub fn rewrite(editor: &mut Editor, function: FnRef, findings: &mut Vec<Finding>
         .filter_map(|it| builtin(model, function, it))
     {
         let text = model.words(file).text(name);
+        if model.site(file, name) != model.spelled(file, name) {
+            // A macro has other uses. A const temporary still binds to a reference.
+            editor.replace(
+                file,
+                Span::new(name, name + 1),
+                &format!("cuport::{query}(cuport::this_item())"),
+            );
+            editor.need(file, name, "cuport/ids.hpp");
+            continue;
+        }
         let declaration = format!("const auto {text} = cuport::{query}(cuport::this_item());");
         let first = tree.substatements(body).nth(1).map(|it| tree[it].span);
         if declared.insert(text)
@@ -61,15 +71,11 @@ pub fn rewrite(editor: &mut Editor, function: FnRef, findings: &mut Vec<Finding>
     }
 }
 
-/// The expressions whose address is taken, or that bind to a reference which a temporary would not serve.
+/// The expressions that bind to a reference which a temporary would not serve.
 fn bound_values(model: &Model, function: FnRef, body: StmtId) -> Vec<ExprId> {
     let tree = model.tree(function.file());
     let mut found = Vec::new();
-    for expr in tree.expressions_in(body) {
-        if let ExprKind::Unary("&", operand) = tree[expr].kind {
-            found.push(operand);
-        }
-    }
+
     for statement in tree.substatements(body) {
         if let StmtKind::Declare(all) = &tree[statement].kind {
             found.extend(
@@ -109,8 +115,7 @@ fn builtin(model: &Model, function: FnRef, expr: ExprId) -> Option<(At, &'static
                 && tree[expr].span.range().len() == 1 =>
         {
             let name = tree[expr].span.start;
-            let is_own = model.site(function.file(), name) == model.spelled(function.file(), name)
-                && tree.function_of(expr) == Some(function.id);
+            let is_own = tree.function_of(expr) == Some(function.id);
             Some((
                 name,
                 whole_query(model.words(function.file()).text(name)).filter(|_| is_own)?,

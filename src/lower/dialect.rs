@@ -67,11 +67,17 @@ fn lacks_template_keyword(cx: &Context, at: usize) -> bool {
     {
         return false;
     }
+    // In a macro, a name means what it does where the macro is used.
     let is_parameter = |at: usize| {
         syntax
             .lookup(at)
             .next()
             .is_some_and(|it| it.kind == DeclarationKind::TemplateParameter)
+            || (syntax.define_of(at).is_some()
+                && syntax.declarations().iter().any(|it| {
+                    it.kind == DeclarationKind::TemplateParameter
+                        && syntax.is(it.name, syntax.word(at))
+                }))
     };
     let is_dependent = |at: usize| {
         let declaration = syntax.lookup(at).next().filter(|_| cx.is_local(at));

@@ -58,10 +58,17 @@ fn rewrite_paste(cx: &mut Context, define: &Define, run: Range<usize>) {
     let target = |name: &str| cx.rules.active(name).and_then(|it| it.rule.to.as_deref());
     let is_only_moved =
         |name: &str| target(name).is_some_and(|to| to.ends_with(&format!("::{name}")));
+    // A fallback for other compilers stands in a branch that nvcc does not take.
+    let is_own = |name: &str| {
+        cx.view.is_declared_nearby(name)
+            && (target(name).is_none()
+                || cx.model.declares(name)
+                || cx.view.macros(name).any(|it| cx.view.truth_of(&it).live))
+    };
     let is_cuda = |Paste { result, .. }: &&Paste| {
         (cx.rules.active(result).is_some() || cx.rules.prefix(result).is_some())
             && !syntax.is_member(run.start)
-            && (is_only_moved(result) || !cx.view.is_declared_nearby(result))
+            && (is_only_moved(result) || !is_own(result))
     };
     let cuda: Vec<&Paste> = pastes.iter().copied().filter(is_cuda).collect();
     let renames_any = cuda.iter().any(|paste| !is_only_moved(&paste.result));

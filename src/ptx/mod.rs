@@ -96,6 +96,7 @@ pub struct Behaviour {
     pub differs: bool,
     /// It reads what other threads may be writing.
     pub polls: bool,
+    pub reads_time: bool,
 }
 
 pub fn behaviour(text: &str) -> Behaviour {
@@ -121,6 +122,7 @@ pub fn behaviour(text: &str) -> Behaviour {
     ]);
     Behaviour {
         waits,
+        reads_time: has(&["%clock", "%globaltimer"]),
         uses_lanes,
         differs: uses_lanes || has(&["%tid", "atom", "%clock"]),
         polls: has(&[

@@ -310,7 +310,7 @@ mod tests {
     fn a_mapping_gives_its_header_and_forms() {
         assert_eq!(
             text("oldCopy").unwrap(),
-            "Becomes `copy`, from `<new.hpp>`. A call with 2 arguments becomes `$1 = $2` if \
+            "Becomes `copy`, from `<new.hpp>`. A call with `(a, b)` becomes `a = b` if \
              nothing looks at its status."
         );
     }

@@ -10,7 +10,7 @@ use super::dispatch::{Call, Callees, Form};
 use super::items::CALL;
 use super::resolve::Meaning;
 use super::types::{Kind, Parameter, Ty};
-use super::{FnRef, Model, Ref};
+use super::{FnRef, Model, Ref, language};
 use crate::syntax::Qualifiers;
 use crate::syntax::ast::*;
 
@@ -47,6 +47,7 @@ impl<'a> Model<'a> {
             }
         }
         self.graph.calls = calls;
+        self.drop_host_callees();
         // Libraries call operators on the device in ways that no call here shows.
         let is_root = |it: &FnRef| {
             let (qualifiers, name) = (self.qualifiers(*it), self.identity(*it).name);
@@ -54,6 +55,52 @@ impl<'a> Model<'a> {
             qualifiers.is_device_only() || (qualifiers.any(Qualifiers::DEVICE) && is_unseen)
         };
         self.graph.reached = self.closure(self.functions().filter(is_root));
+    }
+
+    /// Device code cannot reach the host functions among a call's candidates. One that is its only
+    /// callee stays, since a macro that was not found may make it a device function.
+    fn drop_host_callees(&mut self) {
+        let is_for_host = |it: FnRef| {
+            self[it].name.is_some()
+                && !self.qualifiers(it).any(Qualifiers::ON_DEVICE)
+                && !self.says(it, Says::CONSTEXPR | Says::DEFAULTED)
+        };
+        let mut kept = Vec::new();
+        for (&caller, calls) in &self.graph.calls {
+            let qualifiers = self.qualifiers(caller);
+            for &id in calls
+                .iter()
+                .filter(|_| qualifiers.any(Qualifiers::ON_DEVICE))
+            {
+                let Callees {
+                    functions,
+                    is_guess,
+                    is_outside,
+                    ..
+                } = &self.call(id).callees;
+                let may_be_host = *is_guess
+                    || *is_outside
+                    || self.is_template(caller)
+                    || language::is_c_function(self.call(id).name)
+                    || qualifiers.any(Qualifiers::HOST)
+                    || functions.iter().any(|&it| !is_for_host(it));
+                if may_be_host && functions.iter().any(|&it| is_for_host(it)) {
+                    kept.push((
+                        id,
+                        functions
+                            .iter()
+                            .copied()
+                            .filter(|&it| !is_for_host(it))
+                            .collect(),
+                    ));
+                }
+            }
+        }
+        for (id, functions) in kept {
+            let callees = &mut self.typed[id.file()].calls[id.id].callees;
+            callees.functions = functions;
+            callees.is_outside |= callees.functions.is_empty();
+        }
     }
 
     /// Some functions, and all that they call.

@@ -55,7 +55,18 @@ impl<'a> Model<'a> {
             !self[*it].says.contains(Says::INSTANTIATION)
                 && self.template(*it).is_none_or(|(_, all)| !all.is_empty())
         };
-        let mut all = call.found.iter().copied().filter(is_primary);
+        // Were a host function of the name switched on, the bare name would not compile.
+        let is_rival = |it: &FnRef| {
+            call.form != Form::Mention
+                || self.is_kernel(*it)
+                || !self.is_conditional(it.file(), self[*it].list.start)
+        };
+        let mut all = call
+            .found
+            .iter()
+            .copied()
+            .filter(is_primary)
+            .filter(is_rival);
         let Some(first) = all.next() else {
             return false;
         };

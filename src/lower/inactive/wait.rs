@@ -132,8 +132,8 @@ impl<'m, 'a> Planner<'_, 'm, 'a> {
         );
         self.note_writes(statement);
         if !stays {
-            let line = self.editor.line_break(self.file, statement);
             let whole = Span::new(statement.start, self.tree[expr].span.end);
+            let line = self.editor.line_break(self.file, whole);
             let (opening, closing) = value
                 .map(|it| self.value_guard(it, false))
                 .unwrap_or_default();

@@ -191,6 +191,7 @@ impl<'a> Model<'a> {
         effects.set(Effects::WARP, does.uses_lanes);
         effects.set(Effects::PER_THREAD, does.differs);
         effects.set(Effects::POLLS, does.polls);
+        effects.set(Effects::CLOCK, does.reads_time);
         effects
     }
 }

@@ -45,6 +45,9 @@ bitflags! {
         /// It assigns to memory that is not its own.
         const STORES = 1 << 12;
 
+        /// It reads the time.
+        const CLOCK = 1 << 13;
+
         const WORK = Self::WRITES.bits() | Self::READS.bits() | Self::UNKNOWN.bits();
     }
 }

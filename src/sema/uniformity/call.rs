@@ -5,7 +5,7 @@ use super::{
     merge, this,
 };
 use crate::rules::Trait;
-use crate::sema::{Call, Effects, FnRef, Form, library};
+use crate::sema::{Call, Effects, FnRef, Form, Kind, library};
 use crate::syntax::ast::*;
 
 /// A function that has been run in more contexts than this is given coarser ones.
@@ -47,7 +47,7 @@ impl<'a> Analysis<'_, 'a> {
             context.clone(),
             Outcome {
                 result,
-                targets: Vec::new(),
+                ..Outcome::default()
             },
         );
         *self.runs.entry(function).or_default() += 1;
@@ -119,6 +119,16 @@ impl<'a> Frame<'_, '_, 'a> {
         merge(&mut self.state, returns.state);
         self.rejoin(0, returns.varies);
         let result = std::mem::take(&mut self.jumps.result).with(returns.varies);
+        let mut captured = Vec::new();
+        for Place { slot, path } in std::mem::take(&mut self.stores) {
+            let place = self.shared_with_lambda(slot).map(|it| Place {
+                slot: Slot::Captured(it),
+                path,
+            });
+            // Its own variables are no concern of its callers.
+            let is_outer = |it: &Place| !matches!(it.slot, Slot::Captured(id) if id.id != this() && id.file() == self.function.file() && function.span.holds(model[id].span.start));
+            captured.extend(place.filter(|it| is_outer(it) && !captured.contains(it)));
+        }
         let target = |id: VariableId| {
             let places = [place(Slot::Target(id))].into();
             self.load(&Location {
@@ -129,6 +139,7 @@ impl<'a> Frame<'_, '_, 'a> {
         Outcome {
             result,
             targets: ids().map(target).collect(),
+            captured,
         }
     }
 
@@ -208,6 +219,7 @@ impl<'a> Frame<'_, '_, 'a> {
                 false => {
                     all.differs()
                         || effects.intersects(WATCHED | Effects::PER_THREAD)
+                        || call.arguments.iter().any(|&it| self.may_be_closure(it))
                         || model[function].name.is_none()
                 }
             };
@@ -255,6 +267,7 @@ impl<'a> Frame<'_, '_, 'a> {
             };
             let outcome = deeper(|| self.analysis.run(context));
             result.join(&outcome.result);
+            self.stores.extend(outcome.captured.iter().cloned());
             made.join(&outcome.targets.first().cloned().unwrap_or_default());
             for (index, (location, _)) in operands
                 .iter()
@@ -285,6 +298,15 @@ impl<'a> Frame<'_, '_, 'a> {
             }
         }
         (result, made)
+    }
+
+    /// Whether an argument may be a lambda, through which its callee can store to this function's variables.
+    fn may_be_closure(&self, argument: ExprId) -> bool {
+        let file = self.function.file();
+        let types = self
+            .model
+            .possible(file, self.model.type_of(self.function.with(argument)));
+        types.iter().any(|it| matches!(it.kind, Kind::Functions(_)))
     }
 
     /// A function from outside the project.

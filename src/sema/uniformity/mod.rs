@@ -59,6 +59,8 @@ enum Slot {
     Variable(VariableId),
     /// The caller's own memory that a parameter points or refers to.
     Target(VariableId),
+    /// A variable that a lambda shares, as the functions that call the lambda see it.
+    Captured(Ref<VariableId>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -98,6 +100,8 @@ struct Outcome<'a> {
     result: Value<'a>,
     /// For each argument, what its target holds afterwards.
     targets: Vec<Value<'a>>,
+    /// What it stores to, of the variables that lambdas share.
+    captured: Vec<Place<'a>>,
 }
 
 /// The values of a function's slots; `None` where no thread comes.
@@ -203,8 +207,12 @@ impl<'a> Frame<'_, '_, 'a> {
 
     /// The variable, if a lambda shares it. A lambda shares its method's object too.
     fn shared_with_lambda(&self, slot: Slot) -> Option<Ref<VariableId>> {
-        let (Slot::Variable(id) | Slot::Target(id)) = slot;
-        Some(self.function.with(id)).filter(|it| self.analysis.captured.contains_key(it))
+        match slot {
+            Slot::Captured(variable) => Some(variable),
+            Slot::Variable(id) | Slot::Target(id) => {
+                Some(self.function.with(id)).filter(|it| self.analysis.captured.contains_key(it))
+            }
+        }
     }
 
     fn load(&mut self, location: &Location<'a>) -> Value<'a> {
@@ -281,7 +289,8 @@ mod tests {
     fn varies(body: &str) -> Varies {
         let source = format!(
             "struct P {{ int a, b; }}; struct Id {{ __device__ operator int() const {{ return threadIdx.x; }} }};\n\
-             __device__ void set(int *to, int from) {{ *to = from; }} __device__ int same(int v) {{ return v; }}\n\
+             __device__ void set(int *to, int from) {{ *to = from; }} template <class F> __device__ void with(F f) {{ f(); }}\n\
+             __device__ int same(int v) {{ return v; }}\n\
    __global__ void k(int *p, int n) {{ int x = 0; {body} if (x > 0) __syncthreads(); }}"
         );
         with_model(&source, |model| model.varies(model.expression("x > 0")))
@@ -312,6 +321,8 @@ mod tests {
             "[&] { x = threadIdx.x; }();",
             "x = atomicAdd(p, 1);",
             "x = Id();",
+            "for (int i = 0; i < n; i++) { if (p[i] != threadIdx.x) continue; with([&] { x++; }); }",
+            "auto add = [&] { x++; }; if (threadIdx.x) add();",
             "Id id; x = same(id);",
         ] {
             assert!(varies(body).contains(Varies::LANE), "{body}");

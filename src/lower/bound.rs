@@ -28,7 +28,7 @@ pub fn rewrite(editor: &mut Editor, function: FnRef, findings: &mut Vec<Finding>
         .filter_map(|it| builtin(model, function, it))
     {
         let text = model.words(file).text(name);
-        if model.site(file, name) != model.spelled(file, name) {
+        if model.site(file, name) != model.spelled(file, name) && !is_pasted(model, file, name) {
             // A macro has other uses. A const temporary still binds to a reference.
             editor.replace(
                 file,
@@ -38,16 +38,23 @@ pub fn rewrite(editor: &mut Editor, function: FnRef, findings: &mut Vec<Finding>
             editor.need(file, name, "cuport/ids.hpp");
             continue;
         }
-        let declaration = format!("const auto {text} = cuport::{query}(cuport::this_item());");
-        let first = tree.substatements(body).nth(1).map(|it| tree[it].span);
+        let (open, first) = (
+            tree[body].span.start,
+            tree.children(body).next().unwrap_or(body),
+        );
+        let line = editor.line_break(file, Span::new(tree[first].span.start, tree[body].span.end));
+        let declaration =
+            format!("{line}const auto {text} = cuport::{query}(cuport::this_item());");
         if declared.insert(text)
-            && first
-                .and_then(|it| editor.before_statement(file, it, &declaration, true))
+            && editor
+                .wrap(file, Span::new(open, open + 1), "", &declaration)
                 .is_none()
         {
             continue;
         }
-        editor.close(file, name);
+        if !is_pasted(model, file, name) {
+            editor.close(file, name);
+        }
         editor.need(file, name, "cuport/ids.hpp");
     }
     for statement in tree
@@ -71,10 +78,21 @@ pub fn rewrite(editor: &mut Editor, function: FnRef, findings: &mut Vec<Finding>
     }
 }
 
-/// The expressions that bind to a reference which a temporary would not serve.
+fn is_pasted(model: &Model, file: usize, word: At) -> bool {
+    let place = model.spelled(file, word);
+    model
+        .pastes(place)
+        .any(|it| it.result == model.words(file).text(word))
+}
+
+/// The names that macros paste, and the expressions that bind to a reference which a temporary would not serve.
 fn bound_values(model: &Model, function: FnRef, body: StmtId) -> Vec<ExprId> {
     let tree = model.tree(function.file());
-    let mut found = Vec::new();
+    let is_made = |it: &ExprId| {
+        matches!(tree[*it].kind, ExprKind::Name)
+            && is_pasted(model, function.file(), tree[*it].span.start)
+    };
+    let mut found: Vec<ExprId> = tree.expressions_in(body).filter(is_made).collect();
 
     for statement in tree.substatements(body) {
         if let StmtKind::Declare(all) = &tree[statement].kind {

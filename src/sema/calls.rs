@@ -10,7 +10,7 @@ use super::dispatch::{Call, Callees, Form};
 use super::items::CALL;
 use super::resolve::Meaning;
 use super::types::{Kind, Parameter, Ty};
-use super::{FnRef, Model, Ref, language};
+use super::{FnRef, Model, Ref};
 use crate::syntax::Qualifiers;
 use crate::syntax::ast::*;
 
@@ -81,7 +81,7 @@ impl<'a> Model<'a> {
                 let may_be_host = *is_guess
                     || *is_outside
                     || self.is_template(caller)
-                    || language::is_c_function(self.call(id).name)
+                    || self.inputs.rules.names.contains_key(self.call(id).name)
                     || qualifiers.any(Qualifiers::HOST)
                     || functions.iter().any(|&it| !is_for_host(it));
                 if may_be_host && functions.iter().any(|&it| is_for_host(it)) {

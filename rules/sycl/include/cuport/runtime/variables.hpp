@@ -10,7 +10,7 @@
 namespace cuport::detail {
 
 struct variable_state {
-  backend::global_pointer* pointer;
+  backend::global_pointer* pointer; // null if kernels find it in another way
   const void* stand_in; // the host's copy, which holds the initial value
   size_t size;
   bool initialised, managed;
@@ -30,7 +30,8 @@ struct variable_state {
     if (!here.address) {
       bool is_shared = managed && device.index != 0 && device.context == device_at(0).context;
       here = is_shared ? place_on(device_at(0)) : create(device);
-      pointer->set(device.default_stream.queue, device.index == 0, here.address);
+      if (pointer)
+        pointer->set(device.default_stream.queue, device.index == 0, here.address);
     }
     return here;
   }

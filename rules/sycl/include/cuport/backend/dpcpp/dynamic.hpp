@@ -1,0 +1,34 @@
+// What dispatch and recursion need of the compiler.
+#pragma once
+
+#include <cuport/backend/dpcpp/launch.hpp>
+
+namespace cuport::backend {
+
+// A number for a type, the same on the host and on each device.
+template <class T> constexpr unsigned long long key_of = hash(__builtin_sycl_unique_stable_name(T));
+
+// A pointer that holds a number, even in a constant.
+template <class Pointer, unsigned long long Number> constexpr Pointer as_pointer() {
+  return __builtin_constant_p(Pointer(Number)) ? Pointer(Number) : Pointer(Number);
+}
+
+template <class Result, class Body> constexpr Result run(Body& body) { return body(); }
+
+// Every back end has a stack, but DPC++ refuses a circle of calls. It does not follow this one.
+template <class Result, class Body> constexpr Result call_unseen(Body&& body) {
+  constexpr Result (*callee)(Body&) = run<Result, Body>;
+  return callee(body);
+}
+
+// NVIDIA's hardware stops a kernel that overruns its stack.
+#ifdef __NVPTX__
+constexpr bool guards_stack = true;
+#else
+constexpr bool guards_stack = false;
+#endif
+
+// The first word of a polymorphic object. On a device it points to no table that could be used.
+using class_word [[gnu::may_alias]] = unsigned long long;
+
+} // namespace cuport::backend

@@ -2,9 +2,10 @@
 
 mod device_code;
 mod hip;
-mod recursion;
 pub mod spin;
 mod warps;
+
+pub use device_code::is_host_function;
 
 use crate::diagnostic::Code;
 use crate::sema::{Model, Place};
@@ -46,9 +47,5 @@ pub fn all(model: &Model) -> Vec<Finding> {
         findings.extend(warps::check(model, file));
         findings
     };
-    let mut findings: Vec<Finding> = model.each_file(of_file).into_iter().flatten().collect();
-    if target == Target::Sycl {
-        findings.extend(recursion::check(model));
-    }
-    findings
+    model.each_file(of_file).into_iter().flatten().collect()
 }

@@ -184,6 +184,27 @@ impl<'m, 'a> Editor<'m, 'a> {
         self.rebuild(file, span, vec![Part::from(text)])
     }
 
+    /// Replaces some words, and the blanks after them.
+    pub fn replace_with_blanks(&mut self, file: usize, span: Span, text: &str) -> Option<()> {
+        let tokens = self.tokens(file, span)?;
+        let blanks = self.syntax(tokens.file).blanks_before(tokens.range.end);
+        self.replace(file, span, text)?;
+        if let Some((_, _, Action::Replace(edit))) = self.actions.last_mut() {
+            edit.range.end += blanks.unwrap_or(0);
+        }
+        Some(())
+    }
+
+    /// Adds lines to the end of a file, after an empty one.
+    pub fn add_lines(&mut self, file: usize, lines: &[String]) {
+        let syntax = self.syntax(file);
+        let (end, newline) = (syntax.text.len(), syntax.newline(0));
+        let open = if syntax.text.ends_with('\n') { "" } else { newline };
+        let text = format!("{open}{newline}{}{newline}", lines.join(newline));
+        let place = Place::new(file, syntax.token_count());
+        self.actions.push((place, (file, At::MAX), Action::Close(end, text)));
+    }
+
     /// Replaces some words. `parts` may keep bytes of the file in which they are written.
     pub fn rebuild(&mut self, file: usize, span: Span, parts: Vec<Part>) -> Option<()> {
         let tokens = self.tokens(file, span)?;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::editor::Editor;
-use super::needs::{self, BOUNDS_HELP, BOUNDS_LOST, Needs};
+use super::needs::{BOUNDS_HELP, BOUNDS_LOST, Needs};
 use crate::checks::Finding;
 use crate::diagnostic::Code;
 use crate::sema::language::is_std_name;
@@ -124,7 +124,7 @@ pub fn rewrite(outer: &mut Editor) -> Vec<Finding> {
         );
         editor.need(file, call.span.start, "cuport/kernel_pointer.hpp");
         if !more.is_empty() {
-            editor.need(file, call.span.start, needs::HEADER);
+            editor.need(file, call.span.start, needs.header());
         }
         let problem = match edit {
             None => Some((

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::context::Context;
 use super::host_copy::moved_parameters;
-use super::needs::{self, BOUNDS_HELP, BOUNDS_LOST, Needs};
+use super::needs::{BOUNDS_HELP, BOUNDS_LOST, Needs};
 use crate::diagnostic::Code;
 use crate::edit::Edit;
 use crate::sema::language::{is_std_name, opens_launch};
@@ -117,9 +117,8 @@ fn rewrite_launch(cx: &mut Context, launch: &Launch) {
             open,
         },
     ) = (cx.syntax, launch);
-    if cx.runs_on_device(configuration.start) && syntax.code.contains(open) {
-        return cx.close(callee.start..configuration.start + 1);
-    }
+    let is_nested = cx.runs_on_device(configuration.start);
+    let function = if is_nested { "cuport::nested::launch" } else { "cuport::launch" };
     let arguments = syntax.arguments(*open).unwrap_or_default();
     // Where `#if` chooses the name alone, the start of the call must stand before the `#if`.
     let is_split = !syntax.branch_covers(callee.start, configuration.start);
@@ -144,12 +143,12 @@ fn rewrite_launch(cx: &mut Context, launch: &Launch) {
         cx.report(Code::Differs, callee.clone(), BOUNDS_LOST, BOUNDS_HELP);
     }
     if needs.argument().is_some() && form != Callee::Pointer {
-        cx.need(*open, needs::HEADER);
+        cx.need(*open, needs.header());
     }
     let kernels = || calls.iter().flat_map(|it| &it.1.callees.functions);
     let (prefix, infix) = match (form, needs.argument()) {
         (Callee::Named, needs) => (
-            "cuport::launch<".to_owned(),
+            format!("{function}<"),
             format!(
                 "{}>(",
                 needs.map(|it| format!(", {it}")).unwrap_or_default()
@@ -168,7 +167,7 @@ fn rewrite_launch(cx: &mut Context, launch: &Launch) {
                 };
             let needs = needs.map(|it| format!("<{it}>")).unwrap_or_default();
             (
-                format!("cuport::launch{needs}([]({each}... {pack}) {{ "),
+                format!("{function}{needs}([]({each}... {pack}) {{ "),
                 format!("({passed}...); }}, "),
             )
         }
@@ -211,6 +210,7 @@ fn rewrite_launch(cx: &mut Context, launch: &Launch) {
     cx.need(
         *open,
         match form {
+            _ if is_nested => super::dynamic::LAUNCH_HEADER,
             Callee::Pointer => "cuport/kernel_pointer.hpp",
             Callee::Deduced => "cuport/launch_overloaded.hpp",
             Callee::Named => "cuport/launch.hpp",

@@ -16,6 +16,7 @@ mod context;
 mod declaration;
 mod dialect;
 mod directive;
+mod dynamic;
 mod editor;
 mod external;
 mod hardware;

@@ -4,9 +4,6 @@ use super::spell::Speller;
 use crate::sema::{Call, Effects, FnRef, Model, Ref, View};
 use crate::syntax::ast::*;
 
-/// What declares the words of [`Needs::argument`].
-pub const HEADER: &str = "cuport/launch_needs.hpp";
-
 pub const BOUNDS_LOST: &str =
     "this kernel's `__launch_bounds__` cannot be written where it is launched";
 pub const BOUNDS_HELP: &str = "Without it the compiler may use more registers than a large block has. \
@@ -52,6 +49,25 @@ impl Needs {
 
     /// The template argument, if there is anything to say.
     pub fn argument(&self) -> Option<String> {
+        match self.launches() {
+            true => Some(format!("cuport::launches<{}>", self.own().unwrap_or_default())),
+            false => self.own(),
+        }
+    }
+
+    /// What declares the words of the argument.
+    pub fn header(&self) -> &'static str {
+        match self.launches() {
+            true => super::dynamic::LAUNCH_HEADER,
+            false => "cuport/launch_needs.hpp",
+        }
+    }
+
+    fn launches(&self) -> bool {
+        self.effects.contains(Effects::LAUNCHES)
+    }
+
+    fn own(&self) -> Option<String> {
         let lanes = match self.effects {
             it if it.contains(Effects::WIDE_TILE) => Some("cuport::wide_tiles"),
             it => it

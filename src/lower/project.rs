@@ -2,7 +2,7 @@
 
 use super::editor::{Editor, Planned};
 use super::{
-    arguments, bound, external, hardware, hip, host_copy, inactive, kernel_value, lambda, shift,
+    arguments, bound, dynamic, external, hardware, hip, host_copy, inactive, kernel_value, lambda, shift,
 };
 use crate::checks::{self, Finding};
 use crate::sema::Model;
@@ -13,7 +13,9 @@ use crate::syntax::ast::ExprKind;
 pub fn plan(model: &Model) -> Vec<Planned> {
     let (mut editor, mut findings) = (Editor::new(model), checks::all(model));
     let target = model.inputs.rules.target;
+    let mut dynamic = dynamic::Plan::default();
     if target == Target::Sycl {
+        dynamic = dynamic::Plan::new(&mut editor, &mut findings);
         findings.extend(inactive::rewrite(&mut editor));
         hardware::separate_calls(&mut editor);
         external::rewrite(&mut editor);
@@ -21,7 +23,7 @@ pub fn plan(model: &Model) -> Vec<Planned> {
     let of_file = |file: usize| {
         let (mut editor, mut findings) = (Editor::new(model), Vec::new());
         match target {
-            Target::Sycl => to_sycl(&mut editor, file, &mut findings),
+            Target::Sycl => to_sycl(&mut editor, &dynamic, file, &mut findings),
             Target::Hip => hip::plan(&mut editor, file, &mut findings),
         }
         (editor, findings)
@@ -41,7 +43,7 @@ pub fn plan(model: &Model) -> Vec<Planned> {
     files
 }
 
-fn to_sycl(editor: &mut Editor, file: usize, findings: &mut Vec<Finding>) {
+fn to_sycl(editor: &mut Editor, dynamic: &dynamic::Plan, file: usize, findings: &mut Vec<Finding>) {
     let model = editor.model;
     for function in model.functions_in(file) {
         host_copy::rewrite(editor, function);
@@ -50,6 +52,7 @@ fn to_sycl(editor: &mut Editor, file: usize, findings: &mut Vec<Finding>) {
     lambda::rewrite(editor, file);
     // Outer expressions come first, so that their edits lie outside.
     for expr in model.expressions_in(file).rev() {
+        dynamic.rewrite(editor, expr, findings);
         match model[expr].kind {
             ExprKind::Launch { .. } => arguments::rewrite(editor, expr, findings),
             ExprKind::Binary(..) | ExprKind::Assign(..) | ExprKind::Index(..)

@@ -332,11 +332,7 @@ fn hoist(
         && !cx.loses_directive(tokens.clone(), &lines.concat())
         && !tokens.clone().any(is_local);
     if !can_move {
-        return unread(
-            cx,
-            tokens,
-            "Declare it as a `__device__` variable outside the function.",
-        );
+        return super::dynamic::keep_static(cx, declaration);
     }
     let separator = Part::from(&format!(";{}", cx.line_break(function.head.start)));
     let mut parts = lines.join(&separator);

@@ -34,6 +34,8 @@ pub struct Graph<'a> {
 impl<'a> Model<'a> {
     pub(super) fn connect(&mut self) {
         self.bind_templates();
+        self.add_overriders();
+        self.add_addressed();
         self.add_callbacks();
         self.add_given_kernels();
         let mut calls: FxHashMap<FnRef, Vec<CallRef>> = FxHashMap::default();

@@ -4,6 +4,7 @@
 //! `calls`, `effects` and `uniformity`. It makes no edits and reports nothing.
 
 mod calls;
+mod circles;
 mod constant;
 mod copies;
 mod dispatch;
@@ -11,6 +12,7 @@ mod effects;
 mod exits;
 mod functions;
 mod hardware;
+mod hierarchy;
 mod index;
 mod infer;
 mod items;
@@ -19,6 +21,7 @@ mod launches;
 pub mod library;
 mod linkage;
 mod outline;
+mod pointers;
 mod preprocess;
 mod resolve;
 #[cfg(test)]
@@ -31,6 +34,8 @@ use rayon::prelude::*;
 
 pub use calls::CallRef;
 pub(crate) use constant::apply;
+pub use circles::recursive_calls;
+pub use hierarchy::ClassRef;
 pub use dispatch::{Call, Form};
 pub use effects::{Effects, Storage};
 pub use exits::Exits;
@@ -90,6 +95,8 @@ pub struct Model<'a> {
     pub index: &'a Index,
     items: items::Items<'a>,
     graph: calls::Graph<'a>,
+    hierarchy: hierarchy::Hierarchy,
+    addresses: Vec<CallRef>,
     uniformity: uniformity::Uniformity,
     // The rest have an element for each of the project's files.
     files: Vec<Compiled<'a>>,
@@ -150,6 +157,8 @@ impl<'a> Model<'a> {
             index,
             items,
             graph: Default::default(),
+            hierarchy: Default::default(),
+            addresses: Vec::new(),
             uniformity: Default::default(),
             files,
             declared: Vec::new(),

@@ -101,10 +101,9 @@ impl<'a> Model<'a> {
                 _ => Effects::empty(),
             },
             ExprKind::Asm { .. } => self.assembly_effects(expr),
-            ExprKind::New { .. }
-            | ExprKind::Delete(_)
-            | ExprKind::Launch { .. }
-            | ExprKind::Block(_) => Effects::WRITES | Effects::READS,
+            ExprKind::Launch { .. } => Effects::WRITES | Effects::READS | Effects::LAUNCHES,
+            ExprKind::New { .. } => Effects::WRITES | Effects::READS | Effects::PER_THREAD,
+            ExprKind::Delete(_) | ExprKind::Block(_) => Effects::WRITES | Effects::READS,
             ExprKind::Unread(_) => Effects::WRITES | Effects::READS | Effects::PER_THREAD,
             _ => Effects::empty(),
         };

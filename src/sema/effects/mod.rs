@@ -47,6 +47,8 @@ bitflags! {
 
         /// It reads the time.
         const CLOCK = 1 << 13;
+        /// It launches a kernel, or puts a copy into a stream.
+        const LAUNCHES = 1 << 15;
 
         const WORK = Self::WRITES.bits() | Self::READS.bits() | Self::UNKNOWN.bits();
     }

@@ -39,7 +39,7 @@ inline status release(void* pointer) { return heap::free(pointer), status::succe
 template <class T> void destroy(T* pointer) {
   auto end = []<class Class>(Class& object, auto is_exact) {
     if constexpr (is_exact && std::is_class_v<Class>)
-      backend::call_unseen<void>([&] { object.Class::~Class(); });
+      backend::call_again<void>([&] { object.Class::~Class(); });
     heap::free((void*)std::addressof(object));
   };
   if constexpr (!detail::in_kernel)
@@ -61,7 +61,7 @@ template <class T> void destroy_array(T* pointer) {
     heap::free((void*)pointer);
   } else if (pointer) {
     for (size_t i = ((const size_t*)pointer)[-1]; i-- > 0;)
-      backend::call_unseen<void>([&] { ((element*)pointer)[i].element::~element(); });
+      backend::call_again<void>([&] { ((element*)pointer)[i].element::~element(); });
     heap::free((char*)pointer - std::max(sizeof(size_t), alignof(T)));
   }
 }

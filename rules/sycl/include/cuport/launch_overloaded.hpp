@@ -13,9 +13,14 @@ struct null_pointer {
 };
 template <class T> using passed = std::conditional_t<std::is_null_pointer_v<T>, null_pointer, T>;
 
+// Defined by the headers whose host side must see each kernel's code.
+template <class> struct host_reads_kernels;
+
 template <class Body, class Needs, auto File, class... T>
 void launch_body(const auto& config, const T&... arguments) {
   using call = kernel_call<Body, File, passed<T>...>;
+  if constexpr (requires { sizeof(host_reads_kernels<Body>); })
+    (void)&call::operator();
   detail::launch_of<Needs>(config, nullptr, call::of(arguments...)).start();
 }
 

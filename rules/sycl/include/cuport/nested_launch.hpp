@@ -30,13 +30,22 @@ inline status peek_last_error() {
   return was_refused ? status::invalid_configuration : status::success;
 }
 
+// The texts of the statuses that a kernel can get.
+inline const char* describe(status code) {
+  return code == status::success                 ? "no error"
+         : code == status::memory_allocation     ? "out of memory"
+         : code == status::invalid_configuration ? "invalid configuration argument"
+                                                 : "unknown error";
+}
+
 template <class Needs, class Call> void start(const launch_config& config, const Call& call) {
   using entry = backend::entry_point<Call, true, Needs>;
   auto fits = [](dims d, dims m) { return d.x - 1 < m.x && d.y - 1 < m.y && d.z - 1 < m.z; };
   dims block = config.block;
-  if (!detail::in_kernel)
-    detail::launch_of<Needs>(config, nullptr, call).start();
-  else if (fits(config.grid, {INT_MAX, 65535, 65535}) && fits(block, {1024, 1024, 64}) &&
+#ifndef __SYCL_DEVICE_ONLY__
+  return (void)detail::launch_of<Needs>(config, nullptr, call).start();
+#endif
+  if (fits(config.grid, {INT_MAX, 65535, 65535}) && fits(block, {1024, 1024, 64}) &&
            block.x * block.y * block.z <= entry::max_threads)
     detail::list_launch<entry>(config, call);
   else if (peek_last_error() == status::success)
@@ -49,12 +58,16 @@ void launch(const launch_config& config, T&&... arguments) {
     using call = detail::kernel_call<detail::call_of<Kernel>, File, Parameters...>;
     nested::start<Needs>(config, call::of(detail::convert<Parameters>((T&&)arguments)...));
   }(decltype(Kernel)());
+  if constexpr (!detail::in_kernel)
+    (void)Kernel;
 }
 
 template <class Needs = void, auto File = backend::file_id, class Body, class... T>
   requires std::is_class_v<Body>
 void launch(Body, const launch_config& config, T... arguments) {
   using call = detail::kernel_call<Body, File, detail::passed<T>...>;
+  if constexpr (!detail::in_kernel)
+    (void)&call::operator();
   nested::start<Needs>(config, call::of(arguments...));
 }
 

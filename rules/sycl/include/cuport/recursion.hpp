@@ -37,7 +37,7 @@ public:
 template <class Result, class Call> Result counted(Call& call) {
   nesting level;
   if (level.enter())
-    return backend::call_unseen<Result>(std::move(call));
+    return backend::call_again<Result>(std::move(call));
   return give_up<Result>("A kernel's calls nest deeper than CUPORT_RECURSION_DEPTH.");
 }
 

@@ -1,7 +1,7 @@
 // Static variables of templates, methods and lambdas that run on a device.
 #pragma once
 
-#include <cuport/runtime/dynamic.hpp>
+#include <cuport/runtime/enrolment.hpp>
 
 namespace cuport {
 namespace detail {
@@ -19,7 +19,7 @@ struct static_table {
 inline device_variable<static_table> static_places;
 
 struct static_preparation final : preparation {
-  std::map<unsigned long long, variable_state*> variables;
+  std::unordered_map<unsigned long long, variable_state*> variables;
   std::atomic<size_t> count = 0;
 
   size_t wanted(const device_state&) override { return count; }
@@ -60,8 +60,9 @@ template <class Variables, auto File = 0> Variables& static_local() {
 #ifdef __SYCL_DEVICE_ONLY__
   auto [places, size] = detail::static_places.get();
   size_t at = key;
-  while (places[at & (size - 1)].key != key && places[at & (size - 1)].address)
-    ++at;
+  for (; places[at & (size - 1)].key != key; ++at)
+    if (!places[at & (size - 1)].address)
+      return detail::give_up<Variables&>("A static variable is in code that the host never sees.");
   return *static_cast<Variables*>(places[at & (size - 1)].address);
 #else
   (void)detail::initialises_at_start<&detail::static_added<Variables, key>>();

@@ -9,7 +9,7 @@
 // `object.call`, for whichever class the object has.
 #define CUPORT_VIRTUAL(object, ...)                                                                \
   cuport::detail::visit(object, [&](auto& cuport_self, auto cuport_is_exact) -> decltype(auto) {   \
-    using cuport_class = std::remove_cvref_t<decltype(cuport_self)>;                               \
+    using cuport_class [[maybe_unused]] = std::remove_cvref_t<decltype(cuport_self)>;              \
     if constexpr (cuport_is_exact)                                                                 \
       return cuport_self.cuport_class::__VA_ARGS__;                                                \
     else                                                                                           \
@@ -67,4 +67,15 @@ Result visit(Base&& object, Call call) {
 }
 
 } // namespace detail
+
+// `object.~Base()`, where that is virtual.
+template <class Base> void destruct(Base& object) {
+  detail::visit(object, []<class Class>(Class& whole, auto is_exact) {
+    if constexpr (is_exact)
+      whole.Class::~Class();
+    else
+      whole.~Class();
+  });
+}
+
 } // namespace cuport

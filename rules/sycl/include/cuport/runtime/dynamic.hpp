@@ -17,9 +17,6 @@ template <class T>
 using shared_word = sycl::atomic_ref<T, sycl::memory_order::relaxed, sycl::memory_scope::device,
                                      sycl::access::address_space::global_space>;
 
-// Naming this type makes the host initialise the variable, which device code may not touch.
-template <const bool* Variable> struct initialises_at_start {};
-
 // Fails the kernel. A work-item that cannot be ended goes on with zeros, which nobody will see.
 template <class Result> Result give_up(const char* why) {
   detail::fail(status::launch_failure, why);

@@ -2,8 +2,7 @@
 #pragma once
 
 #include <cuport/launch_needs.hpp>
-#include <cuport/launch_overloaded.hpp>
-#include <cuport/runtime/dynamic.hpp>
+#include <cuport/runtime/enrolment.hpp>
 
 namespace cuport::detail {
 

@@ -21,6 +21,19 @@ template <class Result, class Body> constexpr Result call_unseen(Body&& body) {
   return callee(body);
 }
 
+// The same for a call that may well lie on a circle. Intel's CPU device hands a function that calls
+// itself no ids and no local memory, so each circle keeps two functions.
+template <class Result, int Steps = 2, class Body>
+#ifdef __SPIR__
+[[gnu::noinline]]
+#endif
+Result call_again(Body&& body) {
+  if constexpr (Steps > 1)
+    return backend::call_again<Result, Steps - 1>(std::move(body));
+  else
+    return backend::call_unseen<Result>(std::move(body));
+}
+
 // NVIDIA's hardware stops a kernel that overruns its stack.
 #ifdef __NVPTX__
 constexpr bool guards_stack = true;

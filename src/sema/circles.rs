@@ -4,16 +4,23 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
 use rustc_hash::FxHashMap;
 
-use super::Finding;
-use crate::diagnostic::Code;
-use crate::sema::{Call, CallRef, FnRef, Form, Kind, Model};
-use crate::syntax::ast::Says;
+use super::{Call, CallRef, FnRef, Kind, Model};
+use crate::syntax::ast::{ExprKind, Says};
 
-pub fn check(model: &Model) -> Vec<Finding> {
+/// The calls that lie on a circle, sorted. A `delete` is no part of any: it ends with its object.
+pub fn recursive_calls(model: &Model) -> Vec<CallRef> {
     let mut edges: Vec<(FnRef, FnRef, CallRef)> = Vec::new();
     for caller in model.functions().filter(|&it| model.runs_on_device(it)) {
-        let edge = |&id: &CallRef| Some((caller, same_instance(model, model.call(id))?, id));
-        edges.extend(model.calls_of(caller).iter().filter_map(edge));
+        for &id in model.calls_of(caller) {
+            let call = model.call(id);
+            let is_chosen = call.callees.is_indirect || model.needs_table(id.file(), call);
+            let is_delete = call.expr.is_some_and(|it| matches!(model[id.with(it)].kind, ExprKind::Delete(_)));
+            match is_chosen {
+                true => edges.extend(call.callees.functions.iter().map(|&it| (caller, it, id))),
+                false if is_delete => {}
+                false => edges.extend(same_instance(model, call).map(|it| (caller, it, id))),
+            }
+        }
     }
     let graph: DiGraphMap<FnRef, ()> = edges.iter().map(|it| (it.0, it.1)).collect();
     let numbered = kosaraju_scc(&graph).into_iter().enumerate();
@@ -38,26 +45,10 @@ pub fn check(model: &Model) -> Vec<Finding> {
     };
     let runs =
         |it: &&(FnRef, FnRef, CallRef)| !model.says(it.0, Says::CONSTEXPR) || gets_value(it.0);
-    let finding = |&(_, _, id): &(FnRef, FnRef, CallRef)| {
-        let (call, at) = (model.call(id), model.name_at(id.file(), model.call(id)));
-        let name = if call.form == Form::Free {
-            call.name
-        } else {
-            model.words(id.file()).text(at)
-        };
-        Finding::new(
-            model.site(id.file(), at),
-            Code::Recursion,
-            format!("`{name}` is called recursively, which SYCL kernels cannot do"),
-            "Use a loop with a stack of your own, or make the depth a template parameter.",
-        )
-    };
-    edges
-        .iter()
-        .filter(is_circular)
-        .filter(runs)
-        .map(finding)
-        .collect()
+    let mut calls = Vec::from_iter(edges.iter().filter(is_circular).filter(runs).map(|it| it.2));
+    calls.sort_unstable();
+    calls.dedup();
+    calls
 }
 
 /// The callee, unless it may be another function or another instance of a template each time.

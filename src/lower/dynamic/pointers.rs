@@ -1,0 +1,163 @@
+//! Pointers to device functions. They keep their types and hold numbers, by which a call chooses.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::super::editor::Editor;
+use super::lists::{Entry, List, Lists};
+use super::{classes, device_calls, finding};
+use crate::checks::Finding;
+use crate::diagnostic::Code;
+use crate::sema::{CallRef, Kind, Model, Ref};
+use crate::syntax::Qualifiers;
+use crate::syntax::ast::*;
+
+const HELP: &str = "Pass a lambda or a function object, make the function a template argument, or `switch` on a tag.";
+
+#[derive(Default)]
+pub struct Pointers {
+    /// What goes around each name of a function, and around each callee.
+    wraps: FxHashMap<Ref<ExprId>, (&'static str, &'static str)>,
+}
+
+pub fn plan(model: &Model, lists: &mut Lists, findings: &mut Vec<Finding>) -> Pointers {
+    let (mut wraps, mut named) = (FxHashMap::default(), FxHashMap::default());
+    let mut report = |file, at, message: &str| {
+        findings.push(finding(model, file, at, Code::FunctionPointer, message, HELP));
+    };
+    let given = given_to_libraries(model);
+    for &id in model.addresses() {
+        let (call, caller) = (model.call(id), model.caller(id));
+        let Some(expr) = call.expr.map(|it| id.with(it)) else { continue };
+        if caller.is_some_and(|it| !model.runs_on_device(it)) {
+            continue;
+        }
+        let is_stored = model.initialised_by(id).is_some_and(|it| !it.is_private());
+        let wrap = match entries(model, id) {
+            // A library is given something that it can call, and the compiler can follow.
+            _ if given.contains(&expr) => ("[](auto&&... x) { return ", "(decltype(x)(x)...); }"),
+            Ok(entries) => {
+                named.insert(id, entries);
+                match is_stored && caller.is_none_or(|it| model.qualifiers(it).is_device_only()) {
+                    true => ("cuport::device_function<", ">()"),
+                    false => ("cuport::function<", ">()"),
+                }
+            }
+            Err(problem) => {
+                report(id.file(), call.span.start, problem);
+                continue;
+            }
+        };
+        wraps.insert(expr, wrap);
+    }
+    for id in device_calls(model) {
+        let Some(is_sure) = model.is_through_pointer(id) else { continue };
+        let (call, file) = (model.call(id), id.file());
+        let addresses = model.addresses_for(id);
+        let entries: Vec<Entry> = addresses.iter().filter_map(|it| named.get(it)).flatten().cloned().collect();
+        match call.expr.map(|it| &model[id.with(it)].kind) {
+            Some(&ExprKind::Call(callee, _)) if !entries.is_empty() => {
+                wraps.insert(id.with(callee), ("cuport::indirect(", ")"));
+                lists.add(List::Functions, model.site(file, call.span.start), entries);
+            }
+            _ if is_sure && addresses.is_empty() => {
+                let message = "the project takes the address of no device function that this call could reach";
+                report(file, call.span.start, message);
+            }
+            _ => {}
+        }
+    }
+    for lambda in converted_lambdas(model) {
+        report(lambda.file(), model[lambda].span.start, "this lambda becomes a pointer to a function");
+    }
+    Pointers { wraps }
+}
+
+/// The arguments that device code passes to the algorithms of libraries.
+fn given_to_libraries(model: &Model) -> FxHashSet<Ref<ExprId>> {
+    let calls = device_calls(model).filter(|&id| {
+        let call = model.call(id);
+        !model.addresses().is_empty()
+            && call.callees.is_outside
+            && !call.callees.is_guess
+            && !matches!(call.name, "forward" | "move" | "exchange" | "printf" | "make_pair" | "make_tuple")
+    });
+    calls.flat_map(|id| model.call(id).arguments.iter().map(move |&it| id.with(it))).collect()
+}
+
+/// How the end of a source names the function of a mention.
+fn entries(model: &Model, id: CallRef) -> Result<Vec<Entry>, &'static str> {
+    const UNNAMED: &str = "this function cannot be named at the end of a source";
+    let call = model.call(id);
+    let Some(&function) = call.found.first().filter(|_| model.is_one_function(call)) else {
+        return Err("this name stands for more than one function");
+    };
+    let identity = model.identity(function);
+    if identity.is_member && !model.says(function, Says::STATIC) {
+        return Err("SYCL kernels cannot call a method through a pointer");
+    }
+    let is_in_template = |it: Ref<ClassId>| model.tree(it.file()).template_of(model[it].scope).is_some();
+    let scope = identity.home.filter(|_| !model.owners(function).any(is_in_template));
+    let name = match scope.and_then(|it| model.qualified_name(it)).ok_or(UNNAMED)?.as_str() {
+        "" => format!("::{}", call.name),
+        scope => format!("{scope}::{}", call.name),
+    };
+    let all = call.found.iter().flat_map(|&it| model.definitions(it));
+    let homes = all.flat_map(|it| model.declarations(it)).map(|it| it.file());
+    let entry = Entry { name, homes: vec![homes.collect()] };
+    classes::with_arguments(model, id.file(), entry, &call.explicit, 0).ok_or(UNNAMED)
+}
+
+/// The lambdas in device code that are given to a variable or a parameter of a pointer's type.
+fn converted_lambdas(model: &Model) -> Vec<Ref<ExprId>> {
+    let of_file = |file: usize| {
+        let (tree, mut found) = (model.tree(file), Vec::new());
+        let mut add = |value: ExprId, is_pointer: &dyn Fn() -> bool| {
+            let values = match &tree[value].kind {
+                ExprKind::List(all) => all.to_vec(),
+                _ => vec![value],
+            };
+            let is_lambda = |it: &Ref<ExprId>| match &model.type_of(*it).kind {
+                Kind::Functions(all) => all.iter().any(|&it| {
+                    model[it].name.is_none() && model.qualifiers(it).any(Qualifiers::DEVICE)
+                }),
+                _ => false,
+            };
+            let lambdas = values.into_iter().map(|it| Ref::new(file, it)).filter(is_lambda);
+            found.extend(lambdas.filter(|&it| model.is_device_code(it) && is_pointer()));
+        };
+        for (index, variable) in tree.variables.iter().enumerate() {
+            let id = Ref::new(file, VariableId::new(index));
+            variable.value.into_iter().for_each(|it| add(it, &|| model.holds_function(id)));
+        }
+        for expr in model.expressions_in(file) {
+            match model[expr].kind {
+                ExprKind::Unary("+", value) => add(value, &|| true),
+                ExprKind::Assign("=", _, value) | ExprKind::Cast(_, value) => {
+                    add(value, &|| model.type_of(expr).kind == Kind::Pointer);
+                }
+                _ => {}
+            }
+        }
+        for call in model.calls_in(file).map(|it| model.call(it)) {
+            for (position, &value) in call.arguments.iter().enumerate() {
+                let parameter = |it: &Ref<FunctionId>| Some(it.with(*model[*it].parameters.get(position)?));
+                add(value, &|| call.callees.functions.iter().filter_map(parameter).any(|it| model.holds_function(it)));
+            }
+        }
+        found
+    };
+    model.each_file(of_file).concat()
+}
+
+impl Pointers {
+    pub fn rewrite(&self, editor: &mut Editor, expr: Ref<ExprId>) -> Option<()> {
+        let Some(&(opening, closing)) = self.wraps.get(&expr) else {
+            return Some(());
+        };
+        let (file, span) = (expr.file(), editor.model[expr].span);
+        if opening.starts_with("cuport") {
+            editor.need(file, span.start, "cuport/function_pointer.hpp");
+        }
+        editor.wrap(file, span, opening, closing)
+    }
+}

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::entry::Entry;
+use super::matrix::{self, Matrix};
 use super::operands::{self, Bound};
 use super::read::{Argument, Form, Instruction, Statement};
 use super::table;
@@ -174,23 +175,56 @@ impl<'a> Emitter<'a> {
         Some(values.collect::<Option<Vec<_>>>()?.join(", "))
     }
 
+    fn address(&mut self, argument: &Argument) -> Option<Value> {
+        let (Form::Address(base, offset), address) = (&argument.form, Type::unsigned(64)?) else {
+            return None;
+        };
+        // A pointer stays one, so that the compiler can tell which memory it points into.
+        let mut text = match &base.form {
+            Form::Operand(number) => self.operands.get(*number)?.as_ref()?.value.text.clone(),
+            _ => self.read(base, address)?.text,
+        };
+        if let Some(offset) = offset {
+            text = format!("{text}, {}", self.read(offset, Type::named("s32")?)?.text);
+        }
+        Some(Value::exact(text, address))
+    }
+
+    fn matrix(&mut self, matrix: &Matrix, arguments: &[Argument]) -> Option<Vec<String>> {
+        fn registers(argument: &Argument, count: usize) -> Option<&[Argument]> {
+            let all = match &argument.form {
+                Form::Vector(all) => all,
+                _ => std::slice::from_ref(argument),
+            };
+            Some(all).filter(|all| all.len() == count)
+        }
+        self.includes.insert("cuport/ptx_matrix.hpp");
+        let result = *matrix.operands.first().filter(|_| matrix.operands.len() == arguments.len())?;
+        let (mut given, mut address) = (Vec::new(), None);
+        for (operand, argument) in matrix.operands.iter().zip(arguments).skip(usize::from(result.is_some())) {
+            match *operand {
+                Some((of, count)) => given.push(format!("{{{}}}", self.read_all(registers(argument, count)?, of)?)),
+                None => address = Some(self.address(argument)?.text),
+            }
+        }
+        given.extend(address);
+        let call = format!("{}({})", matrix.function, given.join(", "));
+        let Some((of, count)) = result else {
+            return Some(vec![call]);
+        };
+        let name = self.fresh("matrix");
+        let mut lines = vec![format!("const auto {name} = {call}")];
+        for (index, to) in registers(&arguments[0], count)?.iter().enumerate() {
+            lines.extend(self.write(to, Value::exact(format!("{name}[{index}]"), of))?);
+        }
+        Some(lines)
+    }
+
     fn parameter(&mut self, entry: &Entry, word: &str, argument: &Argument) -> Option<Value> {
         let address = Type::unsigned(64)?;
         match (word, &argument.form) {
             ("0", form) => (*form == Form::Integer("0".into())).then(|| Value::loose("0", address)),
-            ("[]", Form::Address(base, offset)) => {
-                // A pointer stays one, so that the compiler can tell which memory it points into.
-                let mut text = match &base.form {
-                    Form::Operand(number) => {
-                        self.operands.get(*number)?.as_ref()?.value.text.clone()
-                    }
-                    _ => self.read(base, address)?.text,
-                };
-                if let Some(offset) = offset {
-                    text = format!("{text}, {}", self.read(offset, Type::named("s32")?)?.text);
-                }
-                Some(Value::exact(text, address))
-            }
+            ("[]", _) => self.address(argument),
             ("V", Form::Vector(elements)) if elements.len() == entry.lanes.unwrap_or(1) => {
                 let of = entry.resolve(word)?;
                 Some(Value::exact(
@@ -285,6 +319,9 @@ impl<'a> Emitter<'a> {
         let unknown = || Untranslated::Instruction(instruction.name.clone());
         let refused =
             |at: &Argument| Untranslated::Operand(instruction.name.clone(), at.text.clone());
+        if let Some(matrix) = matrix::read(&instruction.name) {
+            return self.matrix(&matrix, &instruction.arguments).ok_or_else(unknown);
+        }
         let entry = Entry::find(instruction).ok_or_else(unknown)?;
         let found = &entry.found;
         self.gives_address = table::gives_address(&instruction.name);

@@ -4,6 +4,7 @@
 
 mod emit;
 mod entry;
+mod matrix;
 mod operands;
 mod read;
 mod table;

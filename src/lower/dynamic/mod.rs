@@ -17,7 +17,8 @@ pub use statics::keep_static;
 use super::editor::Editor;
 use crate::checks::Finding;
 use crate::diagnostic::Code;
-use crate::sema::{CallRef, Effects, Form, Model, Ref, recursive_calls};
+use crate::sema::{CallRef, Effects, FnRef, Form, Model, Ref, recursive_calls};
+use crate::syntax::Qualifiers;
 use crate::syntax::ast::*;
 
 /// The expressions that need more than a look at themselves.
@@ -77,6 +78,19 @@ impl Plan {
     }
 }
 
+/// Whether a call reaches local memory by name, and more than one kernel may make it.
+fn shares_local_memory(model: &Model, id: CallRef) -> bool {
+    let is_local = |expr: Ref<ExprId>| match model.variable_of(expr) {
+        Some(variable) => model[variable].qualifiers.any(Qualifiers::SHARED),
+        None => matches!(model.words(expr.file()).text(model[expr].span.start), "threadIdx" | "blockDim"),
+    };
+    let uses_it = |it: FnRef| model.expressions_within(it.file(), model[it].span).any(|expr| is_local(it.with(expr)));
+    let reaches = |it: &FnRef| model.caller(id).is_some_and(|caller| model.closure([*it]).contains(&caller));
+    let kernels = model.functions().filter(|&it| model.is_kernel(it)).filter(reaches);
+    model.closure(model.call(id).callees.functions.iter().copied()).into_iter().any(uses_it)
+        && kernels.map(|it| 1 + usize::from(model.is_template(it))).sum::<usize>() != 1
+}
+
 fn recursive(model: &Model, findings: &mut Vec<Finding>) -> FxHashSet<Ref<ExprId>> {
     let mut found = FxHashSet::default();
     for id in recursive_calls(model) {
@@ -90,6 +104,10 @@ fn recursive(model: &Model, findings: &mut Vec<Finding>) -> FxHashSet<Ref<ExprId
             _ if waits => (
                 "this recursive call reaches a barrier or an operation on a warp",
                 "Use a loop, or make the depth a template parameter.",
+            ),
+            _ if shares_local_memory(model, id) => (
+                "this recursive call uses `threadIdx`, `blockDim` or shared memory, for several kernels",
+                "Intel's CPU device cannot compile that. Pass the values and pointers as arguments.",
             ),
             Some(expr) => {
                 found.insert(id.with(expr));

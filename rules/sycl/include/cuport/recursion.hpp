@@ -13,31 +13,19 @@
 
 namespace cuport::detail {
 
-// Counts a work-item's nested calls in local memory. Nothing clears that, so the count starts at an
-// unlikely number, and all others stand for 0.
-class nesting {
-  static constexpr unsigned zero = 0xdb3c9a71, overrun = zero - 1;
-  struct counts {
-    unsigned of[1024];
-  };
-  unsigned& count = static_cast<counts*>(backend::local_bytes<counts>())
-                        ->of[backend::nd_item().get_local_linear_id()];
-
-public:
-  // Once a work-item has gone too deep it enters no more, or a tree of calls would never end.
-  bool enter() {
-    bool has_failed = count == overrun && first_fault.get().code != 0;
-    unsigned depth = count - zero <= CUPORT_RECURSION_DEPTH ? count - zero : 0;
-    count = has_failed || depth == CUPORT_RECURSION_DEPTH ? overrun : zero + depth + 1;
-    return count != overrun;
-  }
-  ~nesting() { count -= count != overrun; }
-};
+// Each work-item's nested calls. Work-items that share a place and run at once count together.
+inline device_variable<unsigned[1 << 20]> nesting_depths;
 
 template <class Result, class Call> Result counted(Call& call) {
-  nesting level;
-  if (level.enter())
+  struct level {
+    shared_word<unsigned> depth;
+    ~level() { depth.fetch_sub(1); }
+  };
+  size_t own = backend::nd_item().get_global_linear_id() % std::size(nesting_depths.get());
+  level here{shared_word<unsigned>(nesting_depths.get()[own])};
+  if (here.depth.fetch_add(1) < CUPORT_RECURSION_DEPTH)
     return backend::call_again<Result>(std::move(call));
+  here.depth.fetch_or(1 << 30); // It enters no more calls, or a tree of them would never end.
   return give_up<Result>("A kernel's calls nest deeper than CUPORT_RECURSION_DEPTH.");
 }
 

@@ -199,10 +199,15 @@ impl<'m, 'a> Editor<'m, 'a> {
     pub fn add_lines(&mut self, file: usize, lines: &[String]) {
         let syntax = self.syntax(file);
         let (end, newline) = (syntax.text.len(), syntax.newline(0));
-        let open = if syntax.text.ends_with('\n') { "" } else { newline };
+        let open = if syntax.text.ends_with('\n') {
+            ""
+        } else {
+            newline
+        };
         let text = format!("{open}{newline}{}{newline}", lines.join(newline));
         let place = Place::new(file, syntax.token_count());
-        self.actions.push((place, (file, At::MAX), Action::Close(end, text)));
+        self.actions
+            .push((place, (file, At::MAX), Action::Close(end, text)));
     }
 
     /// Replaces some words. `parts` may keep bytes of the file in which they are written.

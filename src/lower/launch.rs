@@ -118,7 +118,11 @@ fn rewrite_launch(cx: &mut Context, launch: &Launch) {
         },
     ) = (cx.syntax, launch);
     let is_nested = cx.runs_on_device(configuration.start);
-    let function = if is_nested { "cuport::nested::launch" } else { "cuport::launch" };
+    let function = if is_nested {
+        "cuport::nested::launch"
+    } else {
+        "cuport::launch"
+    };
     let arguments = syntax.arguments(*open).unwrap_or_default();
     // Where `#if` chooses the name alone, the start of the call must stand before the `#if`.
     let is_split = !syntax.branch_covers(callee.start, configuration.start);

@@ -50,7 +50,10 @@ impl Needs {
     /// The template argument, if there is anything to say.
     pub fn argument(&self) -> Option<String> {
         match self.launches() {
-            true => Some(format!("cuport::launches<{}>", self.own().unwrap_or_default())),
+            true => Some(format!(
+                "cuport::launches<{}>",
+                self.own().unwrap_or_default()
+            )),
             false => self.own(),
         }
     }

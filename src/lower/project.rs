@@ -2,7 +2,8 @@
 
 use super::editor::{Editor, Planned};
 use super::{
-    arguments, bound, dynamic, external, hardware, hip, host_copy, inactive, kernel_value, lambda, shift,
+    arguments, bound, dynamic, external, hardware, hip, host_copy, inactive, kernel_value, lambda,
+    shift,
 };
 use crate::checks::{self, Finding};
 use crate::sema::Model;

@@ -199,11 +199,22 @@ impl<'a> Emitter<'a> {
             Some(all).filter(|all| all.len() == count)
         }
         self.includes.insert("cuport/ptx_matrix.hpp");
-        let result = *matrix.operands.first().filter(|_| matrix.operands.len() == arguments.len())?;
+        let result = *matrix
+            .operands
+            .first()
+            .filter(|_| matrix.operands.len() == arguments.len())?;
         let (mut given, mut address) = (Vec::new(), None);
-        for (operand, argument) in matrix.operands.iter().zip(arguments).skip(usize::from(result.is_some())) {
+        for (operand, argument) in matrix
+            .operands
+            .iter()
+            .zip(arguments)
+            .skip(usize::from(result.is_some()))
+        {
             match *operand {
-                Some((of, count)) => given.push(format!("{{{}}}", self.read_all(registers(argument, count)?, of)?)),
+                Some((of, count)) => given.push(format!(
+                    "{{{}}}",
+                    self.read_all(registers(argument, count)?, of)?
+                )),
                 None => address = Some(self.address(argument)?.text),
             }
         }
@@ -320,7 +331,9 @@ impl<'a> Emitter<'a> {
         let refused =
             |at: &Argument| Untranslated::Operand(instruction.name.clone(), at.text.clone());
         if let Some(matrix) = matrix::read(&instruction.name) {
-            return self.matrix(&matrix, &instruction.arguments).ok_or_else(unknown);
+            return self
+                .matrix(&matrix, &instruction.arguments)
+                .ok_or_else(unknown);
         }
         let entry = Entry::find(instruction).ok_or_else(unknown)?;
         let found = &entry.found;

@@ -14,7 +14,9 @@ pub fn recursive_calls(model: &Model) -> Vec<CallRef> {
         for &id in model.calls_of(caller) {
             let call = model.call(id);
             let is_chosen = call.callees.is_indirect || model.needs_table(id.file(), call);
-            let is_delete = call.expr.is_some_and(|it| matches!(model[id.with(it)].kind, ExprKind::Delete(_)));
+            let is_delete = call
+                .expr
+                .is_some_and(|it| matches!(model[id.with(it)].kind, ExprKind::Delete(_)));
             match is_chosen {
                 true => edges.extend(call.callees.functions.iter().map(|&it| (caller, it, id))),
                 false if is_delete => {}

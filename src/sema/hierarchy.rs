@@ -29,11 +29,16 @@ fn reach(class: ClassRef, links: &FxHashMap<ClassRef, Vec<ClassRef>>) -> BTreeSe
 impl<'a> Model<'a> {
     /// Links the classes, and adds the overriders to each virtual call's callees.
     pub(super) fn add_overriders(&mut self) {
-        if !self.functions().any(|it| self[it].says.contains(Says::VIRTUAL)) {
+        if !self
+            .functions()
+            .any(|it| self[it].says.contains(Says::VIRTUAL))
+        {
             return;
         }
         let links = self.each_file(|file| {
-            let with_bases = self.classes_in(file).filter(|&it| !self[it].bases.is_empty());
+            let with_bases = self
+                .classes_in(file)
+                .filter(|&it| !self[it].bases.is_empty());
             let bases = |class: ClassRef| {
                 let resolver = self.resolver(file, self[class].scope);
                 let written = self[class].bases.iter().map(|&it| resolver.named_type(it));
@@ -49,7 +54,9 @@ impl<'a> Model<'a> {
             self.hierarchy.bases.insert(class, bases);
         }
         let found = self.each_file(|file| {
-            let calls = self.calls_in(file).filter(|&it| self.needs_table(file, self.call(it)));
+            let calls = self
+                .calls_in(file)
+                .filter(|&it| self.needs_table(file, self.call(it)));
             Vec::from_iter(calls.map(|it| (it.id, self.overriders(file, self.call(it)))))
         });
         for (typed, found) in self.typed.iter_mut().zip(found) {
@@ -69,7 +76,10 @@ impl<'a> Model<'a> {
             let mut callees = call.callees.functions.iter();
             callees.any(|&callee| self.has_same_parameters(*it, callee))
         };
-        methods.filter(fits).flat_map(|it| self.definitions(it)).collect()
+        methods
+            .filter(fits)
+            .flat_map(|it| self.definitions(it))
+            .collect()
     }
 
     pub fn classes_in(&self, file: usize) -> impl Iterator<Item = ClassRef> + use<> {
@@ -79,7 +89,10 @@ impl<'a> Model<'a> {
     /// The definitions of each class that a type may be.
     pub fn classes_of(&self, file: usize, ty: &Ty<'a>) -> Vec<ClassRef> {
         let resolver = self.resolver(file, ScopeId::new(0));
-        let keys = self.possible(file, ty).into_iter().filter_map(|it| it.class());
+        let keys = self
+            .possible(file, ty)
+            .into_iter()
+            .filter_map(|it| it.class());
         keys.flat_map(|key| resolver.classes(key)).collect()
     }
 
@@ -108,13 +121,17 @@ impl<'a> Model<'a> {
             Item::Function(id) if it.file() == class.file() => Some(it.with(id)),
             _ => None,
         });
-        functions.filter(|&it| self[class].span.holds(self[it].span.start)).collect()
+        functions
+            .filter(|&it| self[class].span.holds(self[it].span.start))
+            .collect()
     }
 
     /// The definitions of a method's class.
     pub fn owners(&self, method: FnRef) -> impl Iterator<Item = ClassRef> + '_ {
         let resolver = self.resolver(method.file(), ScopeId::new(0));
-        self.home(method).into_iter().flat_map(move |key| resolver.classes(key))
+        self.home(method)
+            .into_iter()
+            .flat_map(move |key| resolver.classes(key))
     }
 
     pub fn has_same_parameters(&self, one: FnRef, other: FnRef) -> bool {
@@ -125,17 +142,23 @@ impl<'a> Model<'a> {
 
     /// Whether a method says so, or overrides one that does.
     pub fn is_virtual(&self, method: FnRef) -> bool {
-        let Some(name) = Some(self.identity(method)).filter(|it| it.is_member).map(|it| it.name)
+        let Some(name) = Some(self.identity(method))
+            .filter(|it| it.is_member)
+            .map(|it| it.name)
         else {
             return false;
         };
         let classes = self.owners(method).flat_map(|it| self.ancestors(it));
         let mut namesakes = classes.flat_map(|it| self.methods(it, name));
-        namesakes.any(|it| self[it].says.contains(Says::VIRTUAL) && self.has_same_parameters(it, method))
+        namesakes
+            .any(|it| self[it].says.contains(Says::VIRTUAL) && self.has_same_parameters(it, method))
     }
 
     pub fn has_virtual_destructor(&self, class: ClassRef) -> bool {
-        let mut all = self.ancestors(class).into_iter().flat_map(|it| self.methods(it, DESTRUCTOR));
+        let mut all = self
+            .ancestors(class)
+            .into_iter()
+            .flat_map(|it| self.methods(it, DESTRUCTOR));
         all.any(|it| self[it].says.contains(Says::VIRTUAL))
     }
 
@@ -150,7 +173,12 @@ impl<'a> Model<'a> {
     pub fn receivers(&self, file: usize, call: &Call<'a>) -> BTreeSet<ClassRef> {
         let mut declared = self.classes_of(file, &call.receiver);
         if call.callees.is_guess || declared.is_empty() {
-            declared.extend(call.callees.functions.iter().flat_map(|&it| self.owners(it)));
+            declared.extend(
+                call.callees
+                    .functions
+                    .iter()
+                    .flat_map(|&it| self.owners(it)),
+            );
         }
         let polymorphic = declared.into_iter().filter(|&it| self.is_polymorphic(it));
         polymorphic.flat_map(|it| self.descendants(it)).collect()
@@ -162,24 +190,50 @@ impl<'a> Model<'a> {
         let is_exact = |object: ExprId| {
             let object = Ref::new(file, object);
             let is_member = matches!(self[object].kind, ExprKind::Member { .. })
-                && self.variable_of(object).is_some_and(|it| !self[it].ty.is_reference());
+                && self
+                    .variable_of(object)
+                    .is_some_and(|it| !self[it].ty.is_reference());
             let is_whole = !matches!(
                 self[object].kind,
                 ExprKind::Unary(..) | ExprKind::Cast(..) | ExprKind::Paren(_)
             );
-            let is_followed = call.form == Form::Method
-                && self.words(file).is(self[object].span.end, "->");
-            !is_followed && (is_member || (is_whole && !matches!(self.storage(object), Storage::Behind(_))))
+            let is_followed =
+                call.form == Form::Method && self.words(file).is(self[object].span.end, "->");
+            !is_followed
+                && (is_member || (is_whole && !matches!(self.storage(object), Storage::Behind(_))))
         };
         let is_final = || {
             let classes = self.classes_of(file, &call.receiver);
-            !classes.is_empty() && !call.callees.is_guess && classes.iter().all(|&it| self[it].is_final)
+            !classes.is_empty()
+                && !call.callees.is_guess
+                && classes.iter().all(|&it| self[it].is_final)
         };
         let is_open = |it: &FnRef| self.is_virtual(*it) && !self.says(*it, Says::FINAL);
-        matches!(call.form, Form::Method | Form::Object | Form::Operator | Form::Convert)
-            && !call.is_qualified
+        matches!(
+            call.form,
+            Form::Method | Form::Object | Form::Operator | Form::Convert
+        ) && !call.is_qualified
             && call.callees.functions.iter().any(is_open)
             && !is_final()
             && !call.object.is_some_and(is_exact)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::sema::testing::with_model;
+
+    #[test]
+    fn a_virtual_call_reaches_the_overriders_below_its_class() {
+        let source = "struct A { __device__ virtual int f() { return 0; } };
+            struct B : A { __device__ int f() { return 1; } };
+            struct C : B { __device__ int f() { return 2; } };
+            struct D : A { __device__ int f() { return 3; } };
+            __global__ void k(A* a, B* b) { B whole; a->f(); b->f(); whole.f(); }";
+        with_model(source, |model| {
+            assert_eq!(model.callee_lines("a->f()"), [1, 2, 3, 4]);
+            assert_eq!(model.callee_lines("b->f()"), [2, 3]);
+            assert_eq!(model.callee_lines("whole.f()"), [2]);
+        });
     }
 }

@@ -20,7 +20,11 @@ impl<'a> Model<'a> {
                 let all = mentions.flat_map(|it| self.call(it).callees.functions.clone());
                 (id.id, Vec::from_iter(all))
             };
-            Vec::from_iter(self.calls_in(file).map(targets).filter(|it| !it.1.is_empty()))
+            Vec::from_iter(
+                self.calls_in(file)
+                    .map(targets)
+                    .filter(|it| !it.1.is_empty()),
+            )
         });
         for (typed, found) in self.typed.iter_mut().zip(found) {
             for (index, targets) in found {
@@ -42,14 +46,16 @@ impl<'a> Model<'a> {
     /// The variable in whose initial value a call stands.
     pub fn initialised_by(&self, id: CallRef) -> Option<&Variable> {
         let (tree, call) = (self.tree(id.file()), self.call(id));
-        let holds = |it: &&Variable| it.value.is_some_and(|value| tree[value].span.holds(call.span.start));
+        let holds = |it: &&Variable| {
+            it.value
+                .is_some_and(|value| tree[value].span.holds(call.span.start))
+        };
         tree.variables.iter().rfind(holds)
     }
 
     /// Whether the compiler follows the pointer in a variable by itself.
     fn is_followed(&self, variable: &Variable) -> bool {
-        variable.says.contains(Says::CONSTEXPR)
-            && variable.ty.layers.last() != Some(&Layer::Array)
+        variable.says.contains(Says::CONSTEXPR) && variable.ty.layers.last() != Some(&Layer::Array)
     }
 
     fn takes_address(&self, id: CallRef) -> bool {
@@ -66,7 +72,10 @@ impl<'a> Model<'a> {
             }
             None => {
                 variable.is_some_and(|it| it.qualifiers.any(Qualifiers::STORAGE))
-                    || call.found.iter().all(|&it| self.qualifiers(it).is_device_only())
+                    || call
+                        .found
+                        .iter()
+                        .all(|&it| self.qualifiers(it).is_device_only())
             }
         };
         let is_method = |it: &FnRef| self.identity(*it).is_member && !self.says(*it, Says::STATIC);
@@ -100,13 +109,20 @@ impl<'a> Model<'a> {
             Kind::Functions(all) => all.iter().any(|&it| self[it].name.is_some()),
             kind => matches!(kind, Kind::Pointer | Kind::Unknown),
         };
-        let is_declared = || self.variable_of(id.with(callee)).is_some_and(|it| self.holds_function(it));
-        (!is_fixed && types.iter().any(may_point)).then(|| call.callees.is_indirect || is_declared())
+        let is_declared = || {
+            self.variable_of(id.with(callee))
+                .is_some_and(|it| self.holds_function(it))
+        };
+        (!is_fixed && types.iter().any(may_point))
+            .then(|| call.callees.is_indirect || is_declared())
     }
 
     /// Whether a variable is declared as a pointer to a function, or as an array of them.
     pub fn holds_function(&self, id: Ref<VariableId>) -> bool {
-        self.resolver(id.file(), self[id].scope).ty(&self[id].ty).kind == Kind::Pointer
+        self.resolver(id.file(), self[id].scope)
+            .ty(&self[id].ty)
+            .kind
+            == Kind::Pointer
     }
 
     /// The addresses that a call may go through.
@@ -115,17 +131,28 @@ impl<'a> Model<'a> {
             return Vec::new();
         };
         let (call, tree): (&Call, _) = (self.call(id), self.tree(id.file()));
-        let has_pack = call.arguments.iter().any(|&it| matches!(tree[it].kind, ExprKind::Unary("...", _)));
+        let has_pack = call
+            .arguments
+            .iter()
+            .any(|&it| matches!(tree[it].kind, ExprKind::Unary("...", _)));
         let fits = |it: &FnRef| has_pack || self[*it].parameters.len() == call.arguments.len();
         let given = self.possible(id.file(), &call.receiver);
-        let is_given = |it: &FnRef| given.iter().any(|ty| matches!(&ty.kind, Kind::Functions(all) if all.contains(it)));
+        let is_given = |it: &FnRef| {
+            given
+                .iter()
+                .any(|ty| matches!(&ty.kind, Kind::Functions(all) if all.contains(it)))
+        };
         let is_near = |it: &CallRef| {
-            self.index.related(id.file()).binary_search(&it.file()).is_ok()
+            self.index
+                .related(id.file())
+                .binary_search(&it.file())
+                .is_ok()
                 || self.call(*it).found.iter().any(is_given)
                 || (is_sure && !self.are_in_different_programs(id.file(), it.file()))
         };
         let all = self.addresses.iter().copied().filter(is_near);
-        all.filter(|&it| self.call(it).found.iter().any(fits)).collect()
+        all.filter(|&it| self.call(it).found.iter().any(fits))
+            .collect()
     }
 
     /// Whether each source with one file has a `main` of its own, and so has each with the other.
@@ -135,5 +162,21 @@ impl<'a> Model<'a> {
             units.all(|unit| self.inputs.facts[unit.file].mentions("main"))
         };
         self.index.related(one).binary_search(&other).is_err() && has_main(one) && has_main(other)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::sema::testing::with_model;
+
+    #[test]
+    fn a_call_through_a_pointer_reaches_the_addressed_functions_that_fit() {
+        let source = "__device__ int one(int) { return 1; }
+            __device__ int two(int, int) { return 2; }
+            __device__ int unused(int) { return 3; }
+            __device__ int (*p)(int) = one;
+            __device__ int (*q)(int, int) = &two;
+            __global__ void k() { (void)(unused); p(0); }";
+        with_model(source, |model| assert_eq!(model.callee_lines("p(0)"), [1]));
     }
 }

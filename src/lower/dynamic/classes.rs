@@ -8,7 +8,9 @@ use crate::syntax::ast::*;
 
 fn opening(model: &Model, class: ClassRef) -> Option<At> {
     let words = model.words(class.file());
-    words.outermost(model[class].span).find(|&at| words.is(at, "{"))
+    words
+        .outermost(model[class].span)
+        .find(|&at| words.is(at, "{"))
 }
 
 /// The access that a class's body gives at a position.
@@ -16,9 +18,15 @@ fn access(model: &Model, class: ClassRef, at: At) -> &'static str {
     let (words, span) = (model.words(class.file()), model[class].span);
     let start = opening(model, class).map_or(at, |it| it + 1);
     let labels = words.outermost(Span::new(start, at)).filter_map(|at| {
-        ["public", "protected", "private"].into_iter().find(|it| words.is(at, it))
+        ["public", "protected", "private"]
+            .into_iter()
+            .find(|it| words.is(at, it))
     });
-    let default = if words.is(span.start, "class") { "private" } else { "public" };
+    let default = if words.is(span.start, "class") {
+        "private"
+    } else {
+        "public"
+    };
     labels.last().unwrap_or(default)
 }
 
@@ -35,7 +43,10 @@ pub fn publish(editor: &mut Editor, class: ClassRef, method: FnRef) -> Option<()
 
 /// The polymorphic ancestors that have no polymorphic base, once for each way to them.
 fn roots(model: &Model, class: ClassRef, depth: usize) -> Vec<ClassRef> {
-    let bases = model.bases_of(class).iter().filter(|&&it| depth < 32 && model.is_polymorphic(it));
+    let bases = model
+        .bases_of(class)
+        .iter()
+        .filter(|&&it| depth < 32 && model.is_polymorphic(it));
     let above: Vec<_> = bases.flat_map(|&it| roots(model, it, depth + 1)).collect();
     if above.is_empty() { vec![class] } else { above }
 }
@@ -44,7 +55,11 @@ fn roots(model: &Model, class: ClassRef, depth: usize) -> Vec<ClassRef> {
 pub fn mark(editor: &mut Editor, class: ClassRef) -> Result<(), &'static str> {
     const UNREAD: &str = "is not written in a way that cuport can add to";
     let (model, file) = (editor.model, class.file());
-    let name = |it: ClassRef| model.words(it.file()).last_name(model[it].name.unwrap_or_default());
+    let name = |it: ClassRef| {
+        model
+            .words(it.file())
+            .last_name(model[it].name.unwrap_or_default())
+    };
     let has_virtual_base = |it: ClassRef| {
         let mut head = model[it].span.start..opening(model, it).unwrap_or(0);
         head.any(|at| model.words(it.file()).is(at, "virtual"))
@@ -52,7 +67,11 @@ pub fn mark(editor: &mut Editor, class: ClassRef) -> Result<(), &'static str> {
     if model.ancestors(class).into_iter().any(has_virtual_base) {
         return Err("has a virtual base");
     }
-    if model.methods(class, CONSTRUCTOR).iter().any(|&it| model.says(it, Says::CONSTEXPR)) {
+    if model
+        .methods(class, CONSTRUCTOR)
+        .iter()
+        .any(|&it| model.says(it, Says::CONSTEXPR))
+    {
         return Err("has a `constexpr` constructor");
     }
     let mut roots = roots(model, class, 0);
@@ -61,16 +80,27 @@ pub fn mark(editor: &mut Editor, class: ClassRef) -> Result<(), &'static str> {
     }
     roots.drain(..usize::from(roots.len() == 1));
     let open = opening(model, class).ok_or(UNREAD)?;
-    let own = model[class].name.and_then(|it| model.words(file).last_segment(it)).ok_or(UNREAD)?;
+    let own = model[class]
+        .name
+        .and_then(|it| model.words(file).last_segment(it))
+        .ok_or(UNREAD)?;
     // A macro that defines classes has a parameter for the name.
     let (place, brace) = (model.spelled(file, open), Span::new(open, open + 1));
     let is_beside = |it: &crate::sema::Place| {
-        it.file() == place.file() && model.site(file, open) != place && *it != model.site(file, own.at)
+        it.file() == place.file()
+            && model.site(file, open) != place
+            && *it != model.site(file, own.at)
     };
-    let written = model.before(file, own.at).map(|it| it.place).filter(is_beside).find(|it| {
-        let syntax = editor.syntax(it.file());
-        syntax.define_of(place.token()).is_some_and(|define| define.body.contains(&it.token()))
-    });
+    let written = model
+        .before(file, own.at)
+        .map(|it| it.place)
+        .filter(is_beside)
+        .find(|it| {
+            let syntax = editor.syntax(it.file());
+            syntax
+                .define_of(place.token())
+                .is_some_and(|define| define.body.contains(&it.token()))
+        });
     if written.is_some_and(|it| editor.syntax(it.file()).is(it.token() + 1, "##")) {
         return Err(UNREAD);
     }
@@ -87,10 +117,21 @@ pub fn mark(editor: &mut Editor, class: ClassRef) -> Result<(), &'static str> {
 
 /// Each way to write a type at the end of a source, with the files that the text needs.
 pub fn spell<'a>(model: &Model<'a>, file: usize, ty: &Ty<'a>, depth: usize) -> Option<Vec<Entry>> {
-    let plain = |name: String| Some(vec![Entry { name, homes: Vec::new() }]);
+    let plain = |name: String| {
+        Some(vec![Entry {
+            name,
+            homes: Vec::new(),
+        }])
+    };
     let one = |ty: &Ty<'a>| match ty.kind {
         // The model has one type for `long` and `long long`, and one for `char` and `signed char`.
-        Kind::Scalar(Scalar::Integer { bits: 64.., .. } | Scalar::Integer { bits: 8, unsigned: false }) => None,
+        Kind::Scalar(
+            Scalar::Integer { bits: 64.., .. }
+            | Scalar::Integer {
+                bits: 8,
+                unsigned: false,
+            },
+        ) => None,
         _ if ty.depth > 0 || ty.is_conditional || depth > 4 => None,
         Kind::Scalar(scalar) => plain(scalar_name(scalar).to_owned()),
         Kind::Number(number) => plain(number.to_string()),
@@ -115,13 +156,19 @@ pub fn with_arguments<'a>(
     let mut all = vec![template];
     for (index, argument) in arguments.iter().enumerate() {
         let before = if index == 0 { "<" } else { ", " };
-        let after = if index + 1 == arguments.len() { ">" } else { "" };
+        let after = if index + 1 == arguments.len() {
+            ">"
+        } else {
+            ""
+        };
         let choices = spell(model, file, argument, depth)?;
         let extend = |(start, next): (&Entry, &Entry)| Entry {
             name: format!("{}{before}{}{after}", start.name, next.name),
             homes: [&start.homes[..], &next.homes].concat(),
         };
-        let pairs = all.iter().flat_map(|start| choices.iter().map(move |next| (start, next)));
+        let pairs = all
+            .iter()
+            .flat_map(|start| choices.iter().map(move |next| (start, next)));
         all = Some(Vec::from_iter(pairs.map(extend))).filter(|it| it.len() <= MAX_INSTANCES)?;
     }
     Some(all)
@@ -137,13 +184,22 @@ fn named(model: &Model, class: ClassRef) -> Option<Entry> {
         _ => false,
     };
     let is_nameable = !tree.scopes_from(model[class].scope).skip(1).any(is_hidden);
-    let name = model.qualified_name(model.class_key(class)).filter(|_| is_nameable)?;
-    Some(Entry { name, homes: vec![vec![class.file()]] })
+    let name = model
+        .qualified_name(model.class_key(class))
+        .filter(|_| is_nameable)?;
+    Some(Entry {
+        name,
+        homes: vec![vec![class.file()]],
+    })
 }
 
 /// A class, or the instances of a template that the program makes objects of.
 pub fn entries(model: &Model, class: ClassRef) -> Option<Vec<Entry>> {
-    if model.tree(class.file()).template_of(model[class].scope).is_none() {
+    if model
+        .tree(class.file())
+        .template_of(model[class].scope)
+        .is_none()
+    {
         return named(model, class).map(|it| vec![it]);
     }
     let (key, mut all) = (model.class_key(class), Vec::new());
@@ -151,11 +207,13 @@ pub fn entries(model: &Model, class: ClassRef) -> Option<Vec<Entry>> {
         let tree = model.tree(file);
         let variables = (0..tree.variables.len()).map(|it| Ref::new(file, VariableId::new(it)));
         let variables = variables.filter(|&it| !model[it].ty.is_reference());
-        let made = model.expressions_in(file).filter_map(|it| match model[it].kind {
-            ExprKind::New { .. } => Some(model.type_of(it).element()),
-            ExprKind::Call(..) | ExprKind::Cast(..) => Some(model.type_of(it).clone()),
-            _ => None,
-        });
+        let made = model
+            .expressions_in(file)
+            .filter_map(|it| match model[it].kind {
+                ExprKind::New { .. } => Some(model.type_of(it).element()),
+                ExprKind::Call(..) | ExprKind::Cast(..) => Some(model.type_of(it).clone()),
+                _ => None,
+            });
         let types = variables.map(|it| model.type_of_variable(it)).chain(made);
         let types = types.flat_map(|it| model.possible(file, &it.without_arrays()));
         let is_own = |ty: &Ty| matches!(ty.kind, Kind::Parameter(it) if it.owner == key);

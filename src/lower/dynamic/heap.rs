@@ -12,7 +12,10 @@ pub const HEADER: &str = "cuport/heap.hpp";
 
 /// Whether an expression may run on a device. A virtual destructor does so with no call in sight.
 pub fn applies(model: &Model, expr: Ref<ExprId>) -> bool {
-    let function = model.tree(expr.file()).function_of(expr.id).map(|it| expr.with(it));
+    let function = model
+        .tree(expr.file())
+        .function_of(expr.id)
+        .map(|it| expr.with(it));
     model.is_device_code(expr)
         || function.is_some_and(|it| {
             model.identity(it).name == DESTRUCTOR
@@ -28,7 +31,9 @@ fn keyword(model: &Model, expr: Ref<ExprId>) -> At {
 }
 
 pub fn is_for_array(model: &Model, delete: Ref<ExprId>) -> bool {
-    model.words(delete.file()).is(keyword(model, delete) + 1, "[")
+    model
+        .words(delete.file())
+        .is(keyword(model, delete) + 1, "[")
 }
 
 pub fn rewrite(editor: &mut Editor, expr: Ref<ExprId>, findings: &mut Vec<Finding>) {
@@ -40,8 +45,12 @@ pub fn rewrite(editor: &mut Editor, expr: Ref<ExprId>, findings: &mut Vec<Findin
     let (words, at) = (model.words(file), keyword(model, expr));
     let place = Span::new(at + 1, words.skip(at + 1)).inside();
     let (object, edit) = match *kind {
-        ExprKind::New { is_placed: true, .. } if !words.is(place.last(), "nothrow") => return,
-        ExprKind::New { is_placed: true, .. } => (expr, editor.replace(file, place, "cuport::heap::place")),
+        ExprKind::New {
+            is_placed: true, ..
+        } if !words.is(place.last(), "nothrow") => return,
+        ExprKind::New {
+            is_placed: true, ..
+        } => (expr, editor.replace(file, place, "cuport::heap::place")),
         ExprKind::Delete(pointer) => {
             let function = match is_for_array(model, expr) {
                 true => "cuport::heap::destroy_array(",
@@ -49,17 +58,27 @@ pub fn rewrite(editor: &mut Editor, expr: Ref<ExprId>, findings: &mut Vec<Findin
             };
             let head = Span::new(span.start, model[expr.with(pointer)].span.start);
             let edit = editor.replace_with_blanks(file, head, function);
-            (expr.with(pointer), edit.and_then(|()| editor.wrap(file, *span, "", ")")))
+            (
+                expr.with(pointer),
+                edit.and_then(|()| editor.wrap(file, *span, "", ")")),
+            )
         }
-        _ => (expr, editor.wrap(file, Span::new(at, at + 1), "", " (cuport::heap::place)")),
+        _ => (
+            expr,
+            editor.wrap(file, Span::new(at, at + 1), "", " (cuport::heap::place)"),
+        ),
     };
     editor.need(file, at, HEADER);
     let classes = model.classes_of(file, &model.type_of(object).element());
-    let has_own = classes.into_iter().flat_map(|it| model.ancestors(it)).any(|class| {
-        let words = model.words(class.file());
-        let is_own = |at: At| words.is(at, "operator") && matches!(words.text(at + 1), "new" | "delete");
-        model[class].span.range().any(is_own)
-    });
+    let has_own = classes
+        .into_iter()
+        .flat_map(|it| model.ancestors(it))
+        .any(|class| {
+            let words = model.words(class.file());
+            let is_own =
+                |at: At| words.is(at, "operator") && matches!(words.text(at + 1), "new" | "delete");
+            model[class].span.range().any(is_own)
+        });
     let (message, help) = match edit {
         _ if has_own => (
             "this class has its own `new` or `delete`",
@@ -68,5 +87,12 @@ pub fn rewrite(editor: &mut Editor, expr: Ref<ExprId>, findings: &mut Vec<Findin
         None => ("SYCL has no `new` and `delete` in device code", IN_PIECES),
         Some(()) => return,
     };
-    findings.push(finding(model, file, at, Code::DeviceAllocation, message, help));
+    findings.push(finding(
+        model,
+        file,
+        at,
+        Code::DeviceAllocation,
+        message,
+        help,
+    ));
 }

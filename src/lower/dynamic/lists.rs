@@ -30,7 +30,11 @@ impl List {
     fn words(self) -> (&'static str, &'static str, Code) {
         match self {
             List::Classes => ("CUPORT_CLASSES", "virtual calls", Code::VirtualCall),
-            List::Functions => ("CUPORT_FUNCTIONS", "calls through pointers", Code::FunctionPointer),
+            List::Functions => (
+                "CUPORT_FUNCTIONS",
+                "calls through pointers",
+                Code::FunctionPointer,
+            ),
         }
     }
 }
@@ -75,7 +79,11 @@ impl Lists {
     ) -> Vec<String> {
         let (name, calls, code) = list.words();
         let is_held = |file: &usize| unit.closure.binary_search(file).is_ok();
-        let wanted: Vec<_> = unit.closure.iter().filter_map(|&it| self.0.get(&(list, it))).collect();
+        let wanted: Vec<_> = unit
+            .closure
+            .iter()
+            .filter_map(|&it| self.0.get(&(list, it)))
+            .collect();
         let (mut names, mut is_conditional) = (BTreeSet::new(), false);
         for (entry, &call) in wanted.iter().copied().flatten() {
             let syntax = &model.inputs.facts[call.file()].syntax;
@@ -95,7 +103,10 @@ impl Lists {
                 None => problems.push(Finding::new(
                     call,
                     code,
-                    format!("this call may reach `{}`, which its source cannot see", entry.name),
+                    format!(
+                        "this call may reach `{}`, which its source cannot see",
+                        entry.name
+                    ),
                     "Declare that in a header with an include guard, and define its functions \
                      inline or in a source.",
                 )),
@@ -131,7 +142,11 @@ fn can_include(model: &Model, file: usize) -> bool {
 fn path_from(model: &Model, source: usize, header: usize) -> String {
     let paths = crate::source::new_paths(model.inputs.project);
     let (from, to) = (paths[source].with_file_name(""), &paths[header]);
-    let common = from.iter().zip(to).take_while(|(one, other)| one == other).count();
+    let common = from
+        .iter()
+        .zip(to)
+        .take_while(|(one, other)| one == other)
+        .count();
     let up = from.iter().skip(common).map(|_| "..".as_ref());
     let path: PathBuf = up.chain(to.iter().skip(common)).collect();
     path.to_string_lossy().replace('\\', "/")

@@ -22,12 +22,21 @@ pub struct Pointers {
 pub fn plan(model: &Model, lists: &mut Lists, findings: &mut Vec<Finding>) -> Pointers {
     let (mut wraps, mut named) = (FxHashMap::default(), FxHashMap::default());
     let mut report = |file, at, message: &str| {
-        findings.push(finding(model, file, at, Code::FunctionPointer, message, HELP));
+        findings.push(finding(
+            model,
+            file,
+            at,
+            Code::FunctionPointer,
+            message,
+            HELP,
+        ));
     };
     let given = given_to_libraries(model);
     for &id in model.addresses() {
         let (call, caller) = (model.call(id), model.caller(id));
-        let Some(expr) = call.expr.map(|it| id.with(it)) else { continue };
+        let Some(expr) = call.expr.map(|it| id.with(it)) else {
+            continue;
+        };
         if caller.is_some_and(|it| !model.runs_on_device(it)) {
             continue;
         }
@@ -50,10 +59,17 @@ pub fn plan(model: &Model, lists: &mut Lists, findings: &mut Vec<Finding>) -> Po
         wraps.insert(expr, wrap);
     }
     for id in device_calls(model) {
-        let Some(is_sure) = model.is_through_pointer(id) else { continue };
+        let Some(is_sure) = model.is_through_pointer(id) else {
+            continue;
+        };
         let (call, file) = (model.call(id), id.file());
         let addresses = model.addresses_for(id);
-        let entries: Vec<Entry> = addresses.iter().filter_map(|it| named.get(it)).flatten().cloned().collect();
+        let entries: Vec<Entry> = addresses
+            .iter()
+            .filter_map(|it| named.get(it))
+            .flatten()
+            .cloned()
+            .collect();
         match call.expr.map(|it| &model[id.with(it)].kind) {
             Some(&ExprKind::Call(callee, _)) if !entries.is_empty() => {
                 wraps.insert(id.with(callee), ("cuport::indirect(", ")"));
@@ -67,7 +83,11 @@ pub fn plan(model: &Model, lists: &mut Lists, findings: &mut Vec<Finding>) -> Po
         }
     }
     for lambda in converted_lambdas(model) {
-        report(lambda.file(), model[lambda].span.start, "this lambda becomes a pointer to a function");
+        report(
+            lambda.file(),
+            model[lambda].span.start,
+            "this lambda becomes a pointer to a function",
+        );
     }
     Pointers { wraps }
 }
@@ -79,9 +99,14 @@ fn given_to_libraries(model: &Model) -> FxHashSet<Ref<ExprId>> {
         !model.addresses().is_empty()
             && call.callees.is_outside
             && !call.callees.is_guess
-            && !matches!(call.name, "forward" | "move" | "exchange" | "printf" | "make_pair" | "make_tuple")
+            && !matches!(
+                call.name,
+                "forward" | "move" | "exchange" | "printf" | "make_pair" | "make_tuple"
+            )
     });
-    calls.flat_map(|id| model.call(id).arguments.iter().map(move |&it| id.with(it))).collect()
+    calls
+        .flat_map(|id| model.call(id).arguments.iter().map(move |&it| id.with(it)))
+        .collect()
 }
 
 /// How the end of a source names the function of a mention.
@@ -95,15 +120,27 @@ fn entries(model: &Model, id: CallRef) -> Result<Vec<Entry>, &'static str> {
     if identity.is_member && !model.says(function, Says::STATIC) {
         return Err("SYCL kernels cannot call a method through a pointer");
     }
-    let is_in_template = |it: Ref<ClassId>| model.tree(it.file()).template_of(model[it].scope).is_some();
-    let scope = identity.home.filter(|_| !model.owners(function).any(is_in_template));
-    let name = match scope.and_then(|it| model.qualified_name(it)).ok_or(UNNAMED)?.as_str() {
+    let is_in_template =
+        |it: Ref<ClassId>| model.tree(it.file()).template_of(model[it].scope).is_some();
+    let scope = identity
+        .home
+        .filter(|_| !model.owners(function).any(is_in_template));
+    let name = match scope
+        .and_then(|it| model.qualified_name(it))
+        .ok_or(UNNAMED)?
+        .as_str()
+    {
         "" => format!("::{}", call.name),
         scope => format!("{scope}::{}", call.name),
     };
     let all = call.found.iter().flat_map(|&it| model.definitions(it));
-    let homes = all.flat_map(|it| model.declarations(it)).map(|it| it.file());
-    let entry = Entry { name, homes: vec![homes.collect()] };
+    let homes = all
+        .flat_map(|it| model.declarations(it))
+        .map(|it| it.file());
+    let entry = Entry {
+        name,
+        homes: vec![homes.collect()],
+    };
     classes::with_arguments(model, id.file(), entry, &call.explicit, 0).ok_or(UNNAMED)
 }
 
@@ -122,12 +159,18 @@ fn converted_lambdas(model: &Model) -> Vec<Ref<ExprId>> {
                 }),
                 _ => false,
             };
-            let lambdas = values.into_iter().map(|it| Ref::new(file, it)).filter(is_lambda);
+            let lambdas = values
+                .into_iter()
+                .map(|it| Ref::new(file, it))
+                .filter(is_lambda);
             found.extend(lambdas.filter(|&it| model.is_device_code(it) && is_pointer()));
         };
         for (index, variable) in tree.variables.iter().enumerate() {
             let id = Ref::new(file, VariableId::new(index));
-            variable.value.into_iter().for_each(|it| add(it, &|| model.holds_function(id)));
+            variable
+                .value
+                .into_iter()
+                .for_each(|it| add(it, &|| model.holds_function(id)));
         }
         for expr in model.expressions_in(file) {
             match model[expr].kind {
@@ -140,8 +183,15 @@ fn converted_lambdas(model: &Model) -> Vec<Ref<ExprId>> {
         }
         for call in model.calls_in(file).map(|it| model.call(it)) {
             for (position, &value) in call.arguments.iter().enumerate() {
-                let parameter = |it: &Ref<FunctionId>| Some(it.with(*model[*it].parameters.get(position)?));
-                add(value, &|| call.callees.functions.iter().filter_map(parameter).any(|it| model.holds_function(it)));
+                let parameter =
+                    |it: &Ref<FunctionId>| Some(it.with(*model[*it].parameters.get(position)?));
+                add(value, &|| {
+                    call.callees
+                        .functions
+                        .iter()
+                        .filter_map(parameter)
+                        .any(|it| model.holds_function(it))
+                });
             }
         }
         found

@@ -12,7 +12,8 @@ use crate::diagnostic::Code;
 use crate::sema::{CONSTRUCTOR, Call, ClassRef, DESTRUCTOR, FnRef, Form, Model, Ref};
 use crate::syntax::ast::*;
 
-const HELP: &str = "Give the objects a tag and `switch` on it, or make the class a template parameter.";
+const HELP: &str =
+    "Give the objects a tag and `switch` on it, or make the class a template parameter.";
 
 /// A virtual call, or a `delete` through a virtual destructor.
 struct Site<'a> {
@@ -23,9 +24,16 @@ struct Site<'a> {
 }
 
 /// Returns the calls to rewrite.
-pub fn plan(editor: &mut Editor, lists: &mut Lists, findings: &mut Vec<Finding>) -> FxHashSet<Ref<ExprId>> {
+pub fn plan(
+    editor: &mut Editor,
+    lists: &mut Lists,
+    findings: &mut Vec<Finding>,
+) -> FxHashSet<Ref<ExprId>> {
     let (model, mut calls) = (editor.model, FxHashSet::default());
-    if !model.functions().any(|it| model[it].says.contains(Says::VIRTUAL)) {
+    if !model
+        .functions()
+        .any(|it| model[it].says.contains(Says::VIRTUAL))
+    {
         return calls;
     }
     let mut sites = deletions(model);
@@ -35,11 +43,23 @@ pub fn plan(editor: &mut Editor, lists: &mut Lists, findings: &mut Vec<Finding>)
     for id in device_calls(model) {
         let (file, call) = (id.file(), model.call(id));
         let at = model.name_at(file, call);
-        if model.caller(id).is_some_and(|it| calls_through_helper(model, it, call)) {
-            report(file, at, "this method makes a virtual call on an object that is not whole");
+        if model
+            .caller(id)
+            .is_some_and(|it| calls_through_helper(model, it, call))
+        {
+            report(
+                file,
+                at,
+                "this method makes a virtual call on an object that is not whole",
+            );
         }
         let ends = model.words(file).is(at, "~") && !call.is_qualified;
-        if ends && model.classes_of(file, &call.receiver).iter().any(|&it| model.has_virtual_destructor(it)) {
+        if ends
+            && model
+                .classes_of(file, &call.receiver)
+                .iter()
+                .any(|&it| model.has_virtual_destructor(it))
+        {
             calls.extend(call.expr.map(|it| id.with(it)));
         } else if model.needs_table(file, call) {
             calls.extend(call.expr.map(|it| id.with(it)));
@@ -53,16 +73,36 @@ pub fn plan(editor: &mut Editor, lists: &mut Lists, findings: &mut Vec<Finding>)
         if let Some(problem) = obstacle(model, call, &classes) {
             report(file, at, problem);
         }
-        sites.push(Site { file, at, name: call.name, classes });
+        sites.push(Site {
+            file,
+            at,
+            name: call.name,
+            classes,
+        });
     }
     let has_main = model.inputs.facts.iter().any(|it| it.mentions("main"));
     let mut prepared: BTreeMap<ClassRef, Result<Vec<Entry>, &str>> = BTreeMap::new();
     let mut published = BTreeSet::new();
-    for Site { file, at, name, classes } in sites {
-        let is_shared = |it: &ClassRef| model.index.units_of(it.file()).all(|unit| unit.file != it.file());
+    for Site {
+        file,
+        at,
+        name,
+        classes,
+    } in sites
+    {
+        let is_shared = |it: &ClassRef| {
+            model
+                .index
+                .units_of(it.file())
+                .all(|unit| unit.file != it.file())
+        };
         let is_whole = |it: &ClassRef| !is_abstract(model, *it);
         if !classes.iter().any(is_whole) || (!has_main && classes.iter().any(is_shared)) {
-            report(file, at, "code outside the project may add to the classes that this call can reach");
+            report(
+                file,
+                at,
+                "code outside the project may add to the classes that this call can reach",
+            );
             continue;
         }
         for class in classes {
@@ -71,15 +111,29 @@ pub fn plan(editor: &mut Editor, lists: &mut Lists, findings: &mut Vec<Finding>)
                 classes::entries(model, class).ok_or("cannot be named at the end of a source")
             });
             let owners = model.ancestors(class).into_iter();
-            let methods = owners.flat_map(|it| model.methods(it, name).into_iter().map(move |method| (it, method)));
+            let methods = owners.flat_map(|it| {
+                model
+                    .methods(it, name)
+                    .into_iter()
+                    .map(move |method| (it, method))
+            });
             let is_public = methods
                 .filter(|it| published.insert(*it))
                 .all(|(owner, method)| classes::publish(editor, owner, method).is_some());
-            match entries.clone().and_then(|it| is_public.then_some(it).ok_or("hides the method")) {
+            match entries
+                .clone()
+                .and_then(|it| is_public.then_some(it).ok_or("hides the method"))
+            {
                 Ok(entries) => lists.add(List::Classes, model.site(file, at), entries),
                 Err(problem) => {
-                    let name = model.words(class.file()).last_name(model[class].name.unwrap_or_default());
-                    report(file, at, &format!("this call may reach the class `{name}`, which {problem}"));
+                    let name = model
+                        .words(class.file())
+                        .last_name(model[class].name.unwrap_or_default());
+                    report(
+                        file,
+                        at,
+                        &format!("this call may reach the class `{name}`, which {problem}"),
+                    );
                 }
             }
         }
@@ -92,15 +146,32 @@ fn deletions<'a>(model: &Model<'a>) -> Vec<Site<'a>> {
         let (file, ExprKind::Delete(pointer)) = (expr.file(), &model[expr].kind) else {
             return None;
         };
-        let (ty, at) = (model.type_of(expr.with(*pointer)).element(), model[expr].span.start);
+        let (ty, at) = (
+            model.type_of(expr.with(*pointer)).element(),
+            model[expr].span.start,
+        );
         let mut declared = model.classes_of(file, &ty);
         if model.possible(file, &ty).iter().any(|it| it.is_unknown()) {
-            declared.extend(model.index.related(file).iter().flat_map(|&it| model.classes_in(it)));
+            declared.extend(
+                model
+                    .index
+                    .related(file)
+                    .iter()
+                    .flat_map(|&it| model.classes_in(it)),
+            );
         }
         declared.retain(|&it| model.has_virtual_destructor(it));
-        let classes = declared.iter().flat_map(|&it| model.descendants(it)).collect();
+        let classes = declared
+            .iter()
+            .flat_map(|&it| model.descendants(it))
+            .collect();
         (heap::applies(model, expr) && !declared.is_empty() && !heap::is_for_array(model, expr))
-            .then_some(Site { file, at, name: DESTRUCTOR, classes })
+            .then_some(Site {
+                file,
+                at,
+                name: DESTRUCTOR,
+                classes,
+            })
     };
     let all = model.each_file(|file| Vec::from_iter(model.expressions_in(file).filter_map(site)));
     all.into_iter().flatten().collect()
@@ -109,21 +180,28 @@ fn deletions<'a>(model: &Model<'a>) -> Vec<Site<'a>> {
 /// Whether a class's own body leaves a method without a definition.
 fn is_abstract(model: &Model, class: ClassRef) -> bool {
     let (words, span) = (model.words(class.file()), model[class].span);
-    model.tree(class.file()).functions.iter().any(|it| {
-        span.holds(it.span.start) && it.body.is_none() && words.is(it.span.last(), "0")
-    })
+    model
+        .tree(class.file())
+        .functions
+        .iter()
+        .any(|it| span.holds(it.span.start) && it.body.is_none() && words.is(it.span.last(), "0"))
 }
 
 fn is_on_this(model: &Model, file: usize, call: &Call) -> bool {
     call.form == Form::Method
-        && call.object.is_none_or(|it| matches!(model.tree(file)[it].kind, ExprKind::This))
+        && call
+            .object
+            .is_none_or(|it| matches!(model.tree(file)[it].kind, ExprKind::This))
 }
 
 /// The class of the constructor or destructor that makes a call on its own object.
 fn own_class(model: &Model, file: usize, call: &Call) -> Option<ClassRef> {
     let caller = Ref::new(file, model.tree(file)[call.scope].function?);
     let is_special = matches!(model.identity(caller).name, CONSTRUCTOR | DESTRUCTOR);
-    model.owners(caller).next().filter(|_| is_special && is_on_this(model, file, call))
+    model
+        .owners(caller)
+        .next()
+        .filter(|_| is_special && is_on_this(model, file, call))
 }
 
 /// An object has no note while it is destroyed, and none of use while it is abstract.
@@ -135,7 +213,8 @@ fn calls_through_helper(model: &Model, caller: FnRef, call: &Call) -> bool {
     let mut calls = inner.into_iter().flat_map(|it| model.calls_of(it));
     (model.identity(caller).name == DESTRUCTOR || is_abstract(model, class))
         && calls.any(|&it| {
-            is_on_this(model, it.file(), model.call(it)) && model.needs_table(it.file(), model.call(it))
+            is_on_this(model, it.file(), model.call(it))
+                && model.needs_table(it.file(), model.call(it))
         })
 }
 
@@ -144,7 +223,11 @@ fn obstacle(model: &Model, call: &Call, classes: &BTreeSet<ClassRef>) -> Option<
     let callees = &call.callees.functions;
     let defaults = |method: FnRef| {
         let omitted = model[method].parameters.iter().skip(call.arguments.len());
-        let text = |it: ExprId| model.words(method.file()).spelling(model[method.with(it)].span);
+        let text = |it: ExprId| {
+            model
+                .words(method.file())
+                .spelling(model[method.with(it)].span)
+        };
         Vec::from_iter(omitted.map(|&it| model[method.with(it)].value.map(text)))
     };
     let is_called = |it: &FnRef| model.definitions(*it).iter().any(|it| callees.contains(it));
@@ -154,11 +237,21 @@ fn obstacle(model: &Model, call: &Call, classes: &BTreeSet<ClassRef>) -> Option<
         let is_kept = |callee: &FnRef| all.iter().any(|&it| model.has_same_parameters(it, *callee));
         !call.callees.is_guess && call.name != DESTRUCTOR && !callees.iter().all(is_kept)
     };
-    let given: BTreeSet<_> = declared.iter().flatten().copied().filter(is_called).map(defaults).collect();
+    let given: BTreeSet<_> = declared
+        .iter()
+        .flatten()
+        .copied()
+        .filter(is_called)
+        .map(defaults)
+        .collect();
     match () {
         _ if call.form == Form::Convert => Some("this conversion is virtual"),
-        _ if declared.iter().any(hides) => Some("a derived class hides this method behind another of its name"),
-        _ if given.len() > 1 => Some("the overriders of this method differ in their default arguments"),
+        _ if declared.iter().any(hides) => {
+            Some("a derived class hides this method behind another of its name")
+        }
+        _ if given.len() > 1 => {
+            Some("the overriders of this method differ in their default arguments")
+        }
         _ => None,
     }
 }
@@ -170,13 +263,20 @@ pub fn rewrite(editor: &mut Editor, expr: Ref<ExprId>) -> Option<()> {
     let word = |at: At| Span::new(at, at + 1);
     if let Some(class) = own_class(model, file, call) {
         let name = model.words(class.file()).last_name(model[class].name?);
-        return editor.wrap(file, word(model.name_at(file, call)), &format!("{name}::"), "");
+        return editor.wrap(
+            file,
+            word(model.name_at(file, call)),
+            &format!("{name}::"),
+            "",
+        );
     }
     editor.need(file, span.start, "cuport/virtual_call.hpp");
     let Some(object) = call.object.map(|it| tree[it].span) else {
         return editor.wrap(file, span, "CUPORT_VIRTUAL(*this, ", ")");
     };
-    let has_comma = words.outermost(object).any(|at| words.is(at, ",") || words.is(at, "{"));
+    let has_comma = words
+        .outermost(object)
+        .any(|at| words.is(at, ",") || words.is(at, "{"));
     let (open, close) = if has_comma { ("(", ")") } else { ("", "") };
     let (sign, name) = (object.end, call.name);
     match (call.form, &model[expr].kind) {
@@ -191,7 +291,12 @@ pub fn rewrite(editor: &mut Editor, expr: Ref<ExprId>) -> Option<()> {
         }
         (Form::Object, &ExprKind::Call(callee, _)) => {
             editor.wrap(file, span, "CUPORT_VIRTUAL(", ")")?;
-            editor.wrap(file, tree[callee].span, open, &format!("{close}, operator()"))
+            editor.wrap(
+                file,
+                tree[callee].span,
+                open,
+                &format!("{close}, operator()"),
+            )
         }
         (Form::Operator, ExprKind::Index(..)) => {
             editor.wrap(file, span, &format!("CUPORT_VIRTUAL({open}"), ")")?;

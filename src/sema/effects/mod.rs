@@ -85,7 +85,8 @@ impl<'a> Model<'a> {
     fn seen_from(&self, file: usize, call: &Call, mut effects: Effects) -> Effects {
         effects.set(
             Effects::UNKNOWN,
-            effects.contains(Effects::UNKNOWN) || call.callees.is_indirect,
+            effects.contains(Effects::UNKNOWN)
+                || (call.callees.is_indirect && call.callees.functions.is_empty()),
         );
         if effects.contains(Effects::OBJECT) {
             let object = call.object.map(|it| Ref::new(file, it));

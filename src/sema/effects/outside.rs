@@ -109,6 +109,10 @@ impl<'a> Model<'a> {
         effects.set(Effects::BARRIER, waits);
         effects.set(Effects::CLOCK, matches!(name, "clock" | "clock64"));
         effects.set(Effects::LAUNCHES, matches!(name, "cudaMemcpyAsync" | "cudaMemsetAsync"));
+        effects.set(
+            Effects::LAUNCHES,
+            matches!(name, "cudaMemcpyAsync" | "cudaMemsetAsync"),
+        );
         effects.set(Effects::WARP, is_warp);
         let names_all =
             constant(0).is_some_and(|mask| mask as u32 == u32::MAX) && name.ends_with("_sync");

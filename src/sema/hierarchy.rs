@@ -208,6 +208,17 @@ impl<'a> Model<'a> {
                 && !call.callees.is_guess
                 && classes.iter().all(|&it| self[it].is_final)
         };
+        let is_function = |object: ExprId| {
+            let mut inner = self
+                .tree(file)
+                .subexpressions(object)
+                .map(|it| Ref::new(file, it));
+            let named = inner
+                .find(|&it| !matches!(self[it].kind, ExprKind::Paren(_) | ExprKind::Unary("*", _)));
+            named
+                .and_then(|it| self.variable_of(it))
+                .is_some_and(|it| self.holds_function(it))
+        };
         let is_open = |it: &FnRef| self.is_virtual(*it) && !self.says(*it, Says::FINAL);
         matches!(
             call.form,
@@ -215,6 +226,7 @@ impl<'a> Model<'a> {
         ) && !call.is_qualified
             && call.callees.functions.iter().any(is_open)
             && !is_final()
+            && !call.object.is_some_and(is_function)
             && !call.object.is_some_and(is_exact)
     }
 }

@@ -9,12 +9,22 @@ use crate::syntax::ast::Says;
 impl Model<'_> {
     /// Their definitions, and their declarations.
     pub fn external_functions(&self) -> BTreeSet<FnRef> {
-        let lacks = |file: usize, definition: FnRef| {
+        let is_apart = |file: usize, definition: FnRef| {
             file != definition.file()
                 && self
                     .index
                     .units_of(file)
                     .any(|unit| unit.closure.binary_search(&definition.file()).is_err())
+        };
+        // A source that makes virtual calls comes to include the headers of the derived classes.
+        let lacks = |file: usize, definition: FnRef| {
+            let mut bases = self
+                .classes_in(file)
+                .flat_map(|it| self.bases_of(it))
+                .flat_map(|&it| self.ancestors(it));
+            is_apart(file, definition)
+                || (file != definition.file()
+                    && bases.any(|it| is_apart(it.file(), definition) && self.is_polymorphic(it)))
         };
         let can_cross = |it: &FnRef| {
             !self.identity(*it).twins.is_empty()

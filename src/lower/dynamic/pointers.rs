@@ -71,6 +71,13 @@ pub fn plan(model: &Model, lists: &mut Lists, findings: &mut Vec<Finding>) -> Po
             .cloned()
             .collect();
         match call.expr.map(|it| &model[id.with(it)].kind) {
+            _ if !entries.is_empty() && model.needs_table(file, call) => {
+                report(
+                    file,
+                    call.span.start,
+                    "this may be a pointer to a function, or an object with a virtual `operator()`",
+                );
+            }
             Some(&ExprKind::Call(callee, _)) if !entries.is_empty() => {
                 wraps.insert(id.with(callee), ("cuport::indirect(", ")"));
                 lists.add(List::Functions, model.site(file, call.span.start), entries);
@@ -208,6 +215,13 @@ impl Pointers {
         if opening.starts_with("cuport") {
             editor.need(file, span.start, "cuport/function_pointer.hpp");
         }
-        editor.wrap(file, span, opening, closing)
+        match closing {
+            ")" => editor.wrap(file, span, opening, closing),
+            // A name may end a declaration that is rewritten as a whole, and must stay inside it.
+            _ => {
+                let name = editor.keep(file, span, span)?;
+                editor.rebuild(file, span, vec![opening.into(), name, closing.into()])
+            }
+        }
     }
 }

@@ -246,6 +246,9 @@ fn obstacle(model: &Model, call: &Call, classes: &BTreeSet<ClassRef>) -> Option<
         .collect();
     match () {
         _ if call.form == Form::Convert => Some("this conversion is virtual"),
+        _ if call.form == Form::Operator && call.callees.is_guess => {
+            Some("this operator may be virtual, and its operand's type is not known")
+        }
         _ if declared.iter().any(hides) => {
             Some("a derived class hides this method behind another of its name")
         }

@@ -15,7 +15,8 @@ template <auto Function> struct function_name;
 
 template <auto Function>
 constexpr auto numbered_function =
-    backend::as_pointer<decltype(Function), (backend::key_of<function_name<Function>> >> 20 << 4)>();
+    backend::as_pointer<decltype(Function),
+                        (backend::key_of<function_name<Function>> >> 20 << 4)>();
 
 template <auto... Functions> struct function_list {
   template <class Result, class... T> static Result call(Result (*)(T...), auto&&...) {
@@ -56,7 +57,8 @@ template <auto Function> constexpr auto& function() {
 
 // What to call in the place of a pointer to a function. All else is called as it is.
 template <class Callee> constexpr decltype(auto) indirect(Callee&& callee) {
-  if constexpr (detail::in_kernel && std::is_function_v<std::remove_pointer_t<std::decay_t<Callee>>>)
+  if constexpr (detail::in_kernel &&
+                std::is_function_v<std::remove_pointer_t<std::decay_t<Callee>>>)
     return []<class Result, class... T>(Result (*pointer)(T...)) {
       return detail::indirect_call<Result, T...>{pointer};
     }(+callee);

@@ -46,7 +46,7 @@ template <class Needs, class Call> void start(const launch_config& config, const
   return (void)detail::launch_of<Needs>(config, nullptr, call).start();
 #endif
   if (fits(config.grid, {INT_MAX, 65535, 65535}) && fits(block, {1024, 1024, 64}) &&
-           block.x * block.y * block.z <= entry::max_threads)
+      block.x * block.y * block.z <= entry::max_threads)
     detail::list_launch<entry>(config, call);
   else if (peek_last_error() == status::success)
     detail::launches_listed.get().exchange(0, own_number());
@@ -84,7 +84,8 @@ struct transfer {
   }
 };
 
-inline status memcpy_async(void* to, const void* from, size_t bytes, copy_kind, stream s = nullptr) {
+inline status memcpy_async(void* to, const void* from, size_t bytes, copy_kind,
+                           stream s = nullptr) {
   detail::list_launch<transfer>({1, 1, 0, s}, transfer{to, from, bytes, 0});
   return status::success;
 }

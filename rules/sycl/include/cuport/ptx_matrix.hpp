@@ -85,7 +85,8 @@ template <bool IsLocal> unsigned row_address(auto base, int offset) {
   return IsLocal ? unsigned(size_t(base)) + offset : local_address(at<char>(base, offset));
 }
 inline uint32_t& own_part(unsigned rows, int matrix) {
-  return *local_at<uint32_t>(cuport::shuffle(~0u, rows, 8 * matrix + lane_id() / 4), lane_id() % 4 * 4);
+  return *local_at<uint32_t>(cuport::shuffle(~0u, rows, 8 * matrix + lane_id() / 4),
+                             lane_id() % 4 * 4);
 }
 
 template <int Count, bool Transposes, bool IsLocal>

@@ -1,8 +1,8 @@
 // Calls by which device functions reach themselves.
 #pragma once
 
-#include <cuport/runtime/dynamic.hpp>
 #include <cuport/backend/nvidia/stack.hpp>
+#include <cuport/runtime/dynamic.hpp>
 
 // More nested calls than this fail the kernel. On NVIDIA, `limit::stack_size` is the bound.
 #ifndef CUPORT_RECURSION_DEPTH
@@ -38,7 +38,9 @@ constexpr Result recurse(Call call) {
 }
 
 struct stack_preparation final : preparation {
-  size_t wanted(const device_state& at) override { return settings_of(at).limits[limit::stack_size]; }
+  size_t wanted(const device_state& at) override {
+    return settings_of(at).limits[limit::stack_size];
+  }
   void prepare(stream_state& s, size_t bytes) override { backend::reserve_stack(s.queue, bytes); }
 };
 inline const stack_preparation& stacks_prepared = detail::observe(new stack_preparation);

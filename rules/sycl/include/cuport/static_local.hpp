@@ -46,7 +46,8 @@ inline static_preparation& statics() {
 template <class Variables> bool add_static(unsigned long long key) {
   std::lock_guard lock(statics().mutex);
   if (variable_state*& state = statics().variables[key]; !state)
-    state = detail::add_variable({nullptr, new Variables(), sizeof(Variables), true, false, nullptr});
+    state =
+        detail::add_variable({nullptr, new Variables(), sizeof(Variables), true, false, nullptr});
   return ++statics().count;
 }
 

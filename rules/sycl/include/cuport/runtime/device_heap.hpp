@@ -23,7 +23,8 @@ struct device_heap {
     if (shared_word<word>(used).load() + count > size)
       return nullptr;
     // Work-items start at different places, so that most succeed at once.
-    word start = shared_word<word>(cursor).fetch_add(count) % size, first = claim(start, size, count);
+    word start = shared_word<word>(cursor).fetch_add(count) % size,
+         first = claim(start, size, count);
     if (first == size)
       first = claim(0, std::min(size, start + count), count);
     if (first == size)

@@ -21,7 +21,8 @@ struct launch_list {
     size_t size = sizeof(listed_launch) + (sizeof(Call) + 63) / 64 * 64;
     size_t at = shared_word<size_t>(used).fetch_add(size);
     if (at + size > capacity)
-      return give_up<void>("A kernel launched more than cuport::limit::pending_launch_count allows.");
+      return give_up<void>(
+          "A kernel launched more than cuport::limit::pending_launch_count allows.");
     auto* entry = new (bytes + at) listed_launch{key, size, config};
     ::memcpy((void*)(entry + 1), &call, sizeof(Call));
   }
@@ -29,8 +30,8 @@ struct launch_list {
   // Puts one work-item in another's place among the refused. 0 is none.
   bool exchange(unsigned long long from, unsigned long long to) {
     for (auto& place : refused)
-      if (auto seen = from; place == from &&
-                            shared_word<unsigned long long>(place).compare_exchange_strong(seen, to))
+      if (auto seen = from;
+          place == from && shared_word<unsigned long long>(place).compare_exchange_strong(seen, to))
         return true;
     return false;
   }

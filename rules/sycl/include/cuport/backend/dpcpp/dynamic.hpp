@@ -45,3 +45,12 @@ constexpr bool guards_stack = false;
 using class_word [[gnu::may_alias]] = unsigned long long;
 
 } // namespace cuport::backend
+
+// A virtual destructor that other sources call comes with a deleting form, which no kernel runs.
+#ifdef __SYCL_DEVICE_ONLY__
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Winline-new-delete"
+inline void operator delete(void*, size_t) noexcept {}
+inline void operator delete(void*, size_t, std::align_val_t) noexcept {}
+#pragma clang diagnostic pop
+#endif

@@ -14,7 +14,8 @@ constexpr int capability = 0;
 // Capability 7.5 has the smallest shapes of halves and integers.
 template <int M, int K, class A>
 constexpr bool has_product =
-    capability >= (M * K * A::bits <= 2048 && (A::name == "f16" || (M == 8 && A::bits < 16)) ? 750 : 800);
+    capability >=
+    (M * K * A::bits <= 2048 && (A::name == "f16" || (M == 8 && A::bits < 16)) ? 750 : 800);
 
 #ifdef __NVPTX__
 
@@ -26,24 +27,25 @@ constexpr bool has_product =
 #define CUPORT_MMA_TEXT_242 " {%0,%1},{%2,%3,%4,%5},{%6,%7},{%0,%1};"
 #define CUPORT_MMA_TEXT_421 " {%0,%1,%2,%3},{%4,%5},{%6},{%0,%1,%2,%3};"
 #define CUPORT_MMA_TEXT_442 " {%0,%1,%2,%3},{%4,%5,%6,%7},{%8,%9},{%0,%1,%2,%3};"
-#define CUPORT_MMA(m, k, sat, tc, ta, tb, nc, na, nb, rc, ra)                                     \
+#define CUPORT_MMA(m, k, sat, tc, ta, tb, nc, na, nb, rc, ra)                                      \
   if constexpr (M == m && K == k && Saturates == (sizeof sat > 1) && C::name == #tc &&             \
                 A::name == #ta && B::name == #tb)                                                  \
-    asm volatile("mma.sync.aligned.m" #m "n8k" #k ".row.col" sat "." #tc "." #ta "." #tb "." #tc   \
-                 CUPORT_MMA_TEXT_##nc##na##nb                                                      \
-                 : CUPORT_REGISTERS_##nc("+" rc, c)                                                     \
-                 : CUPORT_REGISTERS_##na(ra, a), CUPORT_REGISTERS_##nb(ra, b));                              \
+    asm volatile("mma.sync.aligned.m" #m "n8k" #k ".row.col" sat "." #tc "." #ta "." #tb           \
+                 "." #tc CUPORT_MMA_TEXT_##nc##na##nb                                              \
+                 : CUPORT_REGISTERS_##nc("+" rc, c)                                                \
+                 : CUPORT_REGISTERS_##na(ra, a), CUPORT_REGISTERS_##nb(ra, b));                    \
   else
-#define CUPORT_MMA_REAL(k, twice_k, tc, ta, nc, rc)                                                    \
-  CUPORT_MMA(16, k, "", tc, ta, ta, nc, 2, 1, rc, "r")                                            \
+#define CUPORT_MMA_REAL(k, twice_k, tc, ta, nc, rc)                                                \
+  CUPORT_MMA(16, k, "", tc, ta, ta, nc, 2, 1, rc, "r")                                             \
   CUPORT_MMA(16, twice_k, "", tc, ta, ta, nc, 4, 2, rc, "r")
-#define CUPORT_MMA_SHAPES(k, twice_k, sat, ta, tb)                                                     \
-  CUPORT_MMA(8, k, sat, s32, ta, tb, 2, 1, 1, "r", "r")                                           \
-  CUPORT_MMA(16, k, sat, s32, ta, tb, 4, 2, 1, "r", "r")                                          \
+#define CUPORT_MMA_SHAPES(k, twice_k, sat, ta, tb)                                                 \
+  CUPORT_MMA(8, k, sat, s32, ta, tb, 2, 1, 1, "r", "r")                                            \
+  CUPORT_MMA(16, k, sat, s32, ta, tb, 4, 2, 1, "r", "r")                                           \
   CUPORT_MMA(16, twice_k, sat, s32, ta, tb, 4, 4, 2, "r", "r")
-#define CUPORT_MMA_WHOLE(k, twice_k, sat, s, u)                                                        \
-  CUPORT_MMA_SHAPES(k, twice_k, sat, s, s) CUPORT_MMA_SHAPES(k, twice_k, sat, s, u)                        \
-  CUPORT_MMA_SHAPES(k, twice_k, sat, u, s) CUPORT_MMA_SHAPES(k, twice_k, sat, u, u)
+#define CUPORT_MMA_WHOLE(k, twice_k, sat, s, u)                                                    \
+  CUPORT_MMA_SHAPES(k, twice_k, sat, s, s)                                                         \
+  CUPORT_MMA_SHAPES(k, twice_k, sat, s, u) CUPORT_MMA_SHAPES(k, twice_k, sat, u, s)                \
+      CUPORT_MMA_SHAPES(k, twice_k, sat, u, u)
 
 template <int M, int K, class C, class A, class B, bool Saturates>
 auto multiply_add(auto a, auto b, auto c) {
@@ -61,13 +63,13 @@ auto multiply_add(auto a, auto b, auto c) {
 #define CUPORT_MOVE(n, trans, list, place)                                                         \
   if constexpr (Count == n && Transposes == (sizeof trans > 1) && Loads)                           \
     asm volatile("ldmatrix.sync.aligned.m8n8.x" #n trans ".shared.b16 " list "," place ";"         \
-                 : CUPORT_REGISTERS_##n("=r", all)                                                      \
+                 : CUPORT_REGISTERS_##n("=r", all)                                                 \
                  : "r"(rows)                                                                       \
                  : "memory");                                                                      \
   else if constexpr (Count == n && Transposes == (sizeof trans > 1))                               \
     asm volatile("stmatrix.sync.aligned.m8n8.x" #n trans ".shared.b16 " place "," list ";"         \
                  :                                                                                 \
-                 : CUPORT_REGISTERS_##n("r", all), "r"(rows)                                            \
+                 : CUPORT_REGISTERS_##n("r", all), "r"(rows)                                       \
                  : "memory");
 #define CUPORT_MOVES(trans)                                                                        \
   CUPORT_MOVE(1, trans, "{%0}", "[%1]")                                                            \

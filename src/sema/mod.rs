@@ -33,8 +33,8 @@ mod written;
 use rayon::prelude::*;
 
 pub use calls::CallRef;
-pub(crate) use constant::apply;
 pub use circles::recursive_calls;
+pub(crate) use constant::apply;
 pub use dispatch::{Call, Form};
 pub use effects::{Effects, Storage};
 pub use exits::Exits;

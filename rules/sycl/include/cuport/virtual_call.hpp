@@ -4,7 +4,9 @@
 #include <cuport/runtime/dynamic.hpp>
 
 // Marks a class, and takes no room. With several polymorphic bases, their roots follow its name.
-#define CUPORT_POLYMORPHIC(...) [[no_unique_address]] cuport::class_mark<__VA_ARGS__> cuport_mark
+#define CUPORT_POLYMORPHIC(...)                                                                    \
+  CUPORT_WITHOUT_TABLE(cuport::class_mark<__VA_ARGS__>)                                            \
+  [[no_unique_address]] cuport::class_mark<__VA_ARGS__> cuport_mark
 
 // `object.call`, for whichever class the object has.
 #define CUPORT_VIRTUAL(object, ...)                                                                \

@@ -54,3 +54,11 @@ inline void operator delete(void*, size_t) noexcept {}
 inline void operator delete(void*, size_t, std::align_val_t) noexcept {}
 #pragma clang diagnostic pop
 #endif
+
+// DPC++ cannot write a class's table for AMD. It leaves that to the source that defines the first
+// virtual function, so there each class starts with one that nobody defines.
+#ifdef __AMDGCN__
+#define CUPORT_WITHOUT_TABLE(...) virtual void cuport_table(__VA_ARGS__*);
+#else
+#define CUPORT_WITHOUT_TABLE(...)
+#endif

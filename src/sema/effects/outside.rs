@@ -108,7 +108,6 @@ impl<'a> Model<'a> {
         };
         effects.set(Effects::BARRIER, waits);
         effects.set(Effects::CLOCK, matches!(name, "clock" | "clock64"));
-        effects.set(Effects::LAUNCHES, matches!(name, "cudaMemcpyAsync" | "cudaMemsetAsync"));
         effects.set(
             Effects::LAUNCHES,
             matches!(name, "cudaMemcpyAsync" | "cudaMemsetAsync"),

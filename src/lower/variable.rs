@@ -72,12 +72,7 @@ pub fn rewrite_declarations(cx: &mut Context) {
             .any(|it| syntax.is(it.name.end - 1, ")"))
         {
             unread(cx, declaration.tokens.clone(), declaration::NAME_HELP);
-        } else if !is_plain_constant(syntax, &declaration)
-            || declaration
-                .declarators
-                .iter()
-                .any(|it| declares_symbol(cx, it))
-        {
+        } else if needs_objects(cx, &declaration) {
             rewrite_device(cx, &declaration, storage);
         }
     });
@@ -103,9 +98,23 @@ fn is_plain_constant(syntax: &Syntax, declaration: &VariableDeclaration) -> bool
     !says("extern") && declaration.declarators.iter().all(is_constant)
 }
 
-fn declares_symbol(cx: &Context, declarator: &Declarator) -> bool {
-    let mut nodes = cx.nodes(declarator.name.end - 1).iter();
-    nodes.any(|node| matches!(node, Node::Declaration(it) if has_object(cx.model, *it)))
+/// The model knows what macros make of a declaration, where it is compiled.
+fn needs_objects(cx: &Context, declaration: &VariableDeclaration) -> bool {
+    let nodes = declaration
+        .declarators
+        .iter()
+        .flat_map(|it| cx.nodes(it.name.end - 1));
+    let variables = nodes.filter_map(|node| match node {
+        Node::Declaration(it) => Some(*it),
+        _ => None,
+    });
+    let outer: Vec<_> = variables
+        .filter(|&it| matches!(cx.model[it].role, Role::Global | Role::Field))
+        .collect();
+    match outer.is_empty() {
+        true => !is_plain_constant(cx.syntax, declaration),
+        false => outer.into_iter().any(|it| has_object(cx.model, it)),
+    }
 }
 
 /// Whether a variable outside any function becomes an object with a `get()`. A constant does only

@@ -129,18 +129,27 @@ impl<'a> Model<'a> {
             && !has_namesake
     }
 
-    /// Whether two functions stand in branches of which only one is compiled.
+    fn branch_of(&self, function: FnRef) -> (usize, usize) {
+        let place = self.site(function.file(), self[function].span.start);
+        (
+            place.file(),
+            self.inputs.facts[place.file()]
+                .syntax
+                .branch_of(place.token()),
+        )
+    }
+
+    /// Whether two functions may stand in branches of which only one is compiled.
     fn is_alternative(&self, one: FnRef, other: FnRef) -> bool {
-        let branch = |it: FnRef| {
-            let place = self.site(it.file(), self[it].span.start);
-            (
-                place.file(),
-                self.inputs.facts[place.file()]
-                    .syntax
-                    .branch_of(place.token()),
-            )
+        self.branch_of(one) != self.branch_of(other)
+    }
+
+    pub(super) fn are_branches_of_one_if(&self, one: FnRef, other: FnRef) -> bool {
+        let first = |(file, branch): (usize, usize)| {
+            (file, self.inputs.facts[file].syntax.branches[branch].first)
         };
-        branch(one) != branch(other)
+        let (one, other) = (self.branch_of(one), self.branch_of(other));
+        one != other && one.1 != 0 && other.1 != 0 && first(one) == first(other)
     }
 
     /// What the kernels of a launch or a mention may do.

@@ -131,6 +131,14 @@ fn fit<'a>(parameter: &Ty<'a>, given: &Ty<'a>) -> Fit {
         _ if parameter.is_dependent() && parameter.depth <= given.depth => Fit::Unknown,
         _ if parameter.class().is_some() || given.class().is_some() => Fit::ByUser,
         (own, other) if own == other && parameter.depth == given.depth => Fit::Exact,
+        // The libraries' complex types are other names for vectors.
+        (Kind::Library(own, _), Kind::Library(other, _))
+            if parameter.depth == given.depth
+                && library::vector(own).is_some_and(|it| it.1 == 2)
+                && library::vector(own) == library::vector(other) =>
+        {
+            Fit::Unknown
+        }
         (Kind::Library(..), _) if !is_vector(&parameter.element()) && !is_vector(parameter) => {
             Fit::Unknown
         }
@@ -375,6 +383,15 @@ mod tests {
                 ["f(1)", "f(p + 1)", "f(a)"].map(|it| model.callee_lines(it)),
                 [[2], [3], [4]]
             )
+        });
+    }
+
+    #[test]
+    fn a_function_stays_that_other_settings_would_choose() {
+        let source =
+            "#ifdef WIDE\nvoid f(double) {}\n#else\nvoid f(float) {}\n#endif\nvoid g() { f(1.0); }";
+        with_model(source, |model| {
+            assert_eq!(model.callee_lines("f(1.0)"), [2, 4])
         });
     }
 

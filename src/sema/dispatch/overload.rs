@@ -90,7 +90,20 @@ impl<'a> Resolver<'_, 'a> {
             };
             one != other && one.len() == other.len() && one.iter().zip(other).all(is_no_worse)
         };
-        ranked.retain(|(_, fits)| !best.iter().any(|it| beats(it, fits)));
+        // Other settings may compile a worse candidate in place of the best.
+        let winners: Vec<FnRef> = ranked
+            .iter()
+            .filter(|it| best.contains(&it.1))
+            .map(|it| it.0.0)
+            .collect();
+        let stands_in = |function: FnRef| {
+            winners
+                .iter()
+                .any(|&it| model.are_branches_of_one_if(it, function))
+        };
+        ranked.retain(|((function, _), fits)| {
+            !best.iter().any(|it| beats(it, fits)) || stands_in(*function)
+        });
         ranked.into_iter().map(|it| it.0).collect()
     }
 

@@ -356,6 +356,12 @@ impl<'m, 'a> Resolver<'m, 'a> {
             match next {
                 Meaning::Functions(more, _) => functions.extend(more),
                 Meaning::Unknown => {}
+                // A class's specialisations may each give the name another type.
+                Meaning::Type(_)
+                    if class.is_some() && matches!(other, Meaning::Type(_)) && other != next =>
+                {
+                    return Meaning::Type(Ty::default());
+                }
                 _ => other = next,
             }
         }

@@ -99,8 +99,7 @@ fn rewrite_global(cx: &mut Context, at: usize) -> bool {
             syntax.word(end),
             ";" | ")" | "]" | "," | "+" | "-" | "<" | ">="
         )
-        && syntax.same_line(at - 1, end)
-        && !syntax.text[syntax.span(at..end)].contains("/*")
+        && (at..=end).all(|it| syntax.directives_before(it).is_empty())
         && (at..end).all(|it| cx.is_open(it));
     if fits {
         let item = cx.item(at);

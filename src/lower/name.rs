@@ -203,6 +203,7 @@ fn in_c_code(cx: &mut Context, tokens: Range<usize>, rule: &Rule) {
             cx.need(tokens.start, C_HEADER);
         }
         None if rule.code.is_some() => {}
+        None if rule.to.as_deref() == Some("") => cx.remove(tokens),
         None => {
             let message = format!("`{}` has no form for C", cx.syntax.spelling(tokens.clone()));
             cx.report(

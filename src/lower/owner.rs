@@ -28,7 +28,13 @@ impl<'a> Context<'a> {
     pub fn is_local(&self, token: usize) -> bool {
         let (syntax, seen) = (self.syntax, self.seen(token));
         if seen.contains(Seen::LOCAL) != seen.contains(Seen::OUTER) {
-            return seen.contains(Seen::LOCAL);
+            let is_inner_type = |it: &Declaration| {
+                it.kind == DeclarationKind::TemplateParameter
+                    || (it.kind == DeclarationKind::Type
+                        && syntax.scopes[it.scope].kind != ScopeKind::Namespace)
+            };
+            return seen.contains(Seen::LOCAL)
+                || self.declaration(token).is_some_and(is_inner_type);
         }
         // The model knows neither a name that is being declared nor code that no pass compiles.
         if let Some(define) = syntax.define_of(token) {

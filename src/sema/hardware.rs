@@ -85,6 +85,9 @@ impl Model<'_> {
             return false;
         };
         let inside = || self.expressions_within(function.file(), tree[body].span);
+        if !inside().any(|it| self.shared_variable(function.with(it)).is_some()) {
+            return false;
+        }
         // A lambda's barriers count where they are written, and not again where it is called.
         let lambdas = inside().filter_map(|it| match tree[it].kind {
             ExprKind::Lambda(id) => Some(function.with(id)),
@@ -96,9 +99,11 @@ impl Model<'_> {
             .flat_map(|&it| self.calls_of(it))
             .map(|&it| self.call(it));
         let is_lambda_call = |call: &&Call| {
-            self.closure(call.callees.functions.iter().copied())
-                .iter()
-                .any(|it| parts.contains(it))
+            parts.len() > 1
+                && self
+                    .closure(call.callees.functions.iter().copied())
+                    .iter()
+                    .any(|it| parts.contains(it))
         };
         let repeated: Vec<At> = calls
             .filter(is_lambda_call)

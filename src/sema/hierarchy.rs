@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::items::{DESTRUCTOR, Item, member_key};
 use super::{Call, FnRef, Form, Key, Model, Ref, Storage, Ty, is_same_type};
@@ -14,6 +14,7 @@ pub type ClassRef = Ref<ClassId>;
 pub struct Hierarchy {
     bases: FxHashMap<ClassRef, Vec<ClassRef>>,
     derived: FxHashMap<ClassRef, Vec<ClassRef>>,
+    virtuals: FxHashSet<FnRef>,
 }
 
 /// A class, and all that some links lead to from it.
@@ -29,10 +30,11 @@ fn reach(class: ClassRef, links: &FxHashMap<ClassRef, Vec<ClassRef>>) -> BTreeSe
 impl<'a> Model<'a> {
     /// Links the classes, and adds the overriders to each virtual call's callees.
     pub(super) fn add_overriders(&mut self) {
-        if !self
+        let marked = self
             .functions()
-            .any(|it| self[it].says.contains(Says::VIRTUAL))
-        {
+            .filter(|&it| self[it].says.contains(Says::VIRTUAL));
+        let names: FxHashSet<&str> = marked.map(|it| self.identity(it).name).collect();
+        if names.is_empty() {
             return;
         }
         let links = self.each_file(|file| {
@@ -53,6 +55,13 @@ impl<'a> Model<'a> {
             }
             self.hierarchy.bases.insert(class, bases);
         }
+        let virtuals = self.each_file(|file| {
+            let namesakes = self
+                .functions_in(file)
+                .filter(|&it| names.contains(self.identity(it).name));
+            Vec::from_iter(namesakes.filter(|&it| self.is_or_overrides_virtual(it)))
+        });
+        self.hierarchy.virtuals = virtuals.into_iter().flatten().collect();
         let found = self.each_file(|file| {
             let calls = self
                 .calls_in(file)
@@ -142,6 +151,10 @@ impl<'a> Model<'a> {
 
     /// Whether a method says so, or overrides one that does.
     pub fn is_virtual(&self, method: FnRef) -> bool {
+        self.hierarchy.virtuals.contains(&method)
+    }
+
+    fn is_or_overrides_virtual(&self, method: FnRef) -> bool {
         let Some(name) = Some(self.identity(method))
             .filter(|it| it.is_member)
             .map(|it| it.name)

@@ -131,8 +131,9 @@ impl<'a> Items<'a> {
 /// Those of `all` that are in one of `files`. Both are sorted by file.
 pub fn within<T: Copy>(all: &[Ref<T>], files: &[usize]) -> SmallVec<[Ref<T>; 2]> {
     if all.len() <= files.len() {
-        let is_within = |it: &Ref<T>| files.binary_search(&it.file()).is_ok();
-        return all.iter().copied().filter(is_within).collect();
+        let by_file = all.chunk_by(|one, other| one.file() == other.file());
+        let kept = by_file.filter(|it| files.binary_search(&it[0].file()).is_ok());
+        return kept.flatten().copied().collect();
     }
     let of_file = |&file: &usize| {
         let rest = &all[all.partition_point(|it| it.file() < file)..];

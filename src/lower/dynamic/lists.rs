@@ -51,13 +51,15 @@ impl Lists {
         let model = editor.model;
         let units = self.0.keys().flat_map(|it| model.index.units_of(it.1));
         let units: BTreeMap<usize, &Unit> = units.map(|it| (it.file, it)).collect();
+        let paths = std::cell::LazyCell::new(|| crate::source::new_paths(model.inputs.project));
         for unit in units.into_values() {
             let is_included = model.index.units_of(unit.file).count() > 1;
             let (mut headers, mut lines, mut problems) = (BTreeSet::new(), Vec::new(), Vec::new());
             for list in [List::Classes, List::Functions] {
                 lines.extend(self.lines(model, unit, list, &mut headers, &mut problems));
             }
-            let include = |&it: &usize| format!("#include \"{}\"", path_from(model, unit.file, it));
+            let include =
+                |&it: &usize| format!("#include \"{}\"", path_from(&paths, unit.file, it));
             lines.splice(0..0, headers.iter().map(include));
             if is_included {
                 lines.insert(0, "#if __INCLUDE_LEVEL__ == 0".to_owned());
@@ -139,8 +141,7 @@ fn can_include(model: &Model, file: usize) -> bool {
 }
 
 /// How a source names a header, after migration.
-fn path_from(model: &Model, source: usize, header: usize) -> String {
-    let paths = crate::source::new_paths(model.inputs.project);
+fn path_from(paths: &[PathBuf], source: usize, header: usize) -> String {
     let (from, to) = (paths[source].with_file_name(""), &paths[header]);
     let common = from
         .iter()

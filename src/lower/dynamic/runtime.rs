@@ -94,6 +94,9 @@ pub fn rewrite(editor: &mut Editor, expr: Ref<ExprId>, findings: &mut Vec<Findin
 
 /// Children run when the launch of their parent says that it has any, which a library's does not.
 pub fn check_parents(model: &Model, findings: &mut Vec<Finding>) {
+    let kernels = std::cell::LazyCell::new(|| {
+        model.closure(model.functions().filter(|&it| model.is_kernel(it)))
+    });
     for function in model
         .functions()
         .filter(|&it| model.effects(it).contains(Effects::LAUNCHES))
@@ -102,8 +105,8 @@ pub fn check_parents(model: &Model, findings: &mut Vec<Finding>) {
         let outer = model.tree(file)[model[function].scope].parent;
         let outer = outer.and_then(|it| model.tree(file)[it].function);
         let is_on_host = outer.is_none_or(|it| !model.runs_on_device(function.with(it)));
-        let kernels = || model.closure(model.functions().filter(|&it| model.is_kernel(it)));
-        if model.identity(function).name == "()" && is_on_host && !kernels().contains(&function) {
+
+        if model.identity(function).name == "()" && is_on_host && !kernels.contains(&function) {
             let message =
                 "this function object launches a kernel, and no kernel of the project calls it";
             findings.push(finding(

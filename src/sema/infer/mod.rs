@@ -347,6 +347,24 @@ mod tests {
     use crate::syntax::ast::Scalar;
 
     #[test]
+    fn aliases_that_branch_without_end_are_given_up() {
+        let aliases: String = (1..30)
+            .map(|it| {
+                format!(
+                    "using T{it} = Many<{}int>;",
+                    format!("T{}, ", it - 1).repeat(9)
+                )
+            })
+            .collect();
+        let source = format!(
+            "template <class...> struct Many {{}}; using T0 = int; {aliases} void f(T29 x) {{ x; }}"
+        );
+        with_model(&source, |model| {
+            assert!(!model.type_of(model.expression("x")).is_builtin())
+        });
+    }
+
+    #[test]
     fn types_follow_aliases_members_and_templates() {
         let source = "typedef double real; template <class T> struct Box { T *items; T &at(int i) { return items[i]; } };\n\
    __global__ void k(Box<real> box, short s) { auto x = box.at(0); x * 2; s + s; threadIdx.x - 1; missing(s); }";

@@ -2,6 +2,7 @@
 
 mod ty;
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -13,6 +14,17 @@ use crate::syntax::ast::*;
 
 /// How many aliases, bases and `using` lines one lookup goes through.
 const STEPS: u8 = 12;
+
+/// How many it goes through in all its branches, whose number could otherwise grow exponentially.
+const BRANCHES: u32 = 96;
+
+thread_local! {
+    /// What the current lookup has left of [`BRANCHES`].
+    static LEFT: Cell<u32> = const { Cell::new(0) };
+}
+
+/// A name with more definitions than this in one class is a trait's, which specialisations decide.
+const MAX_ALIASES: usize = 8;
 
 /// Types that nest deeper than this are not known.
 const MAX_HEIGHT: usize = 5;
@@ -63,6 +75,12 @@ impl<'a> Model<'a> {
 impl<'m, 'a> Resolver<'m, 'a> {
     /// Goes on from another declaration, unless the lookup has gone too far.
     pub(super) fn step(self, file: usize, scope: ScopeId) -> Option<Self> {
+        let left = if self.steps == STEPS {
+            BRANCHES
+        } else {
+            LEFT.get()
+        };
+        LEFT.set(left.checked_sub(1)?);
         Some(Resolver {
             file,
             scope,
@@ -211,12 +229,24 @@ impl<'m, 'a> Resolver<'m, 'a> {
         let mut used = vec![key];
         let mut next = 0;
         while let Some(&key) = used.get(next) {
+            let mut followed: SmallVec<[(&str, &str, u32); 8]> = SmallVec::new();
             for item in self.items(member_key(key, DIRECTIVES)) {
                 let Item::Using(using) = item.id else {
                     continue;
                 };
                 let using = &self.model[item.with(using)];
                 let (words, items) = (self.model.words(item.file()), &self.model.items);
+                // Many files repeat the same line.
+                let Span { start, end } = using.target;
+                let line = (
+                    words.text(start),
+                    words.text(using.target.last()),
+                    end - start,
+                );
+                if followed.contains(&line) {
+                    continue;
+                }
+                followed.extend((end - start <= 3).then_some(line));
                 let keys = &self.model.files[item.file()].keys;
                 let outer = self.model.tree(item.file()).scopes_from(using.scope);
                 let follow = |start: Key| {
@@ -238,7 +268,15 @@ impl<'m, 'a> Resolver<'m, 'a> {
 
     /// The namespace that a key is, or is an alias of.
     fn namespace(self, key: Key) -> Option<Key> {
-        self.items(key).into_iter().find_map(|item| match item.id {
+        // A library may open its namespace in thousands of files, of which the first will do.
+        let related = self.model.index.related(self.viewer);
+        let mut items = self
+            .model
+            .items
+            .all(key)
+            .iter()
+            .filter(|it| related.binary_search(&it.file()).is_ok());
+        items.find_map(|item| match item.id {
             Item::Namespace(key) => Some(key),
             Item::Using(using) => {
                 let using = &self.model[item.with(using)];
@@ -312,6 +350,15 @@ impl<'m, 'a> Resolver<'m, 'a> {
     fn meaning(self, found: Found, segment: Segment<'a>, class: Option<&Ty<'a>>) -> Meaning<'a> {
         let (model, mut functions, mut other) = (self.model, Vec::new(), Meaning::Unknown);
         let is_earlier = |item: Ref<Item>, at: At| item.file() != self.file || at < segment.at;
+        if class.is_some()
+            && found
+                .iter()
+                .filter(|it| matches!(it.id, Item::Alias(_)))
+                .count()
+                > MAX_ALIASES
+        {
+            return Meaning::Type(Ty::default());
+        }
         for item in found {
             let next = match item.id {
                 Item::Function(function) => Meaning::Functions(vec![item.with(function)], None),

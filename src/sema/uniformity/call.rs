@@ -11,6 +11,9 @@ use crate::syntax::ast::*;
 /// A function that has been run in more contexts than this is given coarser ones.
 const MAX_CONTEXTS: usize = 16;
 
+/// After this many, a function that only gives values is summed up. Any other soon gets one context.
+const MAX_RUNS: usize = 2 * MAX_CONTEXTS;
+
 /// Of more candidates than this, only those that wait are run.
 const MAX_CANDIDATES: usize = 4;
 
@@ -24,10 +27,11 @@ impl<'a> Analysis<'_, 'a> {
             && !self.outcomes.contains_key(&context)
         {
             let all: Varies = context.arguments.iter().map(Argument::whole).collect();
+            let is_last = self.runs[&function] > 4 * MAX_RUNS && all.differs();
             for argument in context
                 .arguments
                 .iter_mut()
-                .filter(|it| it.whole().differs())
+                .filter(|it| is_last || it.whole().differs())
             {
                 argument.value = all.into();
                 argument.target = argument.target.as_ref().map(|_| all.into());
@@ -51,6 +55,7 @@ impl<'a> Analysis<'_, 'a> {
             },
         );
         *self.runs.entry(function).or_default() += 1;
+
         let reads = self.capture_reads;
         let outcome = Frame {
             analysis: self,
@@ -223,7 +228,25 @@ impl<'a> Frame<'_, '_, 'a> {
                         || model[function].name.is_none()
                 }
             };
-            if !matters || model[function].body.is_none() {
+            let is_watched =
+                effects.intersects(Effects::BARRIER | Effects::FULL_WARP | Effects::POLLS);
+            let is_worn = || {
+                !is_watched
+                    && self
+                        .analysis
+                        .runs
+                        .get(&function)
+                        .is_some_and(|&it| it > MAX_RUNS)
+                    && model[function].name.is_some()
+                    && !call.arguments.iter().any(|&it| self.may_be_closure(it))
+            };
+            let is_spent = matters && (self.analysis.calls_left == 0 || is_worn());
+            self.analysis.has_given_up |= is_spent && is_watched;
+            self.analysis.calls_left = self
+                .analysis
+                .calls_left
+                .saturating_sub(usize::from(matters));
+            if !matters || is_spent || model[function].body.is_none() {
                 let differs = effects.intersects(Effects::PER_THREAD | Effects::UNKNOWN);
                 result = result.with(
                     all.uneven()
@@ -234,6 +257,9 @@ impl<'a> Frame<'_, '_, 'a> {
                         },
                 );
                 made = made.with(result.whole());
+                if is_spent {
+                    self.spoil(function, &operands, result.whole());
+                }
                 continue;
             }
             // A free operator takes the object as its first parameter.
@@ -298,6 +324,34 @@ impl<'a> Frame<'_, '_, 'a> {
             }
         }
         (result, made)
+    }
+
+    /// A callee that is not run may store a value to all that it can change.
+    fn spoil(&mut self, function: FnRef, operands: &[(Location<'a>, bool)], varies: Varies) {
+        let model = self.model;
+        let is_open = |&id: &VariableId| {
+            let ty = &model[function.with(id)].ty;
+            ty.is_reference() && !ty.is_const
+        };
+        let takes_reference = model[function].parameters.iter().any(is_open);
+        for (index, (location, is_pointer)) in operands.iter().enumerate() {
+            let may_change = if index == 0 {
+                !model.says(function, Says::CONST)
+            } else {
+                *is_pointer || takes_reference
+            };
+            if may_change {
+                let places = location.places.clone();
+                self.store(
+                    &Location {
+                        places,
+                        is_partial: true,
+                        ..Location::default()
+                    },
+                    varies.into(),
+                );
+            }
+        }
     }
 
     /// Whether an argument may be a lambda, through which its callee can store to this function's variables.

@@ -25,6 +25,8 @@ pub struct Uniformity {
     values: FxHashMap<Ref<ExprId>, Varies>,
     /// The loops that several lanes of a warp may be in at once.
     crowded: FxHashSet<Ref<StmtId>>,
+    /// The functions from which more calls lead to barriers than were followed.
+    unfollowed: FxHashSet<FnRef>,
 }
 
 impl Model<'_> {
@@ -37,10 +39,19 @@ impl Model<'_> {
             .unwrap_or_default()
     }
 
+    pub fn is_unfollowed(&self, function: FnRef) -> bool {
+        self.uniformity.unfollowed.contains(&function)
+    }
+
     pub fn is_crowded(&self, repetition: Ref<StmtId>) -> bool {
         self.uniformity.crowded.contains(&repetition)
     }
 }
+
+/// How many calls are followed from one kernel. All kernels share the spare ones beyond their least.
+const MAX_CALLS: usize = 20_000;
+const MIN_CALLS: usize = 100;
+const SPARE_CALLS: usize = 200_000;
 
 /// The effects that make a function's conditions worth knowing.
 const WATCHED: Effects = Effects::BARRIER
@@ -113,6 +124,9 @@ struct Analysis<'m, 'a> {
     outcomes: FxHashMap<Context<'a>, Outcome<'a>>,
     /// How many contexts each function has been run in.
     runs: FxHashMap<FnRef, usize>,
+    /// How many more calls are followed from the current root, and whether one that waits was not.
+    calls_left: usize,
+    has_given_up: bool,
     /// The variables that lambdas share with the functions around them, with all that they hold.
     captured: FxHashMap<Ref<VariableId>, Value<'a>>,
     /// The contexts whose outcomes rest on `captured`, and whether that has grown since.
@@ -145,6 +159,8 @@ pub(super) fn find(model: &Model) -> Uniformity {
         found: Uniformity::default(),
         outcomes: FxHashMap::default(),
         runs: FxHashMap::default(),
+        calls_left: 0,
+        has_given_up: false,
         captured: captured(model),
         provisional: Vec::new(),
         capture_reads: 0,
@@ -160,6 +176,7 @@ pub(super) fn find(model: &Model) -> Uniformity {
     let called: FxHashSet<FnRef> = others.iter().flat_map(|&it| model.callees(it)).collect();
     let (inner, outer): (Vec<FnRef>, Vec<FnRef>) =
         others.into_iter().partition(|it| called.contains(it));
+    let mut spare = SPARE_CALLS;
     for function in [kernels, outer, inner].concat() {
         let context = Context {
             function,
@@ -167,12 +184,18 @@ pub(super) fn find(model: &Model) -> Uniformity {
             is_alone: false,
         };
         let mut must_run = !analysis.runs.contains_key(&function);
+        let allowed = MAX_CALLS.min(spare).max(MIN_CALLS);
+        analysis.calls_left = allowed;
         while must_run {
             analysis.run(context.clone());
             must_run = std::mem::take(&mut analysis.has_grown);
             for context in analysis.provisional.drain(..).filter(|_| must_run) {
                 analysis.outcomes.remove(&context);
             }
+        }
+        spare = (spare + MIN_CALLS).saturating_sub(allowed - analysis.calls_left);
+        if std::mem::take(&mut analysis.has_given_up) {
+            analysis.found.unfollowed.insert(function);
         }
     }
     analysis.found

@@ -191,7 +191,11 @@ template <class Action> void enqueue(stream s, node_type type, Action&& action) 
     action(detail::ordered_queue(state));
 }
 
+// Until this is set, all that is submitted to a queue reaches the device's own stream at once.
+CUPORT_PROCESS_WIDE inline std::atomic<bool> has_host_work = false;
+
 template <class Function> work host_work(Function function) {
+  has_host_work = true;
   return [=](sycl::queue& queue) {
     queue.submit([&](sycl::handler& handler) { handler.host_task(function); });
   };

@@ -85,7 +85,7 @@ impl Analysis {
                 && self
                     .rules
                     .header(path)
-                    .is_some_and(|(rule, _)| rule.to.is_some())
+                    .is_some_and(|(entry, _)| entry.rule.to.is_some())
         };
         includes
             .map(|it| {

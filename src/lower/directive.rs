@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use super::context::Context;
-use super::header::C_HEADER;
 use super::hip;
 use crate::diagnostic::Code;
 use crate::edit::Edit;
@@ -48,7 +47,7 @@ pub fn rewrite_includes(cx: &mut Context) {
 
 fn rewrite_include(cx: &mut Context, include: &Include) {
     let (syntax, token) = (cx.syntax, include.token);
-    let Some((rule, matched)) = cx.rules.header(&include.path) else {
+    let Some((entry, matched)) = cx.rules.header(&include.path) else {
         if include.path.ends_with(".cu") || include.path.ends_with(".cuh") {
             let help = "Pass a `--root` that holds it, and its folder with `-I`.";
             cx.report(
@@ -60,6 +59,10 @@ fn rewrite_include(cx: &mut Context, include: &Include) {
         }
         return;
     };
+    let (rules, rule) = (cx.rules, &entry.rule);
+    let c_header = rules
+        .c_header(entry.family)
+        .filter(|_| cx.view.truth(token).in_c);
     if let Some(code) = rule.code {
         let message = format!("`{}` has no portable counterpart", include.path);
         cx.report(
@@ -73,10 +76,7 @@ fn rewrite_include(cx: &mut Context, include: &Include) {
     let mut lines = Vec::new();
     for header in headers.iter().map(|header| header.replace('*', matched)) {
         match cx.rules.support_file(&header) {
-            Some(_) if cx.view.truth(token).in_c && cx.rules.support_file(C_HEADER).is_some() => {
-                cx.need(token, C_HEADER)
-            }
-            Some(_) => cx.need(token, &header),
+            Some(_) => cx.need(token, c_header.unwrap_or(&header)),
             None if hip::comes_first(cx, &header) => {}
             None => lines.push(format!("<{header}>")),
         }

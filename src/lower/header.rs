@@ -14,10 +14,6 @@ use crate::sema::{Index, Inputs, Unit};
 use crate::source::{Kind, Target};
 use crate::syntax::Syntax;
 
-/// The support header for C, and the one that defines its functions.
-pub const C_HEADER: &str = "cuport/c.h";
-const C_DEFINITIONS: &str = "cuport/c_definitions.hpp";
-
 type Headers<'a> = BTreeSet<&'a str>;
 
 /// The includes of one file.
@@ -46,10 +42,10 @@ pub struct Planner<'a> {
     index: &'a Index,
     files: &'a [Rewritten],
     /// What each header brings with it, itself too.
-    closures: FxHashMap<&'a str, BTreeSet<String>>,
+    closures: FxHashMap<String, BTreeSet<String>>,
     placed: Vec<Placed<'a>>,
     /// For each unit, what it includes for the sake of the others in its program.
-    program_wide: Vec<Headers<'a>>,
+    program_wide: Vec<BTreeSet<String>>,
 }
 
 impl<'a> Planner<'a> {
@@ -58,10 +54,13 @@ impl<'a> Planner<'a> {
             .iter()
             .flat_map(|file| &file.needs)
             .map(|need| need.header.as_str());
-        let headers: Headers = needed.chain([C_DEFINITIONS]).collect();
+        let mut headers: Headers = needed.collect();
+        let mut definitions = inputs.rules.c_definitions();
+        definitions.retain(|header, _| headers.contains(header));
+        headers.extend(definitions.values().map(String::as_str));
         let closures = headers
             .into_iter()
-            .map(|it| (it, inputs.rules.support_closure(it)))
+            .map(|it| (it.to_owned(), inputs.rules.support_closure(it)))
             .collect();
         let mut planner = Planner {
             inputs,
@@ -72,7 +71,10 @@ impl<'a> Planner<'a> {
             program_wide: Vec::new(),
         };
         planner.placed = (0..files.len()).map(|file| planner.place(file)).collect();
-        planner.program_wide = planner.programs();
+        planner.program_wide = vec![BTreeSet::new(); index.units.len()];
+        for (header, definitions) in &definitions {
+            planner.define(header, definitions);
+        }
         planner
     }
 
@@ -80,7 +82,7 @@ impl<'a> Planner<'a> {
         self.closures[header].contains(other)
     }
 
-    fn libraries(&self, header: &'a str) -> impl Iterator<Item = &'a String> + '_ {
+    fn libraries(&self, header: &str) -> impl Iterator<Item = &'a String> {
         self.inputs
             .rules
             .libraries
@@ -188,17 +190,14 @@ impl<'a> Planner<'a> {
         found.into_iter().collect()
     }
 
-    fn programs(&self) -> Vec<Headers<'a>> {
+    /// A C header's functions are defined by the C++ sources that are closest to their callers.
+    fn define(&mut self, header: &str, definitions: &str) {
         let units = &self.index.units;
-        let mut wide = vec![Headers::new(); units.len()];
-        // The C functions are defined by the C++ sources that are closest to their callers.
         let path = |unit: &Unit| &self.inputs.project.files[unit.file].path;
         let calls_from_c = |unit: &&Unit| {
             let needs_it = |&file: &usize| {
-                self.placed[file]
-                    .by_branch
-                    .get(&0)
-                    .is_some_and(|it| it.contains(C_HEADER))
+                let mut places = self.placed[file].by_branch.values();
+                places.any(|it| it.contains(header))
             };
             unit.language == Kind::C && unit.closure.iter().any(needs_it)
         };
@@ -214,11 +213,12 @@ impl<'a> Planner<'a> {
                     .then_some((shared, unit.language == Kind::Cuda))
             };
             let best = units.iter().filter_map(closeness).max();
-            for (unit, wide) in units.iter().zip(&mut wide) {
-                wide.extend((best.is_some() && closeness(unit) == best).then_some(C_DEFINITIONS));
+            for (unit, wide) in units.iter().zip(&mut self.program_wide) {
+                wide.extend(
+                    (best.is_some() && closeness(unit) == best).then(|| definitions.to_owned()),
+                );
             }
         }
-        wide
     }
 
     pub fn settle(&self, file: usize) -> Settled {
@@ -233,12 +233,9 @@ impl<'a> Planner<'a> {
         let (mut opening, mut closing) = (Vec::new(), Vec::new());
         if let Some(index) = own_unit {
             let unit = &self.index.units[index];
+            let wide = self.program_wide[index].iter().map(String::as_str);
             let top = by_branch.entry(0).or_default();
-            top.extend(
-                self.top_of(unit)
-                    .into_iter()
-                    .chain(self.program_wide[index].iter().copied()),
-            );
+            top.extend(self.top_of(unit).into_iter().chain(wide.clone()));
             let included = unit
                 .closure
                 .iter()
@@ -264,6 +261,7 @@ impl<'a> Planner<'a> {
                 .iter()
                 .flat_map(|&file| &self.placed[file].compiled)
                 .copied()
+                .chain(wide)
                 .collect();
             settled.libraries = compiled
                 .iter()

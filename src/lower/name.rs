@@ -5,7 +5,6 @@ use std::ops::Range;
 
 use super::call;
 use super::context::Context;
-use super::header::C_HEADER;
 use super::meaning::{Meaning, Route, What};
 use super::owner::Owner;
 use crate::diagnostic::{Code, Severity};
@@ -97,8 +96,11 @@ fn name<'a>(cx: &mut Context<'a>, meaning: &Meaning, entry: &'a Entry<Rule>) {
     }
     report_refused(cx, meaning, rule);
     let whole = at - usize::from(syntax.is(at - 1, "::") && cx.is_open(at - 1))..end;
-    if is_active && cx.view.truth(at).in_c && cx.rules.support_file(C_HEADER).is_some() {
-        return in_c_code(cx, whole, rule);
+    if is_active
+        && cx.view.truth(at).in_c
+        && let Some(header) = cx.rules.c_header(entry.family)
+    {
+        return in_c_code(cx, whole, rule, header);
     }
     if let Some(name) = rule.c.as_ref().filter(|_| cx.view.truth(at).in_c) {
         cx.replace(whole, name);
@@ -180,7 +182,7 @@ fn with_class_key(cx: &Context, name: Range<usize>) -> Range<usize> {
     if is_elaborated { key..name.end } else { name }
 }
 
-fn in_c_code(cx: &mut Context, tokens: Range<usize>, rule: &Rule) {
+fn in_c_code(cx: &mut Context, tokens: Range<usize>, rule: &Rule, header: &str) {
     let files = &cx.view.inputs.project.files;
     match &rule.c {
         Some(_)
@@ -200,7 +202,7 @@ fn in_c_code(cx: &mut Context, tokens: Range<usize>, rule: &Rule) {
         }
         Some(name) => {
             cx.replace(with_class_key(cx, tokens.clone()), name);
-            cx.need(tokens.start, C_HEADER);
+            cx.need(tokens.start, header);
         }
         None if rule.code.is_some() => {}
         None if rule.to.as_deref() == Some("") => cx.remove(tokens),

@@ -30,9 +30,7 @@ impl Rules {
         if let Some(entry) = self.namespaces.get(name) {
             return Some(self.describe_namespace(entry));
         }
-        if let Some((header, matched)) = self.header(name) {
-            let mut entries = self.headers.values();
-            let entry = entries.find(|entry| std::ptr::eq(&entry.rule, header))?;
+        if let Some((entry, matched)) = self.header(name) {
             return Some(self.describe_header(entry, matched));
         }
         if let Some(description) = language::describe(self.target, name) {

@@ -23,6 +23,11 @@ use crate::source::Target;
 #[folder = "rules"]
 struct Embedded;
 
+/// The folders of `rules` that serve a target.
+fn folders(target: Target) -> [&'static str; 2] {
+    [target.name(), "common"]
+}
+
 /// A rule, with what it takes from its file.
 #[derive(Clone, Debug)]
 pub struct Entry<T> {
@@ -36,6 +41,7 @@ pub struct Entry<T> {
 pub struct Family {
     pub title: String,
     pub include: Vec<String>,
+    pub c_include: Option<String>,
     pub builtin: bool,
 }
 
@@ -60,9 +66,9 @@ pub struct Rules {
 
 impl Rules {
     pub fn builtin(target: Target) -> Rules {
-        let folder = format!("{}/", target.name());
+        let is_targets = |path: &str| folders(target).iter().any(|it| path.starts_with(it));
         let mut paths: Vec<_> = Embedded::iter()
-            .filter(|path| path.starts_with(&folder) && path.ends_with(".toml"))
+            .filter(|path| is_targets(path) && path.ends_with(".toml"))
             .collect();
         paths.sort();
         let parse = |path: &str| -> RuleFile {
@@ -83,6 +89,10 @@ impl Rules {
         for (name, rule) in file.lists.iter().flat_map(schema::List::rules) {
             file.names.entry(name).or_insert(schema::Short(rule));
         }
+        for rule in file.names.values_mut().filter(|_| file.c_names) {
+            let derived = rule.0.to.as_ref().map(|to| to.replace("::", "_"));
+            rule.0.c = rule.0.c.take().or(derived);
+        }
 
         fn entries<T>(
             family: usize,
@@ -101,6 +111,7 @@ impl Rules {
         self.families.push(Family {
             title: file.family,
             include: file.include,
+            c_include: file.c_include,
             builtin: file.builtin,
         });
         let inner_parts = file.names.keys().flat_map(|name| name.split("::").skip(1));
@@ -180,12 +191,13 @@ impl Rules {
     }
 
     /// The rule for an included path, and what its key's `*` matched.
-    pub fn header<'a>(&self, path: &'a str) -> Option<(&Header, &'a str)> {
-        let exact = self.headers.get(path).map(|entry| (&entry.rule, ""));
+    pub fn header<'a>(&self, path: &'a str) -> Option<(&Entry<Header>, &'a str)> {
+        let exact = self.headers.get(path).map(|entry| (entry, ""));
         exact.or_else(|| {
-            self.headers.iter().rev().find_map(|(key, entry)| {
-                Some((&entry.rule, path.strip_prefix(key.strip_suffix('*')?)?))
-            })
+            self.headers
+                .iter()
+                .rev()
+                .find_map(|(key, entry)| Some((entry, path.strip_prefix(key.strip_suffix('*')?)?)))
         })
     }
 

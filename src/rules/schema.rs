@@ -19,6 +19,11 @@ pub struct RuleFile {
     pub family: String,
     /// The headers that a replacement needs, for rules that name none.
     pub include: Vec<String>,
+    /// The header that declares the names for C, if they have one of their own. C++ sources
+    /// include `X_definitions.hpp` for an `X.h`.
+    pub c_include: Option<String>,
+    /// A name without `c` has in C its `to`, with `_` for each `::`.
+    pub c_names: bool,
     /// The names exist only in files that nvcc compiles as CUDA, and need no include there.
     pub builtin: bool,
     /// Functions, types and constants, by their qualified name.

@@ -1,16 +1,18 @@
 //! The support headers that ship with a target's rules.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use bstr::ByteSlice;
 
-use super::{Embedded, Rules};
-use crate::source::slashed;
+use super::{Embedded, Rules, folders};
+use crate::source::{Target, slashed};
 
 /// Where `CUPORT_BACKEND` in `cuport/base.hpp` leads.
 const BACK_END: &str = "cuport/backend/dpcpp";
+
+const C_RUNTIME: &str = "cuport/c.h";
 
 /// The header that a line of a support header includes.
 fn included(line: &[u8]) -> Option<String> {
@@ -28,13 +30,35 @@ fn included(line: &[u8]) -> Option<String> {
 impl Rules {
     /// The text of a file under the target's `include` folder, such as `cuport/memory.hpp`.
     pub fn support_file(&self, name: &str) -> Option<Cow<'static, [u8]>> {
-        Embedded::get(&format!("{}/include/{name}", self.target.name())).map(|file| file.data)
+        let get = |folder| Embedded::get(&format!("{folder}/include/{name}"));
+        Some(folders(self.target).into_iter().find_map(get)?.data)
     }
 
     /// The names of all the target's support headers.
     pub fn support_names(&self) -> impl Iterator<Item = String> + use<> {
-        let folder = format!("{}/include/", self.target.name());
-        Embedded::iter().filter_map(move |path| Some(path.strip_prefix(&folder)?.to_owned()))
+        let folders = folders(self.target);
+        Embedded::iter().filter_map(move |path| {
+            let (folder, name) = path.split_once("/include/")?;
+            folders.contains(&folder).then(|| name.to_owned())
+        })
+    }
+
+    /// The support header that declares a family's names for C, unless C can use the target's own.
+    pub fn c_header(&self, family: usize) -> Option<&str> {
+        let runtime = (self.target == Target::Sycl).then_some(C_RUNTIME);
+        self.families[family].c_include.as_deref().or(runtime)
+    }
+
+    /// Each header for C, with the one that defines its functions.
+    pub fn c_definitions(&self) -> BTreeMap<&str, String> {
+        let headers = (0..self.families.len()).filter_map(|family| self.c_header(family));
+        let headers: BTreeSet<&str> = headers.collect();
+        let pairs = headers.into_iter().filter_map(|header| {
+            let definitions = format!("{}_definitions.hpp", header.strip_suffix(".h")?);
+            self.support_file(&definitions)
+                .and(Some((header, definitions)))
+        });
+        pairs.collect()
     }
 
     /// Whether a project's file is a support header that an earlier migration put there.

@@ -32,6 +32,8 @@ const LIBRARIES: &[Package] = &[
     ("onemkl-sycl-rng", "2025.3.1"),
     ("onemkl-sycl-lapack", "2025.3.1"),
     ("onemkl-sycl-sparse", "2025.3.1"),
+    ("onednn", "2025.3.0"),
+    ("onednn-devel", "2025.3.0"),
 ];
 
 /// It has a prefix of its own, so that programs meet it only when asked to.

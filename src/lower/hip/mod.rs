@@ -49,7 +49,8 @@ pub fn comes_first(cx: &Context, header: &str) -> bool {
 pub fn is_included(inputs: Inputs, unit: &Unit, header: &str) -> bool {
     let files = unit.closure.iter().map(|&file| &inputs.facts[file]);
     let includes = files.flat_map(|facts| &facts.syntax.includes);
-    let mut replacements = includes.filter_map(|it| inputs.rules.header(&it.path)?.0.to.as_ref());
+    let mut replacements =
+        includes.filter_map(|it| inputs.rules.header(&it.path)?.0.rule.to.as_ref());
     (header != RUNTIME_HEADER || unit.language != Kind::Cuda)
         && replacements.any(|headers| headers.iter().any(|it| it == header))
 }

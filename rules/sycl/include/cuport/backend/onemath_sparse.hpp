@@ -4,7 +4,17 @@
 
 #include <cuport/backend/onemath.hpp>
 
-#include CUPORT_ONEMATH_SPARSE
+#ifdef CUPORT_USE_ONEMATH
+#include <oneapi/math/sparse_blas.hpp>
+#else
+CUPORT_WEAK_BEGIN
+#include <oneapi/mkl/spblas.hpp>
+CUPORT_WEAK_END
+
+namespace cuport::backend::onemkl {
+inline const bool uses_sparse = need("libmkl_sycl_sparse.so.5");
+}
+#endif
 
 namespace cuport::backend {
 

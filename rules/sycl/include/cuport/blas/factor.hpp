@@ -29,6 +29,8 @@ status call_checked(handle h, int* info, std::initializer_list<dense::check> che
 
 } // namespace detail
 
+namespace portable {
+
 // With null pivots there is no pivoting.
 template <class T>
 status getrf_batched(handle h, index n, T* const* a, index lda, int* pivots, int* infos,
@@ -57,7 +59,7 @@ status getrf_batched(handle h, index n, T* const* a, index lda, int* pivots, int
           return dense::lapack::getrf_batch(queue, n, n, native(memory.get()), n, stride,
                                             wide.get(), n, batch, work...);
         });
-      } catch (const dense::lapack::batch_error&) {
+      } catch (const onemath::batch_error&) {
         // Singular matrices are still factored, and are reported below.
       }
       dense::copy_indices(queue, wide.get(), pivots, n * batch);
@@ -96,8 +98,8 @@ status getri_batched(handle h, index n, const T* const* a, index lda, const int*
   });
   int info;
   return prepared ? prepared
-                  : blas::getrs_batched(h, operation::none, n, n, a, lda, pivots, inverse, ldc,
-                                        &info, batch);
+                  : portable::getrs_batched(h, operation::none, n, n, a, lda, pivots, inverse, ldc,
+                                            &info, batch);
 }
 
 template <class T>
@@ -136,5 +138,13 @@ status gels_batched(handle h, operation op, index m, index n, index count, T* co
         report_zeros(queue, a, lda, n, infos, batch);
       });
 }
+
+} // namespace portable
+
+CUPORT_TYPED_ROW(getrf_batched, "*getrfBatched");
+CUPORT_TYPED_ROW(getrs_batched, "*getrsBatched");
+CUPORT_TYPED_ROW(getri_batched, "*getriBatched");
+CUPORT_TYPED_ROW(geqrf_batched, "*geqrfBatched");
+CUPORT_TYPED_ROW(gels_batched, "*gelsBatched");
 
 } // namespace cuport::blas

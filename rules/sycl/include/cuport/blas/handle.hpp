@@ -1,8 +1,7 @@
-// BLAS handles, options and statuses, and copies of vectors and matrices.
+// BLAS handles, the texts of statuses, and copies of vectors and matrices.
 #pragma once
 
-#include <cuport/data_type.hpp>
-#include <cuport/library/call.hpp>
+#include <cuport/blas/family.hpp>
 
 #define CUPORT_BLAS 1
 #define CUPORT_BLAS_MAJOR 13
@@ -11,28 +10,9 @@
 
 namespace cuport::blas {
 
-using index = std::int64_t;
-
-CUPORT_ENUM(status, success = 0, not_initialized = 1, alloc_failed = 3, invalid_value = 7,
-            arch_mismatch = 8, mapping_error = 11, execution_failed = 13, internal_error = 14,
-            not_supported = 15, license_error = 16);
-CUPORT_ENUM(operation, none, transpose, conjugate_transpose);
-CUPORT_ENUM(fill, lower, upper, full);
-CUPORT_ENUM(diagonal, non_unit, unit);
-CUPORT_ENUM(side, left, right);
-CUPORT_ENUM(pointer_mode, host, device);
-CUPORT_ENUM(compute_type, f16 = 64, f16_pedantic, f32 = 68, f32_pedantic, f64, f64_pedantic, i32,
-            i32_pedantic, f32_fast_f16, f32_fast_bf16, f32_fast_tf32 = 77);
-
-// These three only permit faster, coarser methods. They are kept, and have no effect.
-CUPORT_ENUM(math_mode, standard, tensor, pedantic, tf32, full_precision_reduction = 16);
-CUPORT_ENUM(atomics_mode, forbidden, allowed);
-CUPORT_ENUM(algorithm, standard = -1, tensor = 99);
-
 // Apart, so that lookup by argument does not add these routines to a program's own overloads.
 namespace types {
-struct context {
-  cuport::stream stream = nullptr;
+struct context : vendor::session {
   pointer_mode scalars = pointer_mode::host;
   math_mode math = math_mode::standard;
   atomics_mode atomics = atomics_mode::forbidden;
@@ -43,13 +23,27 @@ using namespace types;
 
 using handle = context*;
 
-inline status create(handle* h) { return cuport::detail::create<status>(h); }
-inline status destroy(handle h) { return cuport::detail::destroy<status>(h); }
+inline status create(handle* h) { return vendor::create_handle<detail::family>(h); }
+inline status destroy(handle h) { return vendor::destroy_handle<detail::family>(h); }
+
+inline status set_stream(handle h, cuport::stream s) { return vendor::set_stream<status>(h, s); }
+
+inline status set_pointer_mode(handle h, pointer_mode mode) {
+  return vendor::set<detail::family, "SetPointerMode">(h, &context::scalars, mode);
+}
+
+inline status set_atomics_mode(handle h, atomics_mode mode) {
+  return vendor::set<detail::family, "SetAtomicsMode">(h, &context::atomics, mode);
+}
+
+// hipBLAS refuses NVIDIA's modes.
+inline status set_math_mode(handle h, math_mode mode) {
+  if (vendor::serving() == vendor::maker::amd)
+    return cuport::detail::set<status>(h, &context::math, mode);
+  return vendor::set<detail::family, "SetMathMode">(h, &context::math, mode);
+}
 
 #define CUPORT_SETTING(name, member)                                                               \
-  inline status set_##name(handle h, decltype(context::member) value) {                            \
-    return cuport::detail::set<status>(h, &context::member, value);                                \
-  }                                                                                                \
   inline status get_##name(handle h, decltype(context::member)* value) {                           \
     return cuport::detail::get<status>(h, &context::member, value);                                \
   }
@@ -59,8 +53,10 @@ CUPORT_SETTING(math_mode, math)
 CUPORT_SETTING(atomics_mode, atomics)
 #undef CUPORT_SETTING
 
-// oneMath finds its own workspace.
-inline status set_workspace(handle h, void*, size_t) {
+// The other libraries find their own workspace.
+inline status set_workspace(handle h, void* memory, size_t bytes) {
+  if (vendor::serving() == vendor::maker::nvidia)
+    return vendor::entry<detail::family, "SetWorkspace">::call(h, memory, bytes);
   return h ? status::success : status::not_initialized;
 }
 

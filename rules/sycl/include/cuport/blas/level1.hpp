@@ -20,12 +20,14 @@ status position(handle h, index n, const T* x, index incx, Result* result, Routi
 
 } // namespace detail
 
-template <class T, class Result>
+namespace portable {
+
+template <class T, class Result = int>
 status iamax(handle h, index n, const T* x, index incx, Result* result) {
   return detail::position(h, n, x, incx, result, CUPORT_ROUTINE(iamax));
 }
 
-template <class T, class Result>
+template <class T, class Result = int>
 status iamin(handle h, index n, const T* x, index incx, Result* result) {
   return detail::position(h, n, x, incx, result, CUPORT_ROUTINE(iamin));
 }
@@ -51,7 +53,7 @@ status dotc(handle h, index n, const T* x, index incx, const T* y, index incy, T
   if constexpr (detail::is_complex<T>)
     return detail::call_for(result, h, n <= 0, CUPORT_ROUTINE(dotc), n, x, incx, y, incy);
   else
-    return blas::dot(h, n, x, incx, y, incy, result);
+    return portable::dot(h, n, x, incx, y, incy, result);
 }
 
 template <class T>
@@ -67,7 +69,7 @@ status scal(handle h, index n, const Factor* alpha, T* x, index incx) {
 }
 
 template <class T> status scal_real(handle h, index n, const real_t<T>* alpha, T* x, index incx) {
-  return blas::scal<T, real_t<T>>(h, n, alpha, x, incx);
+  return portable::scal<T, real_t<T>>(h, n, alpha, x, incx);
 }
 
 template <class T> status copy(handle h, index n, const T* x, index incx, T* y, index incy) {
@@ -102,5 +104,21 @@ template <class T> status rotg(handle h, T* a, T* b, real_t<T>* c, T* s) {
     queue.memcpy(s, values + 3, sizeof *s);
   });
 }
+
+} // namespace portable
+
+CUPORT_TYPED_ROW(iamax, "Isamax Idamax Icamax Izamax");
+CUPORT_TYPED_ROW(iamin, "Isamin Idamin Icamin Izamin");
+CUPORT_TYPED_ROW(asum, "Sasum Dasum Scasum Dzasum");
+CUPORT_TYPED_ROW(nrm2, "Snrm2 Dnrm2 Scnrm2 Dznrm2");
+CUPORT_TYPED_ROW(dot, "*dot *dotu");
+CUPORT_TYPED_ROW(dotc, "*dot *dotc");
+CUPORT_TYPED_ROW(axpy, "*axpy");
+CUPORT_TYPED_ROW(scal, "*scal");
+CUPORT_TYPED_ROW(scal_real, "Sscal Dscal Csscal Zdscal");
+CUPORT_TYPED_ROW(copy, "*copy");
+CUPORT_TYPED_ROW(swap, "*swap");
+CUPORT_TYPED_ROW(rot, "Srot Drot Csrot Zdrot");
+CUPORT_TYPED_ROW(rotg, "*rotg");
 
 } // namespace cuport::blas

@@ -5,6 +5,8 @@
 
 namespace cuport::blas {
 
+namespace portable {
+
 template <class T>
 status gemv(handle h, operation op, index m, index n, const T* alpha, const T* a, index lda,
             const T* x, index incx, const T* beta, T* y, index incy) {
@@ -127,5 +129,34 @@ CUPORT_OUTER_PRODUCT(gerc)
 CUPORT_UPDATES(syr, spr)
 CUPORT_UPDATES(her, hpr)
 #undef CUPORT_UPDATES
+
+} // namespace portable
+
+CUPORT_TYPED_ROW(gemv, "*gemv");
+CUPORT_TYPED_ROW(gemv_strided, "*gemvStridedBatched");
+CUPORT_TYPED_ROW(gbmv, "*gbmv");
+CUPORT_TYPED_ROW(symv, "*symv");
+CUPORT_TYPED_ROW(hemv, "*hemv");
+CUPORT_TYPED_ROW(sbmv, "*sbmv");
+CUPORT_TYPED_ROW(hbmv, "*hbmv");
+CUPORT_TYPED_ROW(spmv, "*spmv");
+CUPORT_TYPED_ROW(hpmv, "*hpmv");
+CUPORT_TYPED_ROW(trmv, "*trmv");
+CUPORT_TYPED_ROW(tbmv, "*tbmv");
+CUPORT_TYPED_ROW(tpmv, "*tpmv");
+CUPORT_TYPED_ROW(trsv, "*trsv");
+CUPORT_TYPED_ROW(tbsv, "*tbsv");
+CUPORT_TYPED_ROW(tpsv, "*tpsv");
+CUPORT_TYPED_ROW(ger, "*ger");
+CUPORT_TYPED_ROW(geru, "*geru");
+CUPORT_TYPED_ROW(gerc, "*gerc");
+CUPORT_TYPED_ROW(syr, "*syr");
+CUPORT_TYPED_ROW(syr2, "*syr2");
+CUPORT_TYPED_ROW(spr, "*spr");
+CUPORT_TYPED_ROW(spr2, "*spr2");
+CUPORT_TYPED_ROW(her, "*her");
+CUPORT_TYPED_ROW(her2, "*her2");
+CUPORT_TYPED_ROW(hpr, "*hpr");
+CUPORT_TYPED_ROW(hpr2, "*hpr2");
 
 } // namespace cuport::blas

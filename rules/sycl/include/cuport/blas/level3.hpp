@@ -39,6 +39,8 @@ template <class Routine> auto one_group(index batch, Routine routine) {
 
 } // namespace detail
 
+namespace portable {
+
 template <class T>
 status gemm(handle h, operation op_a, operation op_b, index m, index n, index k, const T* alpha,
             const T* a, index lda, const T* b, index ldb, const T* beta, T* c, index ldc) {
@@ -52,7 +54,7 @@ status gemm_strided(handle h, operation op_a, operation op_b, index m, index n, 
                     const T* alpha, const T* a, index lda, index stride_a, const T* b, index ldb,
                     index stride_b, const T* beta, T* c, index ldc, index stride_c, index batch) {
   if (batch == 1)
-    return blas::gemm(h, op_a, op_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
+    return portable::gemm(h, op_a, op_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
   return detail::call(h, detail::product_fits(op_a, op_b, m, n, k, lda, ldb, ldc) && batch >= 0,
                       CUPORT_ROUTINE(gemm_batch), op_a, op_b, m, n, k, detail::factor{alpha}, a,
                       lda, stride_a, b, ldb, stride_b, detail::factor{beta}, c, ldc, stride_c,
@@ -169,5 +171,23 @@ status dgmm(handle h, side where, index m, index n, const T* a, index lda, const
   return detail::call(h, detail::fits(m, n, std::min(lda, ldc)), CUPORT_ROUTINE(dgmm_batch), where,
                       m, n, a, lda, lda * n, x, incx, length, c, ldc, ldc * n, 1);
 }
+
+} // namespace portable
+
+CUPORT_TYPED_ROW(gemm, "*gemm");
+CUPORT_TYPED_ROW(gemm_strided, "*gemmStridedBatched");
+CUPORT_TYPED_ROW(gemm_batched, "*gemmBatched");
+CUPORT_TYPED_ROW(gemv_batched, "*gemvBatched");
+CUPORT_TYPED_ROW(symm, "*symm");
+CUPORT_TYPED_ROW(syrk, "*syrk");
+CUPORT_TYPED_ROW(syr2k, "*syr2k");
+CUPORT_TYPED_ROW(hemm, "*hemm");
+CUPORT_TYPED_ROW(herk, "*herk");
+CUPORT_TYPED_ROW(her2k, "*her2k");
+CUPORT_TYPED_ROW(trsm, "*trsm");
+CUPORT_TYPED_ROW(trsm_batched, "*trsmBatched");
+CUPORT_TYPED_ROW(trmm, "*trmm");
+CUPORT_TYPED_ROW(geam, "*geam");
+CUPORT_TYPED_ROW(dgmm, "*dgmm");
 
 } // namespace cuport::blas

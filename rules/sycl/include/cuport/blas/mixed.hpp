@@ -8,6 +8,18 @@
 
 namespace cuport::blas {
 
+// Older programs name the precision of a product by a data type.
+struct precision {
+  constexpr precision(compute_type type) : type(type) {}
+  constexpr precision(data_type given)
+      : type(given == data_type::f16                                      ? compute_type::f16
+             : given == data_type::i32                                    ? compute_type::i32
+             : given == data_type::f64 || given == data_type::complex_f64 ? compute_type::f64
+                                                                          : compute_type::f32) {}
+  constexpr operator compute_type() const { return type; }
+  compute_type type;
+};
+
 namespace detail {
 
 struct product {
@@ -25,12 +37,10 @@ struct product {
   }
 };
 
-// The type of alpha and beta. Older programs name the precision by a data type.
-inline data_type factor_type(int precision, data_type result) {
+// The type of alpha and beta.
+inline data_type factor_type(compute_type precision, data_type result) {
   if (result == data_type::complex_f32 || result == data_type::complex_f64)
     return result;
-  if (precision < compute_type::f16)
-    return data_type(precision);
   if (precision <= compute_type::f16_pedantic)
     return data_type::f16;
   if (precision == compute_type::f64 || precision == compute_type::f64_pedantic)
@@ -120,8 +130,8 @@ void multiply(sycl::queue& queue, product p, const any_scalar& alpha, const any_
 
 // `each(queue, p, multiply)` calls `multiply` on the products that `p` stands for.
 template <class Each>
-status submit_product(handle h, product p, const void* alpha, const void* beta, int precision,
-                      Each each) {
+status submit_product(handle h, product p, const void* alpha, const void* beta,
+                      compute_type precision, Each each) {
   return detail::submit<status>(h, p.valid(), [&] {
     data_type type = factor_type(precision, p.c.type);
     bool on_device = h->scalars == pointer_mode::device;
@@ -160,6 +170,8 @@ constexpr bool is_16_bit(data_type type) {
 
 } // namespace detail
 
+namespace portable {
+
 // These are templates so that only a program that uses them gets their kernels.
 
 template <int = 0>
@@ -167,7 +179,7 @@ status gemm_strided_mixed(handle h, operation op_a, operation op_b, index m, ind
                           const void* alpha, const void* a, data_type a_type, index lda,
                           index stride_a, const void* b, data_type b_type, index ldb,
                           index stride_b, const void* beta, void* c, data_type c_type, index ldc,
-                          index stride_c, index batch, int precision, algorithm) {
+                          index stride_c, index batch, blas::precision precision, algorithm) {
   detail::product p{op_a,
                     op_b,
                     m,
@@ -186,18 +198,18 @@ template <int Id = 0>
 status gemm_mixed(handle h, operation op_a, operation op_b, index m, index n, index k,
                   const void* alpha, const void* a, data_type a_type, index lda, const void* b,
                   data_type b_type, index ldb, const void* beta, void* c, data_type c_type,
-                  index ldc, int precision = compute_type::f32,
-                  algorithm how = algorithm::standard) {
-  return blas::gemm_strided_mixed<Id>(h, op_a, op_b, m, n, k, alpha, a, a_type, lda, 0, b, b_type,
-                                      ldb, 0, beta, c, c_type, ldc, 0, 1, precision, how);
+                  index ldc, blas::precision precision, algorithm how) {
+  return portable::gemm_strided_mixed<Id>(h, op_a, op_b, m, n, k, alpha, a, a_type, lda, 0, b,
+                                          b_type, ldb, 0, beta, c, c_type, ldc, 0, 1, precision,
+                                          how);
 }
 
 template <int = 0>
 status gemm_batched_mixed(handle h, operation op_a, operation op_b, index m, index n, index k,
                           const void* alpha, const void* const* a, data_type a_type, index lda,
                           const void* const* b, data_type b_type, index ldb, const void* beta,
-                          void* const* c, data_type c_type, index ldc, index batch, int precision,
-                          algorithm) {
+                          void* const* c, data_type c_type, index ldc, index batch,
+                          blas::precision precision, algorithm) {
   detail::product p{
       op_a, op_b, m, n, k, batch, {a, a_type, lda}, {b, b_type, ldb}, {c, c_type, ldc}};
   auto each = [=](sycl::queue& queue, detail::product one, auto multiply) {
@@ -225,9 +237,34 @@ status dot_mixed(handle h, index n, const void* x, data_type x_type, index incx,
                             b.view.as<const float>(), 1, sum);
     });
   return detail::with_type<status>(x_type, [&]<class T>(T*) {
-    return (Conjugate ? dotc<T> : dot<T>)(h, n, static_cast<const T*>(x), incx,
-                                          static_cast<const T*>(y), incy, static_cast<T*>(result));
+    return (Conjugate ? portable::dotc<T> : portable::dot<T>)(h, n, static_cast<const T*>(x), incx,
+                                                              static_cast<const T*>(y), incy,
+                                                              static_cast<T*>(result));
   });
+}
+
+template <int = 0>
+status dotc_mixed(handle h, index n, const void* x, data_type x_type, index incx, const void* y,
+                  data_type y_type, index incy, void* result, data_type result_type, data_type in) {
+  return portable::dot_mixed<true>(h, n, x, x_type, incx, y, y_type, incy, result, result_type, in);
+}
+
+template <int Id = 0>
+status scal_mixed(handle h, index n, const void* alpha, data_type alpha_type, void* x,
+                  data_type type, index incx, data_type) {
+  auto in_float = [=](sycl::queue& queue, float times) {
+    detail::matrices vector = detail::row(x, type, n, incx);
+    detail::for_elements(queue, {1, incx > 0 ? n : 0}, [=](index, index i, index) {
+      store(vector, i * incx, times * load(vector, i * incx));
+    });
+  };
+  if (detail::is_16_bit(type) && alpha_type == data_type::f32)
+    return detail::call(h, true, in_float, detail::factor{static_cast<const float*>(alpha)});
+  return alpha_type != type ? status::not_supported
+                            : detail::with_type<status>(type, [&]<class T>(T*) {
+                                return portable::scal(h, n, static_cast<const T*>(alpha),
+                                                      static_cast<T*>(x), incx);
+                              });
 }
 
 template <int = 0>
@@ -240,7 +277,7 @@ status nrm2_mixed(handle h, index n, const void* x, data_type type, index incx, 
           detail::routines::nrm2(backend::in_turn(queue), n, a.view.as<const float>(), 1, norm);
         });
   return detail::with_type<status>(type, [&]<class T>(T*) {
-    return blas::nrm2(h, n, static_cast<const T*>(x), incx, static_cast<real_t<T>*>(result));
+    return portable::nrm2(h, n, static_cast<const T*>(x), incx, static_cast<real_t<T>*>(result));
   });
 }
 
@@ -259,9 +296,29 @@ status axpy_mixed(handle h, index n, const void* alpha, data_type, const void* x
   if (detail::is_16_bit(x_type) && n > 0)
     return detail::call(h, true, in_float, detail::factor{static_cast<const float*>(alpha)});
   return n <= 0 ? status::success : detail::with_type<status>(x_type, [&]<class T>(T*) {
-    return blas::axpy(h, n, static_cast<const T*>(alpha), static_cast<const T*>(x), incx,
-                      static_cast<T*>(y), incy);
+    return portable::axpy(h, n, static_cast<const T*>(alpha), static_cast<const T*>(x), incx,
+                          static_cast<T*>(y), incy);
   });
+}
+
+} // namespace portable
+
+CUPORT_ROW(gemm_mixed, "GemmEx");
+CUPORT_ROW(gemm_strided_mixed, "GemmStridedBatchedEx");
+CUPORT_ROW(gemm_batched_mixed, "GemmBatchedEx");
+CUPORT_ROW(dot_mixed, "DotEx");
+CUPORT_ROW(dotc_mixed, "DotcEx");
+CUPORT_ROW(nrm2_mixed, "Nrm2Ex");
+CUPORT_ROW(axpy_mixed, "AxpyEx");
+CUPORT_ROW(scal_mixed, "ScalEx");
+
+template <class Routine = decltype(gemm_mixed)>
+status gemm_in_float(handle h, operation op_a, operation op_b, index m, index n, index k,
+                     const float* alpha, const void* a, data_type a_type, index lda, const void* b,
+                     data_type b_type, index ldb, const float* beta, void* c, data_type c_type,
+                     index ldc) {
+  return Routine()(h, op_a, op_b, m, n, k, alpha, a, a_type, lda, b, b_type, ldb, beta, c, c_type,
+                   ldc, compute_type::f32, algorithm::standard);
 }
 
 } // namespace cuport::blas

@@ -2,8 +2,7 @@
 #pragma once
 
 #include <cuport/data_type.hpp>
-#include <cuport/library/call.hpp>
-#include <cuport/vector_types.hpp>
+#include <cuport/library/forward.hpp>
 
 #define CUPORT_FFT 1
 #define CUPORT_FFT_VERSION 12000
@@ -26,6 +25,14 @@ using double_real = double;
 
 namespace detail {
 
+struct family : vendor::family_defaults {
+  using status = fft::status;
+  static inline const vendor::library nvidia{"cuFFT", "libcufft.so.12 libcufft.so.11", "libcufft"},
+      amd{"hipFFT", "libhipfft.so.0", "hipfft"};
+  static constexpr const char *nvidia_prefix = "cufft", *amd_prefix = "hipfft";
+  static constexpr status no_handle = status::invalid_plan, lacking = status::not_supported;
+};
+
 using sizes = std::vector<std::int64_t>;
 
 // Where the elements of the input or the output lie. No extents stand for the usual layout.
@@ -34,12 +41,13 @@ struct layout {
   std::int64_t stride = 1, distance = 0;
 };
 
-struct plan_state {
+// cuFFT names a plan by an int, which is then the low half of `native`.
+struct plan_state : vendor::session {
   fft::type type{};
   sizes lengths;
   std::int64_t batch = 1;
   layout in, out;
-  cuport::stream stream = nullptr;
+  bool has_native = false;
   // oneMath fixes the queue, the direction of the layouts, and whether a transform is in place,
   // when it plans. That is known only once the plan runs.
   struct prepared {
@@ -49,7 +57,21 @@ struct plan_state {
   };
   std::vector<prepared> ready;
 
+  status plan_natively() {
+    if (!has_native)
+      if (status failed = vendor::entry<family, "Create">::call(&native))
+        return failed;
+    has_native = true;
+    auto first = [](sizes& all) { return all.empty() ? nullptr : all.data(); };
+    size_t workspace = 0;
+    return vendor::entry<family, "MakePlanMany64">::call(
+        native, int(lengths.size()), lengths.data(), first(in.extents), in.stride, in.distance,
+        first(out.extents), out.stride, out.distance, type, batch, &workspace);
+  }
+
   ~plan_state() {
+    if (has_native)
+      vendor::entry<family, "Destroy">::call(native);
     if (!cuport::detail::exiting)
       for (prepared& p : ready)
         p.queue.wait();
@@ -100,7 +122,7 @@ inline status set_stream(plan p, cuport::stream stream) {
   return state ? status::success : status::invalid_plan;
 }
 
-// oneMath finds its own workspace.
+// Each plan has a workspace of its own.
 template <class T> status set_workspace(plan p, T) {
   return detail::find(p) ? status::success : status::invalid_plan;
 }
@@ -140,7 +162,7 @@ status set_up(plan p, int rank, const Size* lengths, const std::type_identity_t<
   }
   if (workspace)
     *workspace = 0;
-  return status::success;
+  return vendor::serving() == vendor::maker::other ? status::success : state->plan_natively();
 }
 
 inline status set_up_1d(plan p, int n, type kind, int batch, size_t* workspace) {

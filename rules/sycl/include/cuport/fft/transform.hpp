@@ -1,10 +1,9 @@
 // Runs a plan. Neither direction is scaled.
 #pragma once
 
+#include <cuport/backend/onemath_dft.hpp>
 #include <cuport/fft/plan.hpp>
 #include <cuport/library/math_call.hpp>
-
-#include CUPORT_ONEMATH_DFT
 
 namespace cuport::fft {
 
@@ -78,18 +77,25 @@ template <class In, class Out> status execute(plan p, In* in, Out* out, int dire
     return status::invalid_value;
   if ((state->type & 0x40) != (sizeof(real_t<In>) == 8) * 0x40 || (state->type & ~0x40) != single)
     return status::invalid_plan;
-  return guarded<status>([&] {
-    enqueue(state->stream, node_type::library, [=](sycl::queue& queue) {
-      if constexpr (single == type::r2c)
-        detail::run(*state, queue, in, native(out), true);
-      else if constexpr (single == type::c2r)
-        detail::run(*state, queue, out, native(in), false);
-      else if (direction == forward)
-        detail::run(*state, queue, native(in), native(out), true);
-      else
-        detail::run(*state, queue, native(out), native(in), false);
-    });
-  });
+  auto work = [=](sycl::queue& queue) {
+    if constexpr (single == type::r2c)
+      detail::run(*state, queue, in, native(out), true);
+    else if constexpr (single == type::c2r)
+      detail::run(*state, queue, out, native(in), false);
+    else if (direction == forward)
+      detail::run(*state, queue, native(in), native(out), true);
+    else
+      detail::run(*state, queue, native(out), native(in), false);
+  };
+  auto portable = [&](auto...) {
+    return detail::submit<status>(state, true, [&] { return work; });
+  };
+  if constexpr (single == type::c2c)
+    return vendor::forward<family, "- - ExecC2C ExecZ2Z", In>(portable, state.get(), in, out,
+                                                              direction);
+  else
+    return vendor::forward<family, "ExecR2C ExecD2Z ExecC2R ExecZ2D", In>(portable, state.get(), in,
+                                                                          out);
 }
 
 #define CUPORT_TRANSFORM(name, In, Out)                                                            \

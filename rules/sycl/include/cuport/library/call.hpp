@@ -22,7 +22,7 @@ template <class Status, class State> Status destroy(State* handle) {
 }
 
 template <class Status, class State, class T>
-Status set(State* handle, T State::*setting, std::type_identity_t<T> value) {
+Status set(State* handle, T State::* setting, std::type_identity_t<T> value) {
   if (!handle)
     return Status::not_initialized;
   handle->*setting = value;
@@ -30,7 +30,7 @@ Status set(State* handle, T State::*setting, std::type_identity_t<T> value) {
 }
 
 template <class Status, class State, class T>
-Status get(const State* handle, T State::*setting, T* value) {
+Status get(const std::type_identity_t<State>* handle, T State::* setting, T* value) {
   if (!handle)
     return Status::not_initialized;
   if (!value)

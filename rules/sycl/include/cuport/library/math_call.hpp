@@ -71,8 +71,9 @@ template <class Status, class Action> Status guarded(Action&& action) {
 // Gives the handle's stream the work that `prepare` returns, which must hold all by value.
 template <class Status, class Handle, class Prepare>
 Status submit(Handle handle, bool valid, Prepare&& prepare) {
-  if (!handle)
-    return Status::not_initialized;
+  if constexpr (requires { Status::not_initialized; })
+    if (!handle)
+      return Status::not_initialized;
   if (!valid)
     return Status::invalid_value;
   return detail::guarded<Status>(

@@ -88,8 +88,11 @@ template <class Body> status with_engine(generator g, Body body) {
   }
 }
 
-template <unsigned Drawn, class T, class Draw>
-status fill(generator g, T* out, size_t n, Draw draw) {
+// `more` are the arguments that cuRAND's function has after the count.
+template <vendor::stem Stem, unsigned Drawn, class T, class Draw>
+status fill(generator g, T* out, size_t n, Draw draw, auto... more) {
+  if (g && g->native)
+    return detail::call_native<Stem, T>(g, out, n, more...);
   if (g && n % Drawn && (g->kind == engine::xorwow || g->kind == engine::mrg32k3a))
     return status::length_not_multiple;
   return with_engine(g, [&]<class State>(State) {
@@ -110,47 +113,57 @@ template <class T, class State> auto normal_pair(State* state) {
 // These are templates so that only the ones in use add kernels to a program.
 
 template <int = 0> status generate_seeds(generator g) {
+  if (g && g->native)
+    return detail::call_native<"GenerateSeeds">(g);
   return detail::with_engine(g, [&]<class State>(State) { detail::started<State>(g); });
 }
 
 template <int = 0> status generate(generator g, unsigned* out, size_t n) {
-  return detail::fill<1>(g, out, n, [](auto* state, unsigned* value) { *value = next(state); });
+  return detail::fill<"Generate", 1>(g, out, n,
+                                     [](auto* state, unsigned* value) { *value = next(state); });
 }
 
 template <class T> status generate_uniform(generator g, T* out, size_t n) {
-  return detail::fill<1>(g, out, n, [](auto* state, T* value) {
-    if constexpr (std::is_same_v<T, float>)
-      *value = uniform(state);
-    else
-      *value = detail::fine_uniform(state);
-  });
+  return detail::fill<"GenerateUniform GenerateUniformDouble - -", 1>(
+      g, out, n, [](auto* state, T* value) {
+        if constexpr (std::is_same_v<T, float>)
+          *value = uniform(state);
+        else
+          *value = detail::fine_uniform(state);
+      });
 }
 
 template <class T>
 status generate_normal(generator g, T* out, size_t n, std::type_identity_t<T> mean,
                        std::type_identity_t<T> deviation) {
-  return detail::fill<2>(g, out, n, [=](auto* state, T* values) {
-    auto z = detail::normal_pair<T>(state);
-    values[0] = mean + deviation * z.x;
-    values[1] = mean + deviation * z.y;
-  });
+  return detail::fill<"GenerateNormal GenerateNormalDouble - -", 2>(
+      g, out, n,
+      [=](auto* state, T* values) {
+        auto z = detail::normal_pair<T>(state);
+        values[0] = mean + deviation * z.x;
+        values[1] = mean + deviation * z.y;
+      },
+      mean, deviation);
 }
 
 template <class T>
 status generate_log_normal(generator g, T* out, size_t n, std::type_identity_t<T> mean,
                            std::type_identity_t<T> deviation) {
-  return detail::fill<2>(g, out, n, [=](auto* state, T* values) {
-    auto z = detail::normal_pair<T>(state);
-    values[0] = sycl::exp(mean + deviation * z.x);
-    values[1] = sycl::exp(mean + deviation * z.y);
-  });
+  return detail::fill<"GenerateLogNormal GenerateLogNormalDouble - -", 2>(
+      g, out, n,
+      [=](auto* state, T* values) {
+        auto z = detail::normal_pair<T>(state);
+        values[0] = sycl::exp(mean + deviation * z.x);
+        values[1] = sycl::exp(mean + deviation * z.y);
+      },
+      mean, deviation);
 }
 
 template <int = 0> status generate_poisson(generator g, unsigned* out, size_t n, double mean) {
   if (!(mean > 0))
     return status::out_of_range;
-  return detail::fill<1>(g, out, n,
-                         [=](auto* state, unsigned* value) { *value = poisson(state, mean); });
+  return detail::fill<"GeneratePoisson", 1>(
+      g, out, n, [=](auto* state, unsigned* value) { *value = poisson(state, mean); }, mean);
 }
 
 } // namespace cuport::rng

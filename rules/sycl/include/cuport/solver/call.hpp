@@ -1,10 +1,9 @@
 // Passes a LAPACK call on to oneMath.
 #pragma once
 
+#include <cuport/backend/onemath_lapack.hpp>
 #include <cuport/blas/options.hpp>
 #include <cuport/solver/handle.hpp>
-
-#include CUPORT_ONEMATH_LAPACK
 
 namespace cuport::solver {
 
@@ -28,8 +27,12 @@ int with_workspace(sycl::queue& queue, index size, Routine routine) {
     routine(workspace.get(), size).wait_and_throw();
     queue.wait_and_throw();
     return 0;
-  } catch (const lapack::computation_error& error) {
-    return error.info();
+  } catch (const onemath::computation_error& error) {
+    // LAPACK's own class for this cannot be named: its description is in the library.
+    auto* details = dynamic_cast<const lapack::exception*>(&error);
+    if (!details)
+      throw;
+    return details->info();
   }
 }
 
@@ -63,6 +66,19 @@ void copy_indices(sycl::queue& queue, const From* from, To* to, index n) {
       .wait_and_throw();
 }
 
+// The routines find their own workspace, so each size is set to the least that can be allocated.
+struct least_workspace {
+  status operator()(handle h, auto... arguments) const {
+    auto answer = []<class T>(T argument) {
+      if constexpr (std::is_same_v<T, int*> || std::is_same_v<T, size_t*>)
+        if (argument)
+          *argument = 1;
+    };
+    (answer(arguments), ...);
+    return h ? status::success : status::not_initialized;
+  }
+};
+
 // Complex routines have other names than their real counterparts.
 #define CUPORT_EITHER(real, complex)                                                               \
   template <class T> auto real##_size(auto&&... arguments) {                                       \
@@ -85,3 +101,8 @@ CUPORT_EITHER(sygvd, hegvd)
 
 } // namespace detail
 } // namespace cuport::solver
+
+// The row of a routine's `_bufferSize`, with the arguments after the handle.
+#define CUPORT_SOLVER_WORKSPACE(name, stem, ...)                                                   \
+  template <class T>                                                                               \
+  CUPORT_ROW_AS(name##_workspace, stem, T, detail::least_workspace, status(handle, __VA_ARGS__))

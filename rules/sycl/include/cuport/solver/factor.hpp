@@ -97,6 +97,8 @@ int apply_q(sycl::queue& queue, side where, operation op, index m, index n, inde
 
 } // namespace detail
 
+namespace portable {
+
 template <class T>
 status potrf(handle h, fill part, index n, T* a, index lda, void*, index, int* info) {
   return detail::solve(
@@ -219,5 +221,27 @@ status orgqr(handle h, index m, index n, index k, T* a, index lda, const T* tau,
         });
       });
 }
+
+} // namespace portable
+
+CUPORT_TYPED_ROW(potrf, "*potrf");
+CUPORT_TYPED_ROW(potrs, "*potrs");
+CUPORT_TYPED_ROW(potri, "*potri");
+CUPORT_TYPED_ROW(potrf_batched, "*potrfBatched");
+CUPORT_TYPED_ROW(potrs_batched, "*potrsBatched");
+CUPORT_TYPED_ROW(getrf, "*getrf");
+CUPORT_TYPED_ROW(getrs, "*getrs");
+CUPORT_TYPED_ROW(geqrf, "*geqrf");
+CUPORT_TYPED_ROW(ormqr, "*ormqr *unmqr");
+CUPORT_TYPED_ROW(orgqr, "*orgqr *ungqr");
+
+CUPORT_SOLVER_WORKSPACE(potrf, "*potrf_bufferSize", fill, index, const T*, index, int*);
+CUPORT_SOLVER_WORKSPACE(potri, "*potri_bufferSize", fill, index, const T*, index, int*);
+CUPORT_SOLVER_WORKSPACE(getrf, "*getrf_bufferSize", index, index, const T*, index, int*);
+CUPORT_SOLVER_WORKSPACE(geqrf, "*geqrf_bufferSize", index, index, const T*, index, int*);
+CUPORT_SOLVER_WORKSPACE(ormqr, "*ormqr_bufferSize *unmqr_bufferSize", side, operation, index, index,
+                        index, const T*, index, const T*, const T*, index, int*);
+CUPORT_SOLVER_WORKSPACE(orgqr, "*orgqr_bufferSize *ungqr_bufferSize", index, index, index, const T*,
+                        index, const T*, int*);
 
 } // namespace cuport::solver

@@ -17,46 +17,62 @@ CUPORT_ENUM(eigen_problem, ax_lbx = 1, abx_lx, bax_lx);
 
 // Apart, so that lookup by argument does not add these routines to a program's own overloads.
 namespace types {
-struct context {
-  cuport::stream stream = nullptr;
-};
+struct context : vendor::session {};
 
-// Settings that choose among algorithms, or stop an iterative one early. They have no effect:
-// oneMath's routines are direct, and work to full precision.
+// Settings that choose among algorithms, or stop an iterative one early. They have no effect on
+// oneMath's routines, which are direct. Where a vendor's library serves, they are its own objects.
 struct settings_state {};
+struct eigen_settings_state {};
+struct svd_settings_state {};
 } // namespace types
 using namespace types;
 
 using handle = context*;
 using settings = settings_state*;
+using eigen_settings = eigen_settings_state*;
+using svd_settings = svd_settings_state*;
 
-template <class State> status create(State** made) { return cuport::detail::create<status>(made); }
-template <class State> status destroy(State* state) {
-  return cuport::detail::destroy<status>(state);
-}
+namespace detail {
 
-template <class T> status tune(settings s, T) {
-  return s ? status::success : status::not_initialized;
-}
+struct family : blas::detail::amd_options {
+  using status = solver::status;
+  static inline const vendor::library nvidia{"cuSOLVER", "libcusolver.so.12 libcusolver.so.11",
+                                             "libcusolver"},
+      amd{"hipSOLVER", "libhipsolver.so.1 libhipsolver.so.0", "hipsolver"};
+  static constexpr const char *nvidia_prefix = "cusolverDn", *amd_prefix = "hipsolverDn";
+  static constexpr status no_handle = status::not_initialized, lacking = status::not_supported;
+  using amd_options::for_amd;
+  static constexpr int for_amd(eigen_mode mode) { return 201 + mode; }
+  static constexpr int for_amd(eigen_problem problem) { return 210 + problem; }
+  static constexpr int from_amd(int result) { return status_from_amd<status>(result); }
+};
 
-inline status set_stream(handle h, cuport::stream stream) {
-  return cuport::detail::set<status>(h, &context::stream, stream);
-}
+struct without_effect {
+  status operator()(void* s, auto) const { return s ? status::success : status::not_initialized; }
+};
+
+} // namespace detail
+
+inline status create(handle* h) { return vendor::create_handle<detail::family>(h); }
+inline status destroy(handle h) { return vendor::destroy_handle<detail::family>(h); }
+
+CUPORT_OBJECT_ROW(settings, "CreateParams", "DestroyParams")
+CUPORT_OBJECT_ROW(eigen_settings, "CreateSyevjInfo", "DestroySyevjInfo")
+CUPORT_OBJECT_ROW(svd_settings, "CreateGesvdjInfo", "DestroyGesvdjInfo")
+
+CUPORT_ROW_AS(set_eigen_tolerance, "XsyevjSetTolerance", float, detail::without_effect,
+              status(eigen_settings, double));
+CUPORT_ROW_AS(set_eigen_sweeps, "XsyevjSetMaxSweeps", float, detail::without_effect,
+              status(eigen_settings, int));
+CUPORT_ROW_AS(set_svd_tolerance, "XgesvdjSetTolerance", float, detail::without_effect,
+              status(svd_settings, double));
+CUPORT_ROW_AS(set_svd_sweeps, "XgesvdjSetMaxSweeps", float, detail::without_effect,
+              status(svd_settings, int));
+
+inline status set_stream(handle h, cuport::stream s) { return vendor::set_stream<status>(h, s); }
 
 inline status get_stream(handle h, cuport::stream* stream) {
   return cuport::detail::get<status>(h, &context::stream, stream);
-}
-
-// The routines find their own workspace, so each size among the arguments is set to the least that
-// can be allocated.
-template <class... Arguments> status workspace_size(handle h, Arguments... arguments) {
-  auto answer = []<class T>(T argument) {
-    if constexpr (std::is_same_v<T, int*> || std::is_same_v<T, size_t*>)
-      if (argument)
-        *argument = 1;
-  };
-  (answer(arguments), ...);
-  return h ? status::success : status::not_initialized;
 }
 
 } // namespace cuport::solver

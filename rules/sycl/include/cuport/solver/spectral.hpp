@@ -39,17 +39,25 @@ int singular_values(sycl::queue& queue, int left, int right, index m, index n, T
 
 } // namespace detail
 
+namespace portable {
+
 template <class T>
 status syevd(handle h, eigen_mode mode, fill part, index n, T* a, index lda, real_t<T>* w, void*,
-             index, int* info, settings = nullptr) {
+             index, int* info) {
   return detail::solve(
       h, info, {{3, n >= 0}, {5, detail::fits(n, n, lda)}},
       [=](sycl::queue& queue) { return detail::eigenvalues(queue, mode, part, n, a, lda, w); });
 }
 
 template <class T>
+status syevj(handle h, eigen_mode mode, fill part, index n, T* a, index lda, real_t<T>* w, void*,
+             index, int* info, eigen_settings) {
+  return portable::syevd(h, mode, part, n, a, lda, w, nullptr, 0, info);
+}
+
+template <class T>
 status syevd_batched(handle h, eigen_mode mode, fill part, index n, T* a, index lda, real_t<T>* w,
-                     void*, index, int* infos, settings, index batch) {
+                     void*, index, int* infos, eigen_settings, index batch) {
   using namespace detail;
   return solve(h, nullptr, {{3, n >= 0}, {5, fits(n, n, lda)}}, [=](sycl::queue& queue) {
     for (index i = 0; i < batch; ++i)
@@ -60,7 +68,7 @@ status syevd_batched(handle h, eigen_mode mode, fill part, index n, T* a, index 
 
 template <class T>
 status sygvd(handle h, eigen_problem problem, eigen_mode mode, fill part, index n, T* a, index lda,
-             T* b, index ldb, real_t<T>* w, void*, index, int* info, settings = nullptr) {
+             T* b, index ldb, real_t<T>* w, void*, index, int* info) {
   using namespace detail;
   return solve(
       h, info, {{4, n >= 0}, {6, fits(n, n, lda)}, {8, fits(n, n, ldb)}}, [=](sycl::queue& queue) {
@@ -85,7 +93,7 @@ status gesvd(handle h, signed char left, signed char right, index m, index n, T*
 template <class T>
 status gesvd_untransposed(handle h, eigen_mode mode, int economy, index m, index n, T* a, index lda,
                           real_t<T>* s, T* u, index ldu, T* v, index ldv, void*, index, int* info,
-                          settings) {
+                          svd_settings) {
   using namespace detail;
   return solve(h, info, {{3, m >= 0}, {4, n >= 0}, {6, fits(m, n, lda)}}, [=](sycl::queue& queue) {
     char job = mode == eigen_mode::values ? 'N' : economy ? 'S' : 'A';
@@ -101,5 +109,28 @@ status gesvd_untransposed(handle h, eigen_mode mode, int economy, index m, index
     return outcome;
   });
 }
+
+} // namespace portable
+
+CUPORT_TYPED_ROW(syevd, "*syevd *heevd");
+CUPORT_TYPED_ROW(syevj, "*syevj *heevj");
+CUPORT_TYPED_ROW(syevd_batched, "*syevjBatched *heevjBatched");
+CUPORT_TYPED_ROW(sygvd, "*sygvd *hegvd");
+CUPORT_TYPED_ROW(gesvd, "*gesvd");
+CUPORT_TYPED_ROW(gesvd_untransposed, "*gesvdj");
+
+CUPORT_SOLVER_WORKSPACE(syevd, "*syevd_bufferSize *heevd_bufferSize", eigen_mode, fill, index,
+                        const T*, index, const real_t<T>*, int*);
+CUPORT_SOLVER_WORKSPACE(syevj, "*syevj_bufferSize *heevj_bufferSize", eigen_mode, fill, index,
+                        const T*, index, const real_t<T>*, int*, eigen_settings);
+CUPORT_SOLVER_WORKSPACE(syevd_batched, "*syevjBatched_bufferSize *heevjBatched_bufferSize",
+                        eigen_mode, fill, index, const T*, index, const real_t<T>*, int*,
+                        eigen_settings, index);
+CUPORT_SOLVER_WORKSPACE(sygvd, "*sygvd_bufferSize *hegvd_bufferSize", eigen_problem, eigen_mode,
+                        fill, index, const T*, index, const T*, index, const real_t<T>*, int*);
+CUPORT_SOLVER_WORKSPACE(gesvd, "*gesvd_bufferSize", index, index, int*);
+CUPORT_SOLVER_WORKSPACE(gesvd_untransposed, "*gesvdj_bufferSize", eigen_mode, int, index, index,
+                        const T*, index, const real_t<T>*, const T*, index, const T*, index, int*,
+                        svd_settings);
 
 } // namespace cuport::solver

@@ -116,6 +116,8 @@ template <int = 0> std::vector<index> line_starts(handle h, dense_matrix_state a
 
 } // namespace detail
 
+namespace portable {
+
 // These are templates so that only a program that uses them gets their kernels.
 
 template <int = 0> status gather(handle h, const_dense_vector y, vector x) {
@@ -249,5 +251,23 @@ status from_dense(handle h, const_dense_matrix from, matrix to, algorithm, void*
     });
   });
 }
+
+} // namespace portable
+
+CUPORT_ROW(gather, "Gather");
+CUPORT_ROW(scatter, "Scatter");
+CUPORT_ROW(expand_rows, "Xcsr2coo");
+CUPORT_ROW(compress_rows, "Xcoo2csr");
+CUPORT_ROW(csr_to_csc, "Csr2cscEx2");
+CUPORT_ROW(to_dense, "SparseToDense");
+CUPORT_ROW(count_entries, "DenseToSparse_analysis");
+CUPORT_ROW(from_dense, "DenseToSparse_convert");
+
+CUPORT_SPARSE_WORKSPACE(csr_to_csc, "Csr2cscEx2_bufferSize", int, int, int, const void*, const int*,
+                        const int*, void*, int*, int*, data_type, action, index_base, algorithm);
+CUPORT_SPARSE_WORKSPACE(to_dense, "SparseToDense_bufferSize", const_matrix, dense_matrix,
+                        algorithm);
+CUPORT_SPARSE_WORKSPACE(from_dense, "DenseToSparse_bufferSize", const_dense_matrix, matrix,
+                        algorithm);
 
 } // namespace cuport::sparse

@@ -123,6 +123,8 @@ status solve(handle h, operation op, const void* alpha, matrix_state a, dense_ma
 
 } // namespace detail
 
+namespace portable {
+
 // These are templates so that only a program that uses them compiles them for every type.
 
 template <int = 0>
@@ -182,7 +184,7 @@ status spsv(handle h, operation op, const void* alpha, const_matrix a, const_den
 
 template <int Id = 0>
 status spsm(handle h, operation op, operation op_b, const void* alpha, const_matrix a,
-            const_dense_matrix b, dense_matrix c, data_type precision, algorithm, analysis) {
+            const_dense_matrix b, dense_matrix c, data_type precision, algorithm, matrix_analysis) {
   if (!a || !b || !c)
     return status::invalid_value;
   return detail::solve<Id>(h, op, alpha, *a, op_b ? detail::transposed(*b) : *b,
@@ -219,5 +221,30 @@ status axpby(handle h, const void* alpha, const_vector x, const void* beta, dens
     };
   });
 }
+
+} // namespace portable
+
+CUPORT_ROW(spmv, "SpMV");
+CUPORT_ROW(spmm, "SpMM");
+CUPORT_ROW(spsv, "SpSV_solve");
+CUPORT_ROW(spsm, "SpSM_solve");
+CUPORT_ROW(axpby, "Axpby");
+
+CUPORT_SPARSE_WORKSPACE(spmv, "SpMV_bufferSize", operation, const void*, const_matrix,
+                        const_dense_vector, const void*, dense_vector, data_type, algorithm);
+CUPORT_SPARSE_PREPARATION(spmv, "SpMV_preprocess", operation, const void*, const_matrix,
+                          const_dense_vector, const void*, dense_vector, data_type, algorithm);
+CUPORT_SPARSE_WORKSPACE(spmm, "SpMM_bufferSize", operation, operation, const void*, const_matrix,
+                        const_dense_matrix, const void*, dense_matrix, data_type, algorithm);
+CUPORT_SPARSE_PREPARATION(spmm, "SpMM_preprocess", operation, operation, const void*, const_matrix,
+                          const_dense_matrix, const void*, dense_matrix, data_type, algorithm);
+CUPORT_SPARSE_WORKSPACE(spsv, "SpSV_bufferSize", operation, const void*, const_matrix,
+                        const_dense_vector, dense_vector, data_type, algorithm, analysis);
+CUPORT_SPARSE_PREPARATION(spsv, "SpSV_analysis", operation, const void*, const_matrix,
+                          const_dense_vector, dense_vector, data_type, algorithm, analysis);
+CUPORT_SPARSE_WORKSPACE(spsm, "SpSM_bufferSize", operation, operation, const void*, const_matrix,
+                        const_dense_matrix, dense_matrix, data_type, algorithm, matrix_analysis);
+CUPORT_SPARSE_PREPARATION(spsm, "SpSM_analysis", operation, operation, const void*, const_matrix,
+                          const_dense_matrix, dense_matrix, data_type, algorithm, matrix_analysis);
 
 } // namespace cuport::sparse

@@ -50,10 +50,9 @@ template <class Bytes> void* local_bytes() {
 }
 
 CUPORT_UNOPTIMISED_BEGIN
-// DPC++ ranks a device 1000 higher if the program has code for it. A library may rank otherwise.
-extern "C" [[gnu::weak]] int cuport_rank(const sycl::device&);
+// DPC++ ranks a device 1000 higher if the program has code for it.
 inline sycl::device best_device() {
-  sycl::device best(cuport_rank ? cuport_rank : sycl::default_selector_v);
+  sycl::device best(sycl::default_selector_v);
   auto* text = "This program has no code for %s. Build it with its vendor in CUPORT_TARGETS.\n";
   for (const sycl::device& d : sycl::device::get_devices())
     if ((d == best || d.is_gpu()) && sycl::default_selector_v(d) < 1000)

@@ -1,5 +1,5 @@
-//! Migrated sources hold only standard SYCL 2020 and `cuport::`, and of the support headers only
-//! those in `backend/` know a compiler or a vendor.
+//! Migrated sources hold only standard SYCL 2020, one query of Khronos's and `cuport::`. Of the
+//! support headers only those in `backend/` know a compiler or a vendor.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -34,7 +34,9 @@ fn extensions(text: &str) -> BTreeSet<String> {
         .map(pattern)
     });
     let [prose, in_sycl, define, vector, foreign] = &*PATTERNS;
-    let code = prose.replace_all(text, " ");
+    let code = prose
+        .replace_all(text, " ")
+        .replace("sycl::khr::this_nd_item", " ");
     let is_standard =
         |name: &str| vector.is_match(name) || STANDARD.split_whitespace().any(|it| it == name);
     let is_macro_parameter = |name: &str| {

@@ -1,6 +1,7 @@
 //! `threadIdx`, `blockIdx`, `blockDim` and `gridDim`.
 
 use super::context::Context;
+use super::item::Query;
 use super::owner::Owner;
 
 /// Each variable, with the item's query for one dimension and the function for all three.
@@ -34,10 +35,13 @@ pub fn rewrite(cx: &mut Context) {
         let dimension = ["z", "y", "x"]
             .iter()
             .position(|member| syntax.is(at + 2, member));
-        let item = cx.item(at);
         match dimension.filter(|_| syntax.is(at + 1, ".") && !is_parameter) {
-            Some(dimension) => cx.replace(first..at + 3, &format!("{item}.{query}({dimension})")),
+            Some(dimension) => {
+                let item = cx.item(at, Query::Number);
+                cx.replace(first..at + 3, &format!("{item}.{query}({dimension})"));
+            }
             None => {
+                let item = cx.item(at, Query::Whole);
                 cx.replace(first..at + 1, &format!("cuport::{whole}({item})"));
                 cx.need(at, "cuport/ids.hpp");
             }
@@ -102,7 +106,7 @@ fn rewrite_global(cx: &mut Context, at: usize) -> bool {
         && (at..=end).all(|it| syntax.directives_before(it).is_empty())
         && (at..end).all(|it| cx.is_open(it));
     if fits {
-        let item = cx.item(at);
+        let item = cx.item(at, Query::Number);
         cx.replace(at..end, &format!("{item}.{query}({dimension})"));
     }
     fits

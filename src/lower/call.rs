@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::context::Context;
+use super::item::Query;
 use crate::edit::Part;
 use crate::rules::{Form, Rule};
 use crate::syntax::TokenKind;
@@ -16,7 +17,7 @@ struct Call {
 enum Piece<'f> {
     Text(&'f str),
     Tokens(Range<usize>),
-    Item,
+    Item(Query),
 }
 
 /// Rewrites the call of the name in `name`, if one of the rule's forms fits.
@@ -50,7 +51,7 @@ pub fn rewrite(cx: &mut Context, name: Range<usize>, rule: &Rule, headers: &[Str
         let parts = pieces.into_iter().map(|piece| match piece {
             Piece::Text(text) => Part::from(text),
             Piece::Tokens(tokens) => cx.keep(tokens),
-            Piece::Item => Part::from(cx.item(at)),
+            Piece::Item(query) => Part::from(cx.item(at, query)),
         });
         let parts = parts.collect();
         cx.rebuild(call.tokens, parts);
@@ -160,7 +161,8 @@ fn fill<'f>(cx: &Context, call: &Call, template: &'f str) -> Option<Vec<Piece<'f
         };
         let (name, rest) = text.split_at(length.unwrap_or(text.len()));
         match name.trim_matches(['{', '}']) {
-            "item" => pieces.push(Piece::Item),
+            "item" if rest.starts_with(".get_group()") => pieces.push(Piece::Item(Query::Group)),
+            "item" => pieces.push(Piece::Item(Query::Whole)),
             "T" => pieces.push(Piece::Tokens(call.template.clone()?)),
             part @ ("pointer" | "element" | "count") => {
                 let (pointer, element, count) = allocation(cx, &call.arguments)?;

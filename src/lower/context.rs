@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use super::editor::Planned;
+use super::item::Item;
 use super::meaning::{Route, routes};
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::edit::{Edit, Part};
@@ -48,16 +49,19 @@ pub struct Context<'a> {
     /// The arguments that a macro only turns into text.
     pub quoted: Vec<Range<usize>>,
     pub out: Rewritten,
+    /// The work-item, by the index of the function that declares it.
+    pub items: BTreeMap<usize, Item>,
+    /// The uses of each name that a `using` line may bring in.
+    pub imports: BTreeMap<&'a str, Vec<Range<usize>>>,
+    pub planned: &'a Planned,
     /// The tokens that are dealt with.
     done: Vec<bool>,
-    /// The name of the work-item, by the index of the function that declares it.
-    items: BTreeMap<usize, &'static str>,
     reported: BTreeSet<(usize, Code)>,
     hoisted: BTreeSet<String>,
 }
 
 impl<'a> Context<'a> {
-    pub fn new(model: &'a Model<'a>, view: &'a View<'a>) -> Self {
+    pub fn new(model: &'a Model<'a>, view: &'a View<'a>, planned: &'a Planned) -> Self {
         let syntax = view.syntax;
         let mut done = vec![true; syntax.token_count()];
         let is_unroll = |tokens: &Range<usize>| syntax.is(tokens.start + 2, "unroll");
@@ -91,13 +95,16 @@ impl<'a> Context<'a> {
             out: Rewritten::default(),
             done,
             items: BTreeMap::new(),
+            imports: BTreeMap::new(),
+            planned,
             reported: BTreeSet::new(),
             hoisted: BTreeSet::new(),
         }
     }
 
     /// Takes over what the rewrites of the whole project have for this file, but for its closing edits.
-    pub fn start_from(&mut self, planned: &Planned) {
+    pub fn start_from_plan(&mut self) {
+        let planned = self.planned;
         self.out.edits.extend_from_slice(&planned.opening);
         self.out.needs.extend_from_slice(&planned.needs);
         planned.closed.iter().for_each(|&at| self.close(at..at + 1));
@@ -376,43 +383,6 @@ impl<'a> Context<'a> {
             self.view.syntaxes_with(name).next().is_none() && self.hoisted.insert(name.clone())
         };
         names.find(is_free).unwrap_or_default()
-    }
-
-    /// An expression for the work-item at a token. A device function gets a variable for it.
-    pub fn item(&mut self, token: usize) -> &'static str {
-        self.need(token, "cuport/kernel.hpp");
-        let syntax = self.syntax;
-        let home = syntax
-            .body_around(token)
-            .filter(|_| self.in_device_function(token));
-        let home = home.and_then(|index| Some((index, syntax.functions[index].body?)));
-        let Some((index, open)) = home.filter(|&(_, open)| syntax.branch_covers(open, token))
-        else {
-            return "cuport::this_item()";
-        };
-        if let Some(name) = self.items.get(&index) {
-            return name;
-        }
-        let whole = syntax.functions[index].head.start..syntax.skip(open);
-        let name = self.unused_name(whole, &["item", "work_item", "this_item", "cuport_item"]);
-        self.items.insert(index, name);
-        self.need(open, "cuport/kernel.hpp");
-        let declaration = format!("auto {name} = cuport::this_item();");
-        let gap = &syntax.text[syntax.end(open)..syntax.start(open + 1)];
-        let edit = match gap.split_once('\n') {
-            Some((rest, _)) if !rest.contains("/*") && !rest.contains('\\') => {
-                let at = syntax.end(open) + rest.len() + 1;
-                let (indent, newline) = (
-                    syntax.indent(syntax.start(open + 1)),
-                    syntax.newline(at - 1),
-                );
-                Edit::insert(at, format!("{indent}{declaration}{newline}"))
-            }
-            _ => Edit::insert(syntax.end(open), format!(" {declaration}")),
-        };
-        // It must precede whatever else is inserted at the start of the body.
-        self.out.edits.insert(0, edit);
-        name
     }
 }
 

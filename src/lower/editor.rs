@@ -35,6 +35,10 @@ pub struct Planned {
     /// Tokens that other rewrites must leave alone.
     pub closed: Vec<usize>,
     pub findings: Vec<Finding>,
+    /// The built-in variables for which a `sycl::nd_item` gives the same values.
+    pub plain_ids: BTreeSet<usize>,
+    /// It is included inside a declaration.
+    pub is_fragment: bool,
 }
 
 /// A token in a macro is met once for each use, and edited once.

@@ -3,13 +3,15 @@
 use std::ops::Range;
 
 use super::context::Context;
+use super::editor::Planned;
 use super::owner::Owner;
 use crate::sema::language::opens_launch;
 use crate::sema::{Model, View};
 
 /// The CUDA name, header or macro at a byte offset, as the rules spell it, and its bytes.
 pub fn name_at(model: &Model, view: &View, offset: usize) -> Option<(String, Range<usize>)> {
-    let (cx, syntax) = (Context::new(model, view), view.syntax);
+    let planned = Planned::default();
+    let (cx, syntax) = (Context::new(model, view, &planned), view.syntax);
     let token = (0..syntax.token_count())
         .find(|&at| (syntax.start(at)..syntax.end(at)).contains(&offset))?;
     let (word, bytes) = (syntax.word(token), syntax.span(token..token + 1));

@@ -24,7 +24,9 @@ pub mod header;
 mod hip;
 mod host_copy;
 mod hover;
+mod import;
 mod inactive;
+mod item;
 mod kernel_value;
 mod lambda;
 mod launch;
@@ -61,7 +63,7 @@ use crate::syntax::MAX_NESTING;
 
 /// Rewrites the file of a view. `renamed` has the new path of each of the project's files.
 pub fn file(model: &Model, view: &View, planned: &Planned, renamed: &[PathBuf]) -> Rewritten {
-    let mut cx = Context::new(model, view);
+    let mut cx = Context::new(model, view, planned);
     if let Some(too_deep) = &view.facts.too_deep {
         let message = format!("brackets and `#if` nest more than {MAX_NESTING} deep here");
         cx.out.diagnostics.push(Diagnostic::new(
@@ -74,7 +76,7 @@ pub fn file(model: &Model, view: &View, planned: &Planned, renamed: &[PathBuf]) 
     }
     directive::follow_renames(&mut cx, renamed);
     if view.units().any(|unit| unit.uses_cuda) {
-        cx.start_from(planned);
+        cx.start_from_plan();
         match cx.rules.target {
             Target::Sycl => to_sycl(&mut cx),
             Target::Hip => hip::rewrite(&mut cx),
@@ -135,6 +137,8 @@ fn to_sycl(cx: &mut Context) {
     qualifier::rewrite(cx);
     builtin::rewrite(cx);
     name::rewrite(cx);
+    import::rewrite(cx);
+    item::declare(cx);
     manual::keep_errors_to_calls(cx);
     audit::check(cx);
 }

@@ -140,6 +140,11 @@ fn name<'a>(cx: &mut Context<'a>, meaning: &Meaning, entry: &'a Entry<Rule>) {
         {
             cx.replace(whole, &format!("({to})"));
         }
+        Some(to) if rule.traits.contains(&Trait::Imported) && meaning.via.is_none() => {
+            let tokens = with_class_key(cx, whole);
+            cx.close(tokens.clone());
+            cx.imports.entry(to).or_default().push(tokens);
+        }
         Some(to) if to.contains("::") => respell(cx, meaning, with_class_key(cx, whole), to),
         Some(to) => respell(cx, meaning, whole, to),
         None if rule.code.is_some() => return cx.close(whole),

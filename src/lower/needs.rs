@@ -66,6 +66,10 @@ impl Needs {
         }
     }
 
+    pub fn has_warps(&self) -> bool {
+        (self.effects).intersects(Effects::WARP | Effects::WIDE_TILE | Effects::UNKNOWN)
+    }
+
     fn launches(&self) -> bool {
         self.effects.contains(Effects::LAUNCHES)
     }
@@ -73,9 +77,7 @@ impl Needs {
     fn own(&self) -> Option<String> {
         let lanes = match self.effects {
             it if it.contains(Effects::WIDE_TILE) => Some("cuport::wide_tiles"),
-            it => it
-                .intersects(Effects::WARP | Effects::UNKNOWN)
-                .then_some("cuport::warps"),
+            _ => self.has_warps().then_some("cuport::warps"),
         };
         match (&self.threads, lanes) {
             (Some(threads), Some(lanes)) => Some(format!("cuport::bounds<{threads}, {lanes}>")),

@@ -2,8 +2,8 @@
 
 use super::editor::{Editor, Planned};
 use super::{
-    arguments, bound, dynamic, external, hardware, hip, host_copy, inactive, kernel_value, lambda,
-    shift,
+    arguments, bound, dynamic, external, hardware, hip, host_copy, import, inactive, item,
+    kernel_value, lambda, shift,
 };
 use crate::checks::{self, Finding};
 use crate::sema::Model;
@@ -38,6 +38,10 @@ pub fn plan(model: &Model) -> Vec<Planned> {
     }
     let mut files = model.each_file(|_| Planned::default());
     editor.finish(&mut files);
+    if target == Target::Sycl {
+        item::plan(model, &mut files);
+        import::plan(model, &mut files);
+    }
     findings
         .into_iter()
         .for_each(|it| files[it.place.file()].findings.push(it));

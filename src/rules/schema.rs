@@ -102,6 +102,8 @@ pub enum Trait {
     DeviceCode,
     /// An everyday word, which is no sign that a file uses CUDA.
     Common,
+    /// A file brings the new name in by one `using` line, where that can clash with nothing.
+    Imported,
     /// A call waits for every thread of the block.
     Barrier,
     /// A call waits for every thread of the group in its first argument.

@@ -28,6 +28,7 @@ mod resolve;
 pub(crate) mod testing;
 mod types;
 mod uniformity;
+mod widths;
 mod written;
 
 use rayon::prelude::*;

@@ -25,6 +25,7 @@ mod properties;
 mod renames;
 #[path = "../sandbox/mod.rs"]
 mod sandbox;
+mod spelling;
 mod stored;
 mod support_headers;
 mod whole_tree;

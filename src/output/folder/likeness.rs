@@ -23,10 +23,11 @@ impl Lines {
     pub fn add(&mut self, text: &[u8]) {
         for line in text.lines().map(without_spaces) {
             let is_common = !line.iter().any(u8::is_ascii_alphanumeric)
-                || [&b"#include"[..], b"#pragmaonce"]
+                || [&b"#include"[..], b"#pragmaonce", b"usingcuport::"]
                     .iter()
                     .any(|start| line.starts_with(start))
-                || line.ends_with(b"=cuport::this_item();");
+                || line.ends_with(b"=cuport::this_item();")
+                || line.ends_with(b"=sycl::khr::this_nd_item<3>();");
             if !is_common && self.lengths.insert(xxh3_64(&line), line.len()).is_none() {
                 self.total += line.len();
             }

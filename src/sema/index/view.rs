@@ -228,6 +228,19 @@ impl<'a> View<'a> {
             || self.build_define(name).is_some()
     }
 
+    /// The same, for what could clash with a name of the global namespace.
+    pub fn is_global_nearby(&self, name: &str) -> bool {
+        let is_global = |found: &Found| match found.kind {
+            SymbolKind::Loose => false,
+            SymbolKind::Declaration(_) => {
+                found.syntax.scopes[found.scope()].kind == ScopeKind::Namespace
+            }
+            _ => true,
+        };
+        let nearby = self.within(name, self.related_files());
+        nearby.iter().any(is_global) || self.build_define(name).is_some()
+    }
+
     /// Whether a unit of one language, that holds this file, has a macro of this name.
     pub(super) fn is_defined_in(&self, language: Kind, name: &str) -> bool {
         let all = self.index.macros.get(&key(name));

@@ -9,6 +9,9 @@ namespace types {
 struct [[maybe_unused]] work_item {
   backend::block_shape shape = {};
 
+  constexpr work_item(backend::block_shape shape = {}) : shape(shape) {}
+  work_item(sycl::nd_item<3>) : shape(backend::flattened_shape()) {}
+
   unsigned get_local_id(int axis) const {
     unsigned id = backend::nd_item().get_local_id(axis);
     unsigned step = (axis < 2 ? shape[2] : 1) * (axis < 1 ? shape[1] : 1);

@@ -6,7 +6,8 @@
 
 namespace cuport {
 
-// It has operations on warps, in itself or in a function that it calls.
+// It has operations on warps, in itself or in a function that it calls. Its block may then run as
+// one row, so its ids must come from `cuport::this_item()`, and not from a sycl::nd_item.
 using warps = backend::needs<0, 32>;
 
 // It also has tiles of more than 32 threads.

@@ -25,12 +25,22 @@
 // Keeps one copy of the state in a process, also with -fvisibility=hidden.
 #define CUPORT_PROCESS_WIDE [[gnu::visibility("default")]]
 
+#ifndef SYCL_KHR_WORK_ITEM_QUERIES // DPC++ 2025 has Khronos's query only as a preview.
+namespace sycl::inline _V1::khr {
+template <int N> nd_item<N> this_nd_item() { return ext::oneapi::this_work_item::get_nd_item<N>(); }
+} // namespace sycl::inline _V1::khr
+#endif
+
+#if defined(__NVPTX__) || defined(__AMDGCN__)
+#include <cuport/backend/dpcpp/absolute.hpp>
+#endif
+
 namespace cuport::backend {
 
 namespace extension = sycl::ext::oneapi::experimental;
 using extension::memcpy, extension::memset; // They make no event, which saves time.
 
-inline sycl::nd_item<3> nd_item() { return sycl::ext::oneapi::this_work_item::get_nd_item<3>(); }
+inline sycl::nd_item<3> nd_item() { return sycl::khr::this_nd_item<3>(); }
 
 // Sub-groups of SPIR devices need not span a work-group's rows, as warps do. So a launch may turn
 // the block into one row, and leave its true shape here. A hand-written launch leaves nothing.

@@ -1,0 +1,65 @@
+//! Where the output takes the shorter spelling, and where that would be wrong.
+
+use crate::sandbox::Sandbox;
+
+const PLAIN: &str = "auto item = sycl::khr::this_nd_item<3>();";
+const NARROW: &str = "auto item = cuport::this_item();";
+const FILL: &str = "__global__ void fill(int* p) { p[threadIdx.y] = 1; }\n";
+
+fn migrated(files: &[(&str, &str)]) -> Sandbox {
+    let sandbox = Sandbox::new(files);
+    sandbox.migrate().exits(0);
+    sandbox
+}
+
+#[test]
+fn a_kernel_that_may_run_as_one_row_keeps_the_librarys_item() {
+    let others =
+        "#include \"fill.cuh\"\n__global__ void vote(int* p) { *p = __any_sync(~0u, *p); }\n";
+    for (launches, item) in [
+        (
+            "void f(int* p) { fill<<<1, 1>>>(p); vote<<<1, 1>>>(p); }",
+            PLAIN,
+        ),
+        (
+            "#define GO(k) k<<<1, 1>>>(p)\nvoid f(int* p) { GO(fill); GO(vote); }",
+            NARROW,
+        ),
+        (
+            "void f(int* p) {\n#if 0\nfill<<<1, 1>>>(p);\n#endif\n}",
+            NARROW,
+        ),
+    ] {
+        let main = format!("{others}{launches}\n");
+        let sandbox = migrated(&[("in/fill.cuh", FILL), ("in/main.cu", &main)]);
+        assert!(sandbox.holds("out/fill.hpp", item), "{launches}");
+    }
+}
+
+#[test]
+fn a_type_is_brought_in_once_unless_that_could_clash() {
+    let sandbox = migrated(&[
+        (
+            "in/main.cu",
+            "#include <cuda_fp16.h>\n#include \"optional.h\"\nstruct Body {\n#include \"fields.h\"\n};\n\
+             struct float4 a; __half2 b;\nvoid f(int half) { __half h = half; }\n",
+        ),
+        ("in/fields.h", "int3 cell;\n"),
+        (
+            "in/optional.h",
+            "#ifdef WITH_GPU\nextern uint2 size;\n#endif\n",
+        ),
+    ]);
+    for (file, text) in [
+        ("main.cpp", "using cuport::float4;\nusing cuport::half2;\n"),
+        ("main.cpp", "\nfloat4 a; half2 b;"),
+        ("main.cpp", "cuport::half h = half;"),
+        ("fields.h", "cuport::int3 cell;"),
+        ("optional.h", "extern cuport::uint2 size;"),
+    ] {
+        assert!(
+            sandbox.holds(&format!("out/{file}"), text),
+            "{file}: {text}"
+        );
+    }
+}

@@ -1,17 +1,22 @@
 //! Stops the commands that would write or remove a source under its new name.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::graph::Step;
 use super::unit::Unit;
 use crate::build::invocation::Tool;
 use crate::build::plan::Plan;
 use crate::build::sink::{Sink, line_at};
-use crate::build::tree;
+use crate::build::{pattern, tree};
 use crate::diagnostic::Code;
 
 pub fn disarm(plan: &Plan, unit: &Unit, sink: &mut Sink) {
     let graphs = unit.graphs.iter();
     for step in graphs.flat_map(|graph| graph.steps.iter().chain(&graph.other_steps)) {
-        let (Some(place), Some(source)) = (&step.recipe.place, victim(plan, step)) else {
+        let source = victim(plan, step).or_else(|| unspared(plan, step));
+        let (Some(place), Some(source)) = (&step.recipe.place, source) else {
             continue;
         };
         let notes = sink.entry(place.script.index).or_default();
@@ -30,6 +35,42 @@ pub fn disarm(plan: &Plan, unit: &Unit, sink: &mut Sink) {
             );
         }
     }
+}
+
+/// A new file that a command may delete because it deletes all but some, or picks its files with a
+/// filter that knows CUDA's extensions. Such a filter cannot be followed to the new names.
+fn unspared(plan: &Plan, step: &Step) -> Option<String> {
+    static DELETES: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(^|[\s;&|(@-])(rm|unlink|delete|mv|\$[({]RM[)}])(\s|$)"));
+    static INVERTS: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"(?x) grep \s [^|;]* (-[a-zA-Z]*v|--invert) | find \s [^|;]* (!|-not|-prune)\s | !\(
+            | ls \s [^|;]* (-I|--ignore|--hide) | GLOBIGNORE | \| \s* (sed|awk|perl) \s
+            | (filter-out|for) \s .* [\s/]\*[\s;)] ",
+        )
+    });
+    static LISTS_ALL: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"(?x) \bls (\s+ -\S+)* \s* \.? \s* [|`)] | \bls \s [^|;]* (-I|--ignore|--hide)
+            | [\s/]\*[\s;)|] | !\( | \bfind (\s+ (\. | -type \s+ \w | -m\w+depth \s+ \d+))* \s* (\| | \\?! | -not)",
+        )
+    });
+    static EXTENSION: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?-u:\bcuh?\b)"));
+    let text = &step.recipe.text;
+    if !DELETES.is_match(text) || !INVERTS.is_match(text) {
+        return None;
+    }
+    let names_cuda = |word: &String| EXTENSION.is_match(word);
+    if step.command.words.iter().chain([text]).any(names_cuda) {
+        let mut renamed = plan.ported_below(&step.dir).map(|it| plan.new_path(it));
+        if let Some(source) = renamed.find(|it| plan.is_new(it)) {
+            return Some(source);
+        }
+    }
+    let is_deep =
+        text.contains("find ") || text.to_lowercase().contains(" -r") || text.contains(" -fr");
+    let takes_support = step.dir.is_empty() && is_deep && !plan.before.exists("cuport");
+    (takes_support && LISTS_ALL.is_match(text)).then(|| "cuport".to_owned())
 }
 
 /// A file that the command names, and that was not there before the migration.

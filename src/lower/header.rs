@@ -56,7 +56,9 @@ impl<'a> Planner<'a> {
             .map(|need| need.header.as_str());
         let mut headers: Headers = needed.collect();
         let mut definitions = inputs.rules.c_definitions();
-        definitions.retain(|header, _| headers.contains(header));
+        let of_c = headers.iter().filter(|it| it.ends_with(".h"));
+        let brought = BTreeSet::from_iter(of_c.flat_map(|it| inputs.rules.support_closure(it)));
+        definitions.retain(|header, _| brought.contains(*header));
         headers.extend(definitions.values().map(String::as_str));
         let closures = headers
             .into_iter()
@@ -173,6 +175,13 @@ impl<'a> Planner<'a> {
             headers.extend(top.filter(|it| is_cuda || is_own || it.contains('/')));
             headers.extend(placed.hoisted.iter().filter(|_| is_cuda));
         }
+        // One that needs SYCL anyway takes over the rest, before the program's macros can reach it.
+        if unit.language == Kind::Cpp && headers.iter().any(|it| self.is_support(it)) {
+            let files = self.always_included(unit.file).into_iter();
+            let hoisted = files.flat_map(|file| &self.placed[file].hoisted);
+            headers.extend(hoisted.filter(|it| self.is_support(it)));
+        }
+        headers.retain(|it| unit.language != Kind::C || !it.ends_with(".hpp"));
         headers
     }
 
@@ -197,11 +206,11 @@ impl<'a> Planner<'a> {
         let calls_from_c = |unit: &&Unit| {
             let needs_it = |&file: &usize| {
                 let mut places = self.placed[file].by_branch.values();
-                places.any(|it| it.contains(header))
+                places.any(|all| all.iter().any(|it| self.brings(it, header)))
             };
             unit.language == Kind::C && unit.closure.iter().any(needs_it)
         };
-        for caller in units.iter().filter(calls_from_c) {
+        for caller in Vec::from_iter(units.iter().filter(calls_from_c)) {
             let closeness = |unit: &Unit| {
                 let shared = path(unit)
                     .iter()
@@ -337,7 +346,18 @@ impl<'a> Planner<'a> {
             } else {
                 Vec::new()
             };
-            lines.extend(headers.iter().map(|it| format!("#include <{it}>")));
+            // C may include a header whose macros hold launches, as long as it does not use them.
+            let is_in_c = (link.truths.get(branch)).is_some_and(|it| it.in_c);
+            let (cxx_only, for_all): (Vec<&str>, Vec<&str>) = headers
+                .iter()
+                .partition(|it| is_in_c && it.ends_with(".hpp"));
+            let include = |it: &&str| format!("#include <{it}>");
+            lines.extend(for_all.iter().map(include));
+            if !cxx_only.is_empty() {
+                lines.push("#ifdef __cplusplus".to_owned());
+                lines.extend(cxx_only.iter().map(include));
+                lines.push("#endif".to_owned());
+            }
             if branch == 0 {
                 lines.append(&mut closing);
             }

@@ -64,7 +64,7 @@ fn holds_configuration(found: &Found) -> bool {
 }
 
 /// The token after the `>>>` that closes the launch at `open`.
-fn configuration_end(syntax: &Syntax, open: usize) -> Option<usize> {
+pub(super) fn configuration_end(syntax: &Syntax, open: usize) -> Option<usize> {
     let within = |&at: &usize| !matches!(syntax.word(at), ";" | ")" | "}" | "");
     let closes = |&at: &usize| (at..at + 3).all(|at| syntax.is(at, ">")) && !syntax.is(at + 3, ">");
     syntax
@@ -84,7 +84,7 @@ fn read(syntax: &Syntax, configuration: Range<usize>) -> Option<Launch> {
     })
 }
 
-fn brackets_to_braces(cx: &mut Context, configuration: Range<usize>) {
+pub(super) fn brackets_to_braces(cx: &mut Context, configuration: Range<usize>) {
     let (syntax, Range { start, end }) = (cx.syntax, configuration);
     if opens_launch(syntax, start) {
         let open = syntax.start(start)..padded_end(syntax, start + 1);
@@ -278,7 +278,7 @@ fn settle_name(cx: &mut Context, callee: Range<usize>, is_global: bool) {
 }
 
 /// Turns the `(` of the arguments into the comma after the configuration.
-fn join_arguments(cx: &mut Context, open: usize, arguments: &[Range<usize>]) {
+pub(super) fn join_arguments(cx: &mut Context, open: usize, arguments: &[Range<usize>]) {
     let syntax = cx.syntax;
     if !cx.is_open(open) {
         return;

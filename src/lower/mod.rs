@@ -30,6 +30,7 @@ mod item;
 mod kernel_value;
 mod lambda;
 mod launch;
+mod launch_argument;
 mod macros;
 mod manual;
 mod meaning;
@@ -130,6 +131,7 @@ fn to_sycl(cx: &mut Context) {
     directive::rewrite_macros(cx);
     macros::rewrite(cx);
     ptx::rewrite(cx);
+    launch_argument::rewrite(cx);
     launch::rewrite(cx);
     variable::rewrite_declarations(cx);
     variable::rewrite_uses(cx);

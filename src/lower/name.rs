@@ -49,8 +49,13 @@ fn applies(cx: &Context, meaning: &Meaning, entry: &Entry<Rule>) -> bool {
         || (cx.view.compiled_as(Kind::Cuda) && !cx.view.truth(at).in_c)
         || cx.in_device_function(at);
     is_declared
-        && (!has(Trait::Called) || is_called() || is_alias())
+        && (!has(Trait::Called) || is_called() || is_alias() || is_imported(cx, at))
         && (!has(Trait::DeviceCode) || cx.runs_on_device(at))
+}
+
+/// Whether the name is that of `using ::name;`, which brings in all its overloads.
+fn is_imported(cx: &Context, at: usize) -> bool {
+    cx.syntax.is(at - 1, "::") && cx.syntax.is(at - 2, "using") && cx.syntax.is(at + 1, ";")
 }
 
 fn name<'a>(cx: &mut Context<'a>, meaning: &Meaning, entry: &'a Entry<Rule>) {
@@ -114,7 +119,11 @@ fn name<'a>(cx: &mut Context<'a>, meaning: &Meaning, entry: &'a Entry<Rule>) {
     }
     let is_called = syntax.is_called(end - 1) || cx.usage(end - 1).contains(Usage::CALLED);
     let is_unused = syntax.define_of(at).is_some() && !cx.seen(at).contains(Seen::COMPILED);
-    if let Some(value) = rule.value.as_ref().filter(|_| !is_called && !is_unused) {
+    if let Some(value) = rule
+        .value
+        .as_ref()
+        .filter(|_| !is_called && !is_unused && !is_imported(cx, at))
+    {
         if value.is_empty() {
             let message = format!("`{}` can be called, but not used as a value", meaning.key);
             return cx.report(
@@ -325,12 +334,21 @@ fn unknown(cx: &mut Context, at: usize, opened: &[String]) {
             && syntax.is(at + 1, "(")
             && cx.runs_on_device(at)
     };
+    let is_forward_declaration =
+        || matches!(syntax.word(at - 1), "struct" | "class") && syntax.is(at + 1, ";");
+    // A header that nothing includes does not show which macros its includer would bring.
+    let is_orphan = || {
+        let files = &cx.view.inputs.project.files;
+        (cx.view.units()).all(|unit| files[unit.file].kind == Kind::Header)
+    };
     if (report.is_none() && !is_intrinsic())
         || syntax.is_member(at)
         || cx.is_qualified(at)
         || syntax.follows_type(at)
         || cx.is_local(at)
         || cx.view.is_declared_nearby(word)
+        || is_forward_declaration()
+        || (is_orphan() && cx.view.index.has_macro(word))
     {
         return;
     }

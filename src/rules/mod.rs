@@ -192,6 +192,12 @@ impl Rules {
 
     /// The rule for an included path, and what its key's `*` matched.
     pub fn header<'a>(&self, path: &'a str) -> Option<(&Entry<Header>, &'a str)> {
+        // Some projects write out where their toolkit is installed.
+        let is_in_toolkit = |(folder, _): &(&str, &str)| {
+            folder.starts_with('/') && folder.to_lowercase().contains("cuda")
+        };
+        let inside = path.split_once("/include/").filter(is_in_toolkit);
+        let path = inside.map_or(path, |(_, rest)| rest);
         let exact = self.headers.get(path).map(|entry| (entry, ""));
         exact.or_else(|| {
             self.headers

@@ -30,7 +30,8 @@ pub fn hides_image_reference(syntax: &Syntax, token: usize) -> bool {
         && matches!(syntax.word(token - 1), "struct" | "class" | "using")
 }
 
-/// The keyword of C++20 that a token uses as a name, as C++17 allows.
+/// The keyword of C++20 that a token uses as a name, as C++17 allows, or the built-in function of
+/// Clang that it defines, as GCC allows.
 pub fn keyword_as_name(syntax: &Syntax, token: usize) -> Option<&'static str> {
     const KEYWORDS: [&str; 7] = [
         "concept",
@@ -41,10 +42,15 @@ pub fn keyword_as_name(syntax: &Syntax, token: usize) -> Option<&'static str> {
         "co_yield",
         "char8_t",
     ];
+    const BUILT_IN: [&str; 4] = ["__rdtsc", "__cpuidex", "_mm_pause", "_mm_mfence"];
     let keyword = KEYWORDS
         .into_iter()
+        .chain(BUILT_IN)
         .find(|keyword| syntax.is(token, keyword))?;
     let is_name = match keyword {
+        _ if BUILT_IN.contains(&keyword) => {
+            syntax.is(token + 1, "(") && syntax.is(syntax.skip(token + 1), "{")
+        }
         "char8_t" => {
             syntax.is(token + 1, ";") && syntax.is(syntax.statement_start(token), "typedef")
         }

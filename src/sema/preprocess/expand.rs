@@ -298,9 +298,14 @@ impl<'v, 'a> Expander<'v, 'a> {
             texts.join(" ")
         };
         let (mut arguments, mut result) = (Vec::new(), String::new());
+        // Of the last operand only the first word is pasted, as in `CHECKED(Malloc(&p, n))`.
+        let mut rest: &[Piece<'a>] = &[];
         for at in run.clone().step_by(2) {
             match given(at) {
-                Some(argument) => {
+                Some(mut argument) => {
+                    if at + 1 == run.end && argument.len() > 1 {
+                        (argument, rest) = argument.split_at(1);
+                    }
                     let usage = match argument.len() {
                         1 => Usage::PASTED,
                         _ => Usage::EVALUATED,
@@ -322,6 +327,8 @@ impl<'v, 'a> Expander<'v, 'a> {
         if let Some(end) = pieces.last_mut() {
             end.origin.after = self.origins.link(last.origin.spelled, 0);
         }
+        self.note_all(rest, Usage::EVALUATED);
+        pieces.extend_from_slice(rest);
         pieces
     }
 }

@@ -20,6 +20,8 @@ make_scratch() { [ -n "$scratch" ] || scratch=$(mktemp -d); }
 take_compilers() {
   local word list=args
   for word; do
+    # A second one belongs to the command that is run.
+    [[ $word != --cxx || ${#cxx[@]} == 0 ]] || list=rest
     case $list:$word in
       args:--cxx | args:--cc) list=${word#--} ;;
       cxx:-- | cc:--) list=args ;;

@@ -10,6 +10,8 @@ set -e
 . "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 take_compilers "$@"
+# One variable may name the host's compiler in one configuration, and nvcc in another.
+[[ ${#cxx[@]} == 0 || " ${args[*]} " != *" ${cxx[*]} "* ]] || exec "${args[@]}"
 while [[ ${args[0]##*/} =~ ^(ccache|sccache|distcc)$ ]]; do args=("${args[@]:1}"); done
 program=("${args[0]}") name=${args[0]##*/}
 [[ $name != nvcc ]] || exec "$support/bin/nvcc" "${args[@]:1}"

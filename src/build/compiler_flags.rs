@@ -25,9 +25,9 @@ pub const COMPILE: Group = Group {
 /// For compiling and for linking.
 pub const WARNINGS: Group = Group {
     name: "warnings",
-    reason: "Older C++ still compiles as C++20, and options for GCC or for other steps draw no warning.",
+    reason: "Older C++ still compiles as C++20, options for GCC or for other steps draw no warning, and a -Werror that was meant for its warnings stops nothing.",
     flags: "-Wno-dynamic-exception-spec -Wno-register -Wno-unknown-warning-option \
-            -Wno-unused-command-line-argument",
+            -Wno-unused-command-line-argument -Xclang -Wno-error",
 };
 
 pub const LINK: Group = Group {

@@ -196,7 +196,8 @@ fn report_unreadable(script: &Script, notes: &mut Notes) {
     }
 }
 
-/// Whether a build that is migrated in the file's folder or above builds the project as well.
+/// Whether a build that is migrated builds the project as well: one in the file's folder or above,
+/// or one anywhere if no CUDA source lies below the file.
 fn is_spare(tree: &Tree, script: &Script) -> bool {
     let mut dirs = std::iter::successors(Some(script.path.as_str()), |dir| {
         (!dir.is_empty()).then(|| tree::parent(dir))
@@ -209,9 +210,19 @@ fn is_spare(tree: &Tree, script: &Script) -> bool {
         "meson.build",
         "configure.ac",
     ];
+    let builds_cuda = |it: &Arc<Script>| {
+        names.contains(&tree::file_name(&it.path)) && USES_CUDA.is_match(&it.text)
+    };
+    let is_aside = || {
+        !tree
+            .below(tree::parent(&script.path))
+            .any(|it| tree::is_cuda(it))
+    };
     dirs.any(|dir| {
         names
             .iter()
             .any(|it| tree.scripts.contains_key(&tree.resolve(dir, it)))
-    })
+    }) || (matches!(script.system, BuildSystem::Other(_))
+        && is_aside()
+        && tree.scripts.values().any(builds_cuda))
 }

@@ -205,3 +205,28 @@ set(CMAKE_SYCL_FLAGS ${CMAKE_SYCL_FLAGS} -DA)
     let text = migrate_clean(&[("CMakeLists.txt", lists), ("k.cu", "cuda")]).text("CMakeLists.txt");
     assert!(text.ends_with(expected), "{text}");
 }
+
+#[test]
+fn sources_that_findcuda_wrapped_are_listed_with_their_options() {
+    let lists = "project(x C CXX)\nfind_package(CUDA)\n\
+        cuda_wrap_srcs(x OBJ objects k.cu SHARED OPTIONS -DWIDE)\nadd_library(x ${objects})\n\
+        if(WITH_HIP)\n  hip_add_library(y k.cu)\nendif()\n";
+    let migrated = migrate(&[("CMakeLists.txt", lists), ("k.cu", "cuda")]);
+    assert_eq!(migrated.errors, 0, "{:?}", migrated.diagnostics);
+    let listed = "set(objects k.cpp)\n\
+        set_property(SOURCE ${objects} APPEND PROPERTY COMPILE_OPTIONS \"-DWIDE\")\n";
+    let text = migrated.text("CMakeLists.txt");
+    assert!(
+        text.contains(listed) && text.contains("SYCL_SOURCES k.cpp"),
+        "{text}"
+    );
+}
+
+#[test]
+fn a_source_that_only_asks_the_toolkit_a_question_is_a_warning() {
+    let probe = "set(file ${PROJECT_BINARY_DIR}/ask.cu)\nfile(WRITE ${file} \"\")\n\
+        try_run(ran built ${PROJECT_BINARY_DIR} ${file})\n";
+    let migrated = migrate(&[("probe.cmake", probe), ("k.cu", "cuda")]);
+    let warning = "probe.cmake:1 warning build-source: `ask.cu` is not among the migrated files";
+    assert_eq!(migrated.diagnostics, [warning]);
+}

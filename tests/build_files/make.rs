@@ -2,7 +2,7 @@
 
 use cuport::source::Target;
 
-use crate::harness::{load, migrate_clean, migrate_to};
+use crate::harness::{load, migrate, migrate_clean, migrate_to};
 
 const PLAIN: &str = "\
 # Licence
@@ -344,4 +344,29 @@ fn lists_are_cut_at_commas_and_only_the_toolkits_folders_go() {
         .make(&[])
         .check("-DA=1 -DB=2 -Ix -Iy", "-I/opt/mycudalib/include -L/home/cuda-work/lib !-I/usr/local/cuda-12.4/include !-lcublas,cufft \
         -I/opt/hpc_sdk/Linux/24.5/comm_libs/mpi/include !-I/opt/hpc_sdk/Linux/24.5/math_libs/12.4/include");
+}
+
+#[test]
+fn objects_that_a_sub_make_builds_are_linked_from_above() {
+    let migrated = migrate(&[
+        (
+            "Makefile",
+            "all: parts app\nparts:\n\t$(MAKE) -C lib\napp: lib/k.o\n\tnvcc lib/k.o -o app\n",
+        ),
+        ("lib/Makefile", "k.o: k.cu\n\tnvcc -c k.cu\n"),
+        ("lib/k.cu", "cuda"),
+    ]);
+    assert_eq!(migrated.diagnostics, [""; 0]);
+    migrated.make(&[]).check("k.cpp", "icpx -fsycl");
+}
+
+#[test]
+fn a_linker_that_is_nvcc_on_one_platform_alone_links_device_code_on_both() {
+    let makefile = "LINK = g++\nifdef MSYS\nLINK = nvcc\nendif\napp: k.o\n\t$(LINK) k.o -o app\nk.o: k.cu\n\tnvcc -c k.cu\n";
+    let migrated = migrate(&[("Makefile", makefile), ("k.cu", "cuda")]);
+    assert_eq!(migrated.diagnostics, [""; 0]);
+    migrated.make(&[]).check("-o app", "g++ -lsycl");
+    migrated
+        .make(&["-B", "MSYS=1"])
+        .check("-o app", "icpx -fsycl");
 }

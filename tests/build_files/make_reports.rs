@@ -177,3 +177,51 @@ proptest! {
         prop_assert!(!includes || migrated.root().join("cuport/sycl.mk").exists());
     }
 }
+
+#[test]
+fn a_clean_that_deletes_by_exception_is_stopped() {
+    for (recipe, victim) in [
+        ("ls | grep -v .cu | grep -v Makefile | xargs rm -f", "k.cpp"),
+        ("rm -f `ls | grep -Ev '[.](cu|cpp)$$|Makefile'`", "k.cpp"),
+        ("rm -f $(shell ls | grep -v -e cu -e Makefile)", "k.cpp"),
+        (
+            "find . -type f ! -name '*.cu' ! -name Makefile -delete",
+            "k.cpp",
+        ),
+        (
+            "for f in *; do case $$f in *.cu|Makefile) ;; *) rm $$f;; esac; done",
+            "k.cpp",
+        ),
+        ("ls *.cu | sed 's/.cu$$//' | xargs rm -f", "k.cpp"),
+        ("ls | grep -v -e '^k' -e Makefile | xargs rm -rf", "cuport"),
+    ] {
+        let makefile = format!("app: k.cu\n\tnvcc k.cu\nclean:\n\t{recipe}\n");
+        let migrated = migrate(&[("Makefile", &makefile), ("k.cu", "cuda")]);
+        let message = format!(
+            "Makefile:4 error build-source: this command would overwrite or delete the source `{victim}`"
+        );
+        assert_eq!(migrated.diagnostics, [message], "{recipe}");
+        assert!(migrated.try_make(&["clean"]).is_err(), "{recipe}");
+        assert!(migrated.root().join("k.cpp").exists(), "{recipe}");
+    }
+}
+
+#[test]
+fn a_clean_that_filters_only_products_is_left_alone() {
+    for recipe in [
+        "ls *.o | grep -v keep | xargs rm -rf",
+        "find . -name '*.o' ! -path './keep/*' -delete",
+    ] {
+        let makefile = format!("app: k.cu\n\tnvcc k.cu\nclean:\n\t{recipe}\n");
+        let migrated = migrate(&[("Makefile", &makefile), ("k.cu", "cuda")]);
+        assert_eq!(migrated.diagnostics, [""; 0], "{recipe}");
+    }
+}
+
+#[test]
+fn a_side_target_that_lacks_its_source_is_only_a_warning() {
+    reports(
+        "app: k.cu\n\tnvcc $^\nold:\n\tnvcc old.cu\n",
+        "Makefile:4 warning build-source: `old.cu` is not among the migrated files",
+    );
+}

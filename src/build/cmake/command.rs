@@ -10,7 +10,7 @@ use crate::build::options::{remove_words, unquote};
 use crate::build::pattern;
 use crate::build::plan::Plan;
 use crate::build::sink::{Notes, edited, line_at, line_end};
-use crate::diagnostic::Code;
+use crate::diagnostic::{Code, Severity};
 use crate::source::Target;
 
 static EMPTY_CONDITION: LazyLock<Regex> =
@@ -126,6 +126,11 @@ impl<'a> Rewriter<'a> {
             | "cuda_build_clean_target" => {
                 return Outcome::Removed;
             }
+            "cuda_compile" | "cuda_wrap_srcs"
+                if name == "cuda_compile" || self.word(1) == "OBJ" =>
+            {
+                return Outcome::Text(self.list_sources(&words));
+            }
             "cuda_compile_ptx"
             | "cuda_compile_fatbin"
             | "cuda_compile_cubin"
@@ -157,9 +162,6 @@ impl<'a> Rewriter<'a> {
                         });
                 }
             }
-            "cuda_compile" => self
-                .notes
-                .replace(span.start..span.start + name.len(), "set"),
             "set" | "set_property" | "set_target_properties"
                 if is_hip && original.contains("CUDA_SEPARABLE_COMPILATION") =>
             {
@@ -187,6 +189,7 @@ impl<'a> Rewriter<'a> {
             return Outcome::Removed;
         }
         self.items();
+        self.excuse_probe();
         let new = self.new_names(&self.edited());
         let is_emptied = name == "set"
             && new != original
@@ -204,6 +207,55 @@ impl<'a> Rewriter<'a> {
             return Outcome::Removed;
         }
         Outcome::Text(new)
+    }
+
+    /// A command that made objects for a target now lists their sources, with their options.
+    fn list_sources(&mut self, words: &[&str]) -> String {
+        let (text, command) = (self.text, self.command);
+        for span in &command.arguments {
+            (self.plan).rename(self.dir, text, span.clone(), &mut self.notes);
+        }
+        let edits = self.notes.edits();
+        let first = if command.name == "cuda_compile" { 0 } else { 2 };
+        let end = words
+            .iter()
+            .position(|it| *it == "OPTIONS")
+            .unwrap_or(words.len());
+        let is_source = |at: &usize| !matches!(words[*at], "STATIC" | "SHARED" | "MODULE");
+        let spelled = |at: usize| edited(text, &command.arguments[at], &edits);
+        let list = Vec::from_iter((first..end).filter(is_source).map(spelled));
+        let mut new = format!("set({})", list.join(" "));
+        let options = Vec::from_iter((end + 1..words.len()).map(spelled));
+        if let (Some(variable), false) = (list.first(), options.is_empty()) {
+            let indent = &text[line_at(text, command.span.start).start..command.span.start];
+            let sources = format!("${{{variable}}}");
+            let options = format!("\"{}\"", options.join(";").replace('"', ""));
+            new += &format!(
+                "{}{indent}set_property(SOURCE {sources} APPEND PROPERTY COMPILE_OPTIONS {options})",
+                line_end(text)
+            );
+        }
+        self.new_names(&new)
+    }
+
+    /// A source that a module writes only to ask the toolkit a question is no part of the program.
+    fn excuse_probe(&mut self) {
+        if self.notes.diagnostics.is_empty() {
+            return;
+        }
+        let text = self.text.to_lowercase();
+        let has = |names: &[&str]| names.iter().any(|it| text.contains(it));
+        if has(&["file(write"])
+            && has(&["try_run", "try_compile", "execute_process"])
+            && !has(&["add_library", "add_executable", "target_sources"])
+        {
+            let of_sources = self
+                .notes
+                .diagnostics
+                .iter_mut()
+                .filter(|it| it.code == Code::BuildSource);
+            of_sources.for_each(|it| it.severity = Severity::Warning);
+        }
     }
 
     /// Whether the variable only steered CMake's CUDA support, and the file does not read it.

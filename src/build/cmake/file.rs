@@ -298,6 +298,7 @@ impl Migration<'_> {
         let is_known = BUILT_IN.iter().any(|start| command.name.starts_with(start));
         let names_cuda = |span: &Span| tree::is_cuda(self.text[span.clone()].trim_end_matches('"'));
         if is_known
+            || command.name.starts_with("hip_")
             || needs.functions.contains(&command.name)
             || !command.arguments.iter().any(names_cuda)
         {

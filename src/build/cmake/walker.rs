@@ -277,6 +277,7 @@ impl<'a> Walker<'a> {
                 self.scope.variables.set("PROJECT_SOURCE_DIR", here);
             }
             "set" | "compile" => self.set(first, rest, command.depth > 0),
+            "wrap_srcs" if rest.len() > 2 => self.set(&rest[1], &rest[2..], command.depth > 0),
             "add_subdirectory" => self.folder(&self.path(first)),
             "include" if first.contains('.') => self.file(&self.path(first)),
             "include" => {

@@ -98,14 +98,21 @@ pub fn check(plan: &Plan, before: &[Unit], sink: &mut Sink) -> BTreeSet<usize> {
             );
             continue;
         }
-        after
-            .iter()
-            .flat_map(|unit| unit.steps())
-            .for_each(|step| checker.step(step, &products));
+        let steps = after.iter().flat_map(|unit| unit.steps());
+        for step in steps.filter(|step| !is_made_elsewhere(&before, step)) {
+            checker.step(step, &products);
+        }
         checker.compare(&before, &after);
         checker.report_unknown_sources(&before);
     }
     differing
+}
+
+/// Whether a built-in rule has come to fit an object that another Makefile makes first.
+fn is_made_elsewhere(before: &[&Unit], step: &Step) -> bool {
+    let graphs = before.iter().flat_map(|unit| &unit.graphs);
+    let mut missing = graphs.flat_map(|graph| &graph.missing);
+    step.recipe.place.is_none() && missing.any(|(path, _)| step.call.outputs.contains(path))
 }
 
 struct Checker<'a> {
@@ -282,7 +289,9 @@ impl Checker<'_> {
                 help,
             );
         }
-        if let Some((source, (step, _))) = new.iter().find(|(source, _)| !old.contains_key(*source))
+        let mut added = new.iter().filter(|(source, _)| !old.contains_key(*source));
+        if let Some((source, (step, _))) =
+            added.find(|(_, (step, _))| !is_made_elsewhere(before, step))
         {
             let message = format!(
                 "`{}` was not compiled before the migration, and would be now",

@@ -46,6 +46,8 @@ pub struct Child {
 pub struct Graph {
     /// The commands that compile, link, pack, remove or run make.
     pub steps: Vec<Step>,
+    /// How many of them plain `make` runs. They come first.
+    pub default_steps: usize,
     pub other_steps: Vec<Step>,
     /// The CUDA files that rules make, each with a prerequisite.
     pub generated: Vec<(String, String)>,
@@ -100,6 +102,7 @@ pub fn first_goal(rules: &[Rule]) -> Option<&Rule> {
 pub fn walk(reader: &mut Reader) -> Graph {
     let mut goals = reader.expand_words("$(.DEFAULT_GOAL)");
     goals.extend(first_goal(&reader.rules).map(|rule| rule.targets[0].clone()));
+    let defaults = goals.len();
     let search = reader.expand("$(VPATH)").replace(':', " ");
     reader
         .search_paths
@@ -156,7 +159,10 @@ pub fn walk(reader: &mut Reader) -> Graph {
                 ..Rule::default()
             })
         }));
-    goals.iter().for_each(|goal| walker.build(goal, None, 0));
+    let (defaults, others) = goals.split_at(defaults);
+    defaults.iter().for_each(|goal| walker.build(goal, None, 0));
+    walker.graph.default_steps = walker.graph.steps.len();
+    others.iter().for_each(|goal| walker.build(goal, None, 0));
     walker.graph
 }
 

@@ -273,7 +273,8 @@ fn migrate_unit(plan: &Plan, products: &Products, unit: &mut Unit) -> Sink {
     sink
 }
 
-/// A rule may still name a source that is long gone. If no command uses it, nothing breaks.
+/// A rule may still name a source that is long gone. If no command uses it, nothing breaks, and if
+/// only a side target does, that target was broken before.
 fn excuse_stale_rules(unit: &Unit, sink: &mut Sink) {
     for script in &unit.scripts {
         let found = sink
@@ -282,10 +283,32 @@ fn excuse_stale_rules(unit: &Unit, sink: &mut Sink) {
             .flat_map(|notes| &mut notes.diagnostics);
         for diagnostic in found.filter(|diagnostic| diagnostic.code == Code::BuildSource) {
             let name = tree::file_name(&script.text[diagnostic.range.clone()]);
-            let is_used = unit
-                .steps()
-                .flat_map(|step| &step.command.words)
-                .any(|word| word.ends_with(name));
+            let uses = |step: &graph::Step| step.command.words.iter().any(|it| it.ends_with(name));
+            let is_used = unit.steps().any(uses);
+            let is_in_default = |it: &graph::Graph| it.steps[..it.default_steps].iter().any(uses);
+            let may_exist = |step: &graph::Step| {
+                let mut named = step.call.sources.iter().filter(|it| it.ends_with(name));
+                named.any(|it| tree::is_outside(it) || unit.reader.tree.paths.contains(it))
+            };
+            let is_generated = |it: &graph::Graph| {
+                it.other_steps.iter().any(|it| {
+                    it.target.ends_with(name)
+                        || uses(it)
+                        || it.command.writes.iter().any(|it| it.ends_with(name))
+                })
+            };
+            if is_used
+                && name.ends_with(".cu")
+                && !unit
+                    .graphs
+                    .iter()
+                    .any(|it| is_in_default(it) || is_generated(it))
+                && !unit
+                    .steps()
+                    .any(|it| may_exist(it) || it.target.ends_with(name))
+            {
+                diagnostic.severity = Severity::Warning;
+            }
             let holds =
                 |statement: &syntax::Statement| statement.span.contains(&diagnostic.range.start);
             let holder = syntax::parse(&script.text).into_iter().find(holds);

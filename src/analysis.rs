@@ -149,9 +149,7 @@ impl Analysis {
     /// The CUDA name at a byte offset, as `Rules::describe` takes it, and its range.
     pub fn name_at(&self, file: usize, offset: usize) -> Option<(String, Range<usize>)> {
         let (pasted, visible) = (Pasted::default(), self.index.visible(file));
-        let model = Model::new(self.inputs(), &self.index, &pasted, &|it| {
-            visible.binary_search(&it).is_ok()
-        });
+        let model = Model::new(self.inputs(), &self.index, &pasted, &|it| visible.holds(it));
         lower::name_at(&model, &View::new(self.inputs(), &self.index, file), offset)
     }
 

@@ -43,9 +43,6 @@ pub fn check(model: &Model, file: usize) -> Vec<Finding> {
                 "Make it a template with a parameter pack.",
             );
         }
-        if model.is_unfollowed(function) {
-            report(model[function].name.unwrap_or(model[function].span).start, Code::ExitBeforeBarrier, "this makes too many calls for cuport to tell whether all threads reach its barriers".into(), "Migrate fewer kernels at once, or check that no thread leaves before a barrier, and add `// cuport: ignore`.");
-        }
         if is_switched_off(model, function) {
             let help = "If the program launches it, raise the capability with `-DCUPORT_CAPABILITY=900`, here and in the build.";
             let name = model[function].name.unwrap_or(model[function].span);
@@ -65,9 +62,7 @@ fn takes_any_arguments(model: &Model, function: FnRef) -> bool {
     let is_pack = |&it: &VariableId| model[function.with(it)].says.contains(Says::VARIADIC);
     model[function].says.contains(Says::VARIADIC)
         && !model[function].parameters.iter().any(is_pack)
-        && model.functions().any(|caller| {
-            model.runs_on_device(caller) && model.callees(caller).any(|it| it == function)
-        })
+        && model.is_called(function)
 }
 
 /// Whether a name is a function of CUDA's runtime.

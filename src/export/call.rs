@@ -93,9 +93,10 @@ impl Printer<'_, '_> {
         let of_class = |class: Ref<ClassId>| {
             let resolver = self.model.resolver(scope.file(), scope.id);
             let own = resolver.own_type(self.model.scope_key(class.with(self.model[class].scope)));
-            self.model
-                .declared_name(name)
-                .map(|name| resolver.associated(&own, name))
+            Some(resolver.functions_in(
+                resolver.namespace_of(&own)?,
+                self.model.declared_name(name)?,
+            ))
         };
         homes.filter_map(of_class).flatten().collect()
     }

@@ -44,6 +44,8 @@ pub struct Context<'a> {
     pub qualifiers: Vec<Qualifiers>,
     /// Local variables that have become objects with a `get()`, by their name token.
     pub wrapped: BTreeSet<usize>,
+    /// The names of the file's `__shared__` variables.
+    pub shared: BTreeSet<&'a str>,
     /// Tokens in a macro's argument that is pasted, where a new name must be one word.
     pub pasted: BTreeSet<usize>,
     /// The arguments that a macro only turns into text.
@@ -90,6 +92,7 @@ impl<'a> Context<'a> {
             usings,
             qualifiers: view.written_qualifiers(),
             wrapped: BTreeSet::new(),
+            shared: BTreeSet::new(),
             pasted: BTreeSet::new(),
             quoted: Vec::new(),
             out: Rewritten::default(),

@@ -1,7 +1,5 @@
 //! Keeps what shared memory does on NVIDIA's hardware and not on others.
 
-use std::collections::BTreeSet;
-
 use super::editor::Editor;
 use crate::sema::{Effects, FnRef, Ref};
 use crate::syntax::ast::{ExprId, Span};
@@ -21,19 +19,16 @@ pub fn rewrite(editor: &mut Editor, expr: Ref<ExprId>) {
 /// again. A CPU runs them one after another.
 pub fn separate_calls(editor: &mut Editor) {
     let model = editor.model;
-    let waiting: Vec<FnRef> = model
-        .functions()
-        .filter(|&it| model.effects(it).contains(Effects::BARRIER))
-        .collect();
     let is_helper = |it: &FnRef| {
-        model.qualifiers(*it).is_device_only() && !model.is_kernel(*it) && model.leaves_readers(*it)
+        model.effects(*it).contains(Effects::BARRIER)
+            && model.qualifiers(*it).is_device_only()
+            && !model.is_kernel(*it)
+            && model.leaves_readers(*it)
+            && model.is_called_again(*it)
     };
-    let helpers: BTreeSet<FnRef> = waiting.iter().copied().filter(is_helper).collect();
-    let callers = waiting
-        .into_iter()
-        .filter(|&it| model.callees(it).any(|callee| helpers.contains(&callee)));
-    let again: BTreeSet<FnRef> = callers.flat_map(|it| model.called_again(it)).collect();
-    for &function in again.intersection(&helpers) {
+    let helpers =
+        model.each_file(|file| Vec::from_iter(model.functions_in(file).filter(is_helper)));
+    for function in helpers.into_iter().flatten() {
         let (file, tree) = (function.file(), model.tree(function.file()));
         let Some(body) = model[function].body else {
             continue;

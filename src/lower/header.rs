@@ -165,7 +165,7 @@ impl<'a> Planner<'a> {
         let is_cuda = unit.language == Kind::Cuda;
         let mut headers = Headers::new();
         for file in if is_cuda {
-            unit.closure.clone()
+            unit.closure.to_vec()
         } else {
             self.always_included(unit.file)
         } {

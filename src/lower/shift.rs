@@ -1,7 +1,7 @@
 //! Left shifts by a count that grows with the thread's id, which Intel's CPU runtime miscompiles.
 
 use super::editor::Editor;
-use crate::sema::{Ref, Varies};
+use crate::sema::{Ref, Tokens, Varies};
 use crate::syntax::ast::{ExprId, ExprKind};
 
 pub fn rewrite(editor: &mut Editor, shift: Ref<ExprId>) {
@@ -20,8 +20,11 @@ pub fn rewrite(editor: &mut Editor, shift: Ref<ExprId>) {
     }
     let (file, count) = (shift.file(), &model[shift.with(count)]);
     // A parameter's brackets are the macro's own, and serve all its uses.
+    let is_written = |it: Tokens| editor.syntax(it.file).is(it.range.start, "(");
     let (opening, closing) = match count.kind {
-        ExprKind::Paren(_) => ("cuport::shift_count", ""),
+        ExprKind::Paren(_) if editor.tokens(file, count.span).is_some_and(is_written) => {
+            ("cuport::shift_count", "")
+        }
         _ => ("cuport::shift_count(", ")"),
     };
     if editor.wrap(file, count.span, opening, closing).is_some() {

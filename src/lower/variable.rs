@@ -65,6 +65,8 @@ pub fn rewrite_declarations(cx: &mut Context) {
             declaration.tokens.start..declaration.declarators[0].name.start,
         );
         if storage.any(Qualifiers::SHARED) {
+            let names = declaration.declarators.iter().map(|it| it.name.end - 1);
+            cx.shared.extend(names.map(|at| syntax.word(at)));
             super::shared::rewrite(cx, &declaration);
         } else if declaration
             .declarators
@@ -424,7 +426,12 @@ fn compiled(cx: &Context, at: usize) -> Option<Named> {
 /// In a branch that no pass takes, and where the model parses no expression, as in `sizeof`.
 fn uncompiled(cx: &Context, at: usize) -> Option<Named> {
     let syntax = cx.syntax;
-    if cx.seen(at).intersects(Seen::LOCAL | Seen::OUTER) || !cx.nodes(at).is_empty() {
+    let may_be_stored =
+        cx.shared.contains(syntax.word(at)) || cx.view.index.has_variable(syntax.word(at));
+    if !may_be_stored
+        || cx.seen(at).intersects(Seen::LOCAL | Seen::OUTER)
+        || !cx.nodes(at).is_empty()
+    {
         return None;
     }
     if let Some(local) = cx

@@ -200,10 +200,16 @@ impl Rules {
         let path = inside.map_or(path, |(_, rest)| rest);
         let exact = self.headers.get(path).map(|entry| (entry, ""));
         exact.or_else(|| {
-            self.headers
-                .iter()
-                .rev()
-                .find_map(|(key, entry)| Some((entry, path.strip_prefix(key.strip_suffix('*')?)?)))
+            let bounds = (Bound::Included(path.get(..1)?), Bound::Unbounded);
+            let alike = self
+                .headers
+                .range::<str, _>(bounds)
+                .take_while(|it| it.0.starts_with(&path[..1]));
+            alike
+                .filter_map(|(key, entry)| {
+                    Some((entry, path.strip_prefix(key.strip_suffix('*')?)?))
+                })
+                .last()
         })
     }
 

@@ -1,35 +1,18 @@
-//! The call graph. A call that depends on a template's parameters is settled by the arguments that
-//! the project gives that template anywhere.
+//! Each call's callees, once the whole project is known.
 
-use std::collections::BTreeSet;
-
-use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::{SmallVec, smallvec};
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use super::dispatch::{Call, Callees, Form};
 use super::items::CALL;
 use super::resolve::Meaning;
-use super::types::{Kind, Parameter, Ty};
+use super::types::Kind;
 use super::{FnRef, Model, Ref};
 use crate::syntax::Qualifiers;
 use crate::syntax::ast::*;
 
-/// A parameter with more arguments than this counts as not known too.
-const MAX_BINDINGS: usize = 24;
-
 /// A call, by its index among its file's.
 pub type CallRef = Ref<usize>;
-
-type Types<'a> = SmallVec<[Ty<'a>; 1]>;
-
-#[derive(Debug, Default)]
-pub struct Graph<'a> {
-    bindings: FxHashMap<Parameter, Vec<Ty<'a>>>,
-    /// The calls that each function makes in the device pass, launches apart.
-    calls: FxHashMap<FnRef, Vec<CallRef>>,
-    /// The functions that may run on a device.
-    reached: FxHashSet<FnRef>,
-}
 
 impl<'a> Model<'a> {
     pub(super) fn connect(&mut self) {
@@ -38,25 +21,9 @@ impl<'a> Model<'a> {
         self.add_addressed();
         self.add_callbacks();
         self.add_given_kernels();
-        let mut calls: FxHashMap<FnRef, Vec<CallRef>> = FxHashMap::default();
-        for id in self.all_calls() {
-            let call = self.call(id);
-            let runs = self.words(id.file()).on_device(call.span.start)
-                && !call.is_launch
-                && call.form != Form::Mention;
-            if let Some(caller) = self.caller(id).filter(|_| runs) {
-                calls.entry(caller).or_default().push(id);
-            }
-        }
-        self.graph.calls = calls;
+        self.list_device_calls();
         self.drop_host_callees();
-        // Libraries call operators on the device in ways that no call here shows.
-        let is_root = |it: &FnRef| {
-            let (qualifiers, name) = (self.qualifiers(*it), self.identity(*it).name);
-            let is_unseen = !name.starts_with(|it: char| it.is_alphabetic() || "_{~".contains(it));
-            qualifiers.is_device_only() || (qualifiers.any(Qualifiers::DEVICE) && is_unseen)
-        };
-        self.graph.reached = self.closure(self.functions().filter(is_root));
+        self.link_graph();
     }
 
     /// Device code cannot reach the host functions among a call's candidates. One that is its only
@@ -68,7 +35,8 @@ impl<'a> Model<'a> {
                 && !self.says(it, Says::CONSTEXPR | Says::DEFAULTED)
         };
         let mut kept = Vec::new();
-        for (&caller, calls) in &self.graph.calls {
+        for caller in self.functions() {
+            let calls = self.calls_of(caller);
             let qualifiers = self.qualifiers(caller);
             for &id in calls
                 .iter()
@@ -103,131 +71,6 @@ impl<'a> Model<'a> {
             callees.functions = functions;
             callees.is_outside |= callees.functions.is_empty();
         }
-    }
-
-    /// Some functions, and all that they call.
-    pub fn closure(&self, roots: impl IntoIterator<Item = FnRef>) -> FxHashSet<FnRef> {
-        let mut pending: Vec<FnRef> = roots.into_iter().collect();
-        let mut reached: FxHashSet<FnRef> = pending.iter().copied().collect();
-        while let Some(function) = pending.pop() {
-            pending.extend(self.callees(function).filter(|it| reached.insert(*it)));
-        }
-        reached
-    }
-
-    fn bind_templates(&mut self) {
-        let is_open = |id: &CallRef| self.operands(*id).any(Ty::is_dependent);
-        let open: FxHashSet<CallRef> = self.all_calls().filter(is_open).collect();
-        let matters =
-            |id: &CallRef| open.contains(id) || !self.call(*id).callees.bindings.is_empty();
-        let mut pending: BTreeSet<CallRef> = self.all_calls().filter(matters).collect();
-        let mut readers: FxHashMap<Parameter, FxHashSet<CallRef>> = FxHashMap::default();
-        while let Some(id) = pending.pop_first() {
-            let mut read =
-                |parameter: Parameter| _ = readers.entry(parameter).or_default().insert(id);
-            let redone = open
-                .contains(&id)
-                .then(|| self.redispatch(id, false, &mut read));
-            let mut news = Vec::new();
-            for (parameter, ty) in &redone.as_ref().unwrap_or(&self.call(id).callees).bindings {
-                let all = self.bound(id.file(), ty, &mut read);
-                news.extend(all.into_iter().map(|it| (*parameter, it)));
-            }
-            for (parameter, ty) in news {
-                let known = self.graph.bindings.entry(parameter).or_default();
-                let ty = Some(ty)
-                    .filter(|_| known.len() < MAX_BINDINGS)
-                    .unwrap_or_default();
-                if !known.contains(&ty) {
-                    known.push(ty);
-                    pending.extend(readers.get(&parameter).into_iter().flatten());
-                }
-            }
-        }
-        let settled = self.each_file(|file| {
-            let ids = (0..self.typed[file].calls.len()).map(|index| Ref::new(file, index));
-            let settle = |id: CallRef| (id.id, self.redispatch(id, true, &mut |_| {}));
-            Vec::from_iter(ids.filter(|id| open.contains(id)).map(settle))
-        });
-        for (typed, settled) in self.typed.iter_mut().zip(settled) {
-            settled
-                .into_iter()
-                .for_each(|(index, callees)| typed.calls[index].callees = callees);
-        }
-    }
-
-    /// The types that choose a call's callee.
-    fn operands(&self, id: CallRef) -> impl Iterator<Item = &Ty<'a>> {
-        let call = self.call(id);
-        let by_argument =
-            matches!(call.form, Form::Free | Form::Operator) && self.items.has_name(call.name);
-        let arguments = call.arguments.iter().filter(move |_| by_argument);
-        std::iter::once(&call.receiver).chain(arguments.map(move |&it| self.type_of(id.with(it))))
-    }
-
-    /// Once it `is_final`, a parameter that nothing has bound is not known.
-    fn redispatch(
-        &self,
-        id: CallRef,
-        is_final: bool,
-        read: &mut dyn FnMut(Parameter),
-    ) -> Callees<'a> {
-        let (call, file) = (self.call(id), id.file());
-        let resolver = self.resolver(file, call.scope);
-        let arguments: Types = call
-            .arguments
-            .iter()
-            .map(|&it| self.type_of(id.with(it)).clone())
-            .collect();
-        let operands: Types = self
-            .operands(id)
-            .flat_map(|it| self.bound(file, it, read))
-            .collect();
-        let further = resolver.by_argument(call, &mut operands.iter());
-        let mut receivers = self.bound(file, &call.receiver, read);
-        if receivers.is_empty() && is_final {
-            receivers.push(Ty::default());
-        }
-        let mut callees = Callees::default();
-        for receiver in &receivers {
-            callees.merge(resolver.dispatch(call, receiver, &arguments, &further));
-        }
-        callees
-    }
-
-    /// What a type stands for, under the bindings so far.
-    fn bound(&self, file: usize, ty: &Ty<'a>, read: &mut dyn FnMut(Parameter)) -> Types<'a> {
-        let inner: Types = match &ty.kind {
-            Kind::Parameter(parameter) => {
-                read(*parameter);
-                self.graph
-                    .bindings
-                    .get(parameter)
-                    .into_iter()
-                    .flatten()
-                    .cloned()
-                    .collect()
-            }
-            Kind::Member(owner, name) => {
-                let resolver = self.resolver(file, ScopeId::new(0));
-                let owners = self.bound(file, owner, read).into_iter();
-                let members: Types = owners.map(|it| resolver.member_type(&it, name)).collect();
-                let settle = |it: &Ty<'a>| match it.kind {
-                    Kind::Member(..) => smallvec![Ty::default()],
-                    _ => self.bound(file, it, read),
-                };
-                members.iter().flat_map(settle).collect()
-            }
-            _ => return smallvec![ty.clone()],
-        };
-        inner.into_iter().map(|it| ty.around(it)).collect()
-    }
-
-    /// Each type that a dependent one takes in the project; one that is not known, if none.
-    pub fn possible(&self, file: usize, ty: &Ty<'a>) -> Types<'a> {
-        Some(self.bound(file, ty, &mut |_| {}))
-            .filter(|all| !all.is_empty())
-            .unwrap_or_else(|| smallvec![Ty::default()])
     }
 
     /// A template that is given a kernel may use it as a value, like the kernel's own name.
@@ -378,50 +221,11 @@ impl<'a> Model<'a> {
         function.map(|it| call.with(it))
     }
 
-    /// The calls that a function makes on the device, in the order in which they end.
-    pub fn calls_of(&self, function: FnRef) -> &[CallRef] {
-        self.graph.calls.get(&function).map_or(&[], |all| all)
-    }
-
-    pub fn callees(&self, function: FnRef) -> impl Iterator<Item = FnRef> + '_ {
-        let calls = self.calls_of(function).iter();
-        calls.flat_map(|&it| self.call(it).callees.functions.iter().copied())
-    }
-
-    pub fn runs_on_device(&self, function: FnRef) -> bool {
-        self.graph.reached.contains(&function)
-    }
-
     /// The arguments as one callee takes them: a free operator takes its left operand first.
     pub fn passed(&self, call: &Call, callee: FnRef) -> SmallVec<[ExprId; 4]> {
         let is_free = call.form == Form::Operator && !self.identity(callee).is_member;
         (call.object.filter(|_| is_free).into_iter())
             .chain(call.arguments.iter().copied())
             .collect()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use crate::sema::testing::with_model;
-
-    #[test]
-    fn a_template_calls_what_the_program_gives_it() {
-        let source = "struct A { __device__ void operator()() {} };\nstruct B { __device__ void operator()() {} };\n\
-   template <class F> __device__ void with(F work) { work(); }\ntemplate <class G> __global__ void k(G g) { with(g); }\nvoid run() { k<<<1, 1>>>(B()); }";
-        with_model(source, |model| {
-            assert_eq!(model.callee_lines("work()"), [2])
-        });
-    }
-
-    #[test]
-    fn a_function_for_both_sides_runs_on_the_device_only_if_called_there() {
-        let source = "__host__ __device__ void a() {} __host__ __device__ void b() {} __global__ void k() { a(); }";
-        with_model(source, |model| {
-            assert_eq!(
-                ["a", "b"].map(|it| model.runs_on_device(model.function_named(it))),
-                [true, false]
-            )
-        });
     }
 }

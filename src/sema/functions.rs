@@ -32,6 +32,8 @@ pub struct Declared<'a> {
     pub functions: Vec<Identity<'a>>,
     /// The class whose parameters a `template <...>` gives.
     templates: FxHashMap<ScopeId, Key>,
+    /// For each class.
+    pub bases: Vec<Vec<Ty<'a>>>,
     variables: Vec<Ty<'a>>,
     results: Vec<Ty<'a>>,
 }
@@ -42,6 +44,16 @@ impl<'a> Model<'a> {
         for (file, declared) in self.declared.iter().enumerate() {
             for (index, it) in declared.functions.iter().enumerate() {
                 let function = Ref::new(file, FunctionId::new(index));
+                if self.files[file].tree[function.id]
+                    .says
+                    .contains(Says::VIRTUAL)
+                {
+                    self.items
+                        .virtuals
+                        .entry(it.name)
+                        .or_default()
+                        .push(function);
+                }
                 if let Some(home) = it.home {
                     self.items
                         .add(home, it.name, function.with(Item::Function(function.id)));
@@ -52,6 +64,13 @@ impl<'a> Model<'a> {
                     .or_default()
                     .push(function);
             }
+        }
+        let bases = self.each_file(|file| {
+            let read = |class| self.resolver(file, ScopeId::new(0)).read_bases(class);
+            Vec::from_iter(self.classes_in(file).map(read))
+        });
+        for (declared, bases) in self.declared.iter_mut().zip(bases) {
+            declared.bases = bases;
         }
         let types = self.each_file(|file| self.read_types(file));
         for (declared, types) in self.declared.iter_mut().zip(types) {

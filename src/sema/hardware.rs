@@ -4,7 +4,7 @@ use super::{Call, Effects, FnRef, Model, Ref, Storage};
 use crate::syntax::Qualifiers;
 use crate::syntax::ast::*;
 
-impl Model<'_> {
+impl<'a> Model<'a> {
     /// The `__shared__` variable that an expression is, or is part of.
     fn shared_variable(&self, expr: Ref<ExprId>) -> Option<Ref<VariableId>> {
         match self.storage(expr) {
@@ -98,12 +98,11 @@ impl Model<'_> {
             .iter()
             .flat_map(|&it| self.calls_of(it))
             .map(|&it| self.call(it));
-        let is_lambda_call = |call: &&Call| {
-            parts.len() > 1
-                && self
-                    .closure(call.callees.functions.iter().copied())
-                    .iter()
-                    .any(|it| parts.contains(it))
+        let leading = (parts.len() > 1)
+            .then(|| self.leading_to(parts.iter().copied()))
+            .unwrap_or_default();
+        let is_lambda_call = |call: &&Call<'a>| {
+            !leading.is_empty() && self.candidates(call).any(|it| leading.contains(&it))
         };
         let repeated: Vec<At> = calls
             .filter(is_lambda_call)
@@ -167,8 +166,16 @@ impl Model<'_> {
         }
     }
 
-    /// The functions that wait, and of which one call may follow another with no barrier between.
-    pub fn called_again(&self, caller: FnRef) -> Vec<FnRef> {
+    /// Whether one call of a function that waits may follow another with no barrier between.
+    pub fn is_called_again(&self, function: FnRef) -> bool {
+        let leading = self.leading_to([function]);
+        let leads = |call: &Call<'a>| self.candidates(call).any(|it| leading.contains(&it));
+        leading
+            .iter()
+            .any(|&it| self.calls_again(it, function, &leads))
+    }
+
+    fn calls_again(&self, caller: FnRef, callee: FnRef, leads: &dyn Fn(&Call<'a>) -> bool) -> bool {
         let (file, tree) = (caller.file(), self.tree(caller.file()));
         let calls = self.calls_of(caller).iter().map(|&it| self.call(it));
         let waits: Vec<_> = calls
@@ -180,21 +187,19 @@ impl Model<'_> {
             .flat_map(|body| tree.substatements(body));
         let is_loop = |it: &StmtId| matches!(tree[*it].kind, StmtKind::Loop(_));
         let loops: Vec<Span> = statements.filter(is_loop).map(|it| tree[it].span).collect();
-        let mut again = Vec::new();
-        for (index, call) in waits.iter().enumerate() {
+        let mut own = waits
+            .iter()
+            .enumerate()
+            .filter(|(_, call)| self.candidates(call).any(|it| it == callee));
+        own.any(|(index, call)| {
             let around = loops.iter().rfind(|it| it.holds(call.span.start));
             let later = waits.get(index + 1);
             let wrapped = around.filter(|it| later.is_none_or(|next| !it.holds(next.span.start)));
             let first = wrapped.and_then(|it| waits.iter().find(|wait| it.holds(wait.span.start)));
-            let is_next = |callee: &FnRef| match later {
+            match later {
                 None if !self.is_kernel(caller) => true,
-                _ => later.into_iter().chain(first).any(|next| {
-                    self.closure(next.callees.functions.iter().copied())
-                        .contains(callee)
-                }),
-            };
-            again.extend(call.callees.functions.iter().copied().filter(is_next));
-        }
-        again
+                _ => later.into_iter().chain(first).any(|next| leads(next)),
+            }
+        })
     }
 }

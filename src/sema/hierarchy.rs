@@ -15,6 +15,7 @@ pub struct Hierarchy {
     bases: FxHashMap<ClassRef, Vec<ClassRef>>,
     derived: FxHashMap<ClassRef, Vec<ClassRef>>,
     virtuals: FxHashSet<FnRef>,
+    polymorphic: FxHashSet<ClassRef>,
 }
 
 /// A class, and all that some links lead to from it.
@@ -30,11 +31,7 @@ fn reach(class: ClassRef, links: &FxHashMap<ClassRef, Vec<ClassRef>>) -> BTreeSe
 impl<'a> Model<'a> {
     /// Links the classes, and adds the overriders to each virtual call's callees.
     pub(super) fn add_overriders(&mut self) {
-        let marked = self
-            .functions()
-            .filter(|&it| self[it].says.contains(Says::VIRTUAL));
-        let names: FxHashSet<&str> = marked.map(|it| self.identity(it).name).collect();
-        if names.is_empty() {
+        if self.items.virtuals.is_empty() {
             return;
         }
         let links = self.each_file(|file| {
@@ -55,10 +52,24 @@ impl<'a> Model<'a> {
             }
             self.hierarchy.bases.insert(class, bases);
         }
+        let around = |&method: &FnRef| {
+            let tree = self.tree(method.file());
+            tree.scopes_from(self[method].scope)
+                .find_map(|it| match tree[it].kind {
+                    ScopeKind::Class(class) => Some(method.with(class)),
+                    _ => None,
+                })
+        };
+        let bases = BTreeSet::from_iter(self.items.virtuals.values().flatten().filter_map(around));
+        self.hierarchy.polymorphic = bases
+            .into_iter()
+            .flat_map(|it| self.descendants(it))
+            .collect();
+        let names = &self.items.virtuals;
         let virtuals = self.each_file(|file| {
             let namesakes = self
                 .functions_in(file)
-                .filter(|&it| names.contains(self.identity(it).name));
+                .filter(|&it| names.contains_key(self.identity(it).name));
             Vec::from_iter(namesakes.filter(|&it| self.is_or_overrides_virtual(it)))
         });
         self.hierarchy.virtuals = virtuals.into_iter().flatten().collect();
@@ -168,6 +179,9 @@ impl<'a> Model<'a> {
     }
 
     pub fn has_virtual_destructor(&self, class: ClassRef) -> bool {
+        if !self.is_polymorphic(class) {
+            return false;
+        }
         let mut all = self
             .ancestors(class)
             .into_iter()
@@ -176,10 +190,7 @@ impl<'a> Model<'a> {
     }
 
     pub fn is_polymorphic(&self, class: ClassRef) -> bool {
-        self.ancestors(class).into_iter().any(|it| {
-            let mut functions = self.tree(it.file()).functions.iter();
-            functions.any(|f| f.says.contains(Says::VIRTUAL) && self[it].span.holds(f.span.start))
-        })
+        self.hierarchy.polymorphic.contains(&class)
     }
 
     /// The classes that the object of a virtual call may have.

@@ -5,7 +5,8 @@ use std::hash::BuildHasher;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::{Compiled, FnRef, Key, Ref};
+use super::index::Files;
+use super::{Compiled, FnRef, Key, Model, Ref};
 use crate::syntax::ast::*;
 
 /// The global namespace.
@@ -44,10 +45,14 @@ pub struct Items<'a> {
     table: FxHashMap<Key, SmallVec<[Ref<Item>; 1]>>,
     /// For each namespace and class, the one around it and its own name.
     pub parents: FxHashMap<Key, (Key, &'a str)>,
+    /// The keys that a class has in some file. A namespace has an entry for each file that opens it.
+    pub classes: FxHashSet<Key>,
     /// Every name in the table, whatever its scope.
     pub names: FxHashSet<&'a str>,
     /// The functions of each name, whatever their scope, sorted. Lambdas are under [`CALL`].
     pub by_name: FxHashMap<&'a str, Vec<FnRef>>,
+    /// Those of them that say `virtual`.
+    pub virtuals: FxHashMap<&'a str, Vec<FnRef>>,
 }
 
 impl<'a> Items<'a> {
@@ -65,6 +70,7 @@ impl<'a> Items<'a> {
                     (Span::new(at, at + 1), Item::Namespace(key))
                 }
                 ScopeKind::Class(class) => {
+                    self.classes.insert(key);
                     (tree[class].name.unwrap_or_default(), Item::Class(class))
                 }
                 _ => continue,
@@ -128,12 +134,28 @@ impl<'a> Items<'a> {
     }
 }
 
-/// Those of `all` that are in one of `files`. Both are sorted by file.
-pub fn within<T: Copy>(all: &[Ref<T>], files: &[usize]) -> SmallVec<[Ref<T>; 2]> {
-    if all.len() <= files.len() {
-        let by_file = all.chunk_by(|one, other| one.file() == other.file());
-        let kept = by_file.filter(|it| files.binary_search(&it[0].file()).is_ok());
-        return kept.flatten().copied().collect();
+impl Model<'_> {
+    /// A word of an item's declaration.
+    pub(super) fn start_of(&self, item: Ref<Item>) -> At {
+        match item.id {
+            Item::Namespace(_) => At::MAX,
+            Item::Class(id) => self[item.with(id)].span.start,
+            Item::Function(id) => self[item.with(id)].span.start,
+            Item::Variable(id) => self[item.with(id)].span.start,
+            Item::Alias(id) => self[item.with(id)].name,
+            Item::Using(id) => self[item.with(id)].target.start,
+        }
+    }
+}
+
+/// Those of `all`, which is sorted by file, that are in one of `files`.
+pub fn within<T: Copy>(all: &[Ref<T>], files: &Files) -> SmallVec<[Ref<T>; 2]> {
+    if all.len() <= 8 * files.len() {
+        return all
+            .iter()
+            .copied()
+            .filter(|it| files.holds(it.file()))
+            .collect();
     }
     let of_file = |&file: &usize| {
         let rest = &all[all.partition_point(|it| it.file() < file)..];

@@ -1,5 +1,7 @@
 //! What a launch, or a kernel's name as a value, picks.
 
+use rustc_hash::FxHashSet;
+
 use super::items::{GLOBAL, member_key};
 use super::resolve::{Meaning, plain};
 use super::{Call, Effects, FnRef, Form, Kind, Model, Ref, is_same_type, language};
@@ -165,25 +167,25 @@ impl<'a> Model<'a> {
         }
     }
 
+    /// The functions that are named without being called, be it as a template's argument.
+    fn find_mentioned(&self) -> FxHashSet<FnRef> {
+        let mut found = FxHashSet::default();
+        for call in self.all_calls().map(|it| self.call(it)) {
+            let given = call.explicit.iter().chain(call.receiver.arguments());
+            let given = given.flat_map(|it| match &it.kind {
+                Kind::Functions(all) => &all[..],
+                _ => &[],
+            });
+            let named = call.found.iter().filter(|_| call.form == Form::Mention);
+            found.extend(named.chain(given).flat_map(|&it| self.definitions(it)));
+        }
+        found
+    }
+
     /// Whether a function cannot take one more parameter: its address is used, or an overload
     /// would take the calls.
     pub fn has_fixed_signature(&self, function: FnRef) -> bool {
         let (identity, count) = (self.identity(function), self[function].parameters.len());
-        let names_it =
-            |it: &FnRef| self[function].name.is_some() && self.definitions(*it).contains(&function);
-        let is_mention = |call: &Call<'a>| {
-            let given = call.explicit.iter().chain(call.receiver.arguments());
-            let mut given = given.filter_map(|it| match &it.kind {
-                Kind::Functions(all) => Some(all),
-                _ => None,
-            });
-            (call.form == Form::Mention && call.found.iter().any(names_it))
-                || given.any(|all| all.iter().any(names_it))
-        };
-        let files = self
-            .declarations(function)
-            .flat_map(|it| self.index.related(it.file()));
-        let mut calls = files.flat_map(|&file| self.calls_in(file));
         let namesakes = super::items::within(
             self.items.all(self.key_of(function)),
             self.index.related(function.file()),
@@ -197,7 +199,11 @@ impl<'a> Model<'a> {
             _ => false,
         };
         identity.name != super::items::CALL && namesakes.iter().any(is_rival)
-            || calls.any(|it| is_mention(self.call(it)))
+            || (self[function].name.is_some()
+                && self
+                    .mentioned
+                    .get_or_init(|| self.find_mentioned())
+                    .contains(&function))
     }
 
     /// How code in the scope `user` writes what `name` means in `scope`, if it can.

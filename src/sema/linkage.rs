@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use rustc_hash::FxHashSet;
+
 use super::{FnRef, Model};
 use crate::syntax::Qualifiers;
 use crate::syntax::ast::Says;
@@ -10,21 +12,27 @@ impl Model<'_> {
     /// Their definitions, and their declarations.
     pub fn external_functions(&self) -> BTreeSet<FnRef> {
         let is_apart = |file: usize, definition: FnRef| {
+            let mut own = self.index.units_of(file).filter(|it| it.file == file);
             file != definition.file()
-                && self
-                    .index
-                    .units_of(file)
-                    .any(|unit| unit.closure.binary_search(&definition.file()).is_err())
+                && (!self.index.visible(file).holds(definition.file())
+                    || own.any(|it| !it.closure.holds(definition.file())))
         };
         // A source that makes virtual calls comes to include the headers of the derived classes.
-        let lacks = |file: usize, definition: FnRef| {
-            let mut bases = self
-                .classes_in(file)
+        let bases = self.each_file(|file| {
+            let classes = self.classes_in(file).filter(|&it| self.is_polymorphic(it));
+            let bases = classes
                 .flat_map(|it| self.bases_of(it))
                 .flat_map(|&it| self.ancestors(it));
+            BTreeSet::from_iter(
+                bases
+                    .filter(|&it| self.is_polymorphic(it))
+                    .map(|it| it.file()),
+            )
+        });
+        let lacks = |file: usize, definition: FnRef| {
             is_apart(file, definition)
                 || (file != definition.file()
-                    && bases.any(|it| is_apart(it.file(), definition) && self.is_polymorphic(it)))
+                    && bases[file].iter().any(|&it| is_apart(it, definition)))
         };
         let can_cross = |it: &FnRef| {
             !self.identity(*it).twins.is_empty()
@@ -32,21 +40,24 @@ impl Model<'_> {
                 && !self.is_internal(*it)
         };
         let found = self.each_file(|file| {
-            let mut found = Vec::new();
+            let (mut found, mut crowds) = (FxHashSet::default(), FxHashSet::default());
+
             for call in self.calls_in(file) {
                 let (caller, call) = (self.caller(call), self.call(call));
                 let is_kernel = |it: &FnRef| self.is_kernel(*it);
                 let runs = self.words(file).on_device(call.span.start)
                     && caller.is_some_and(|it| self.runs_on_device(it));
-                let callees = call
+                let new = call
                     .callees
-                    .functions
+                    .crowds
                     .iter()
-                    .copied()
-                    .filter(|it| runs || is_kernel(it));
-                // A header's call is only compiled by the sources that see a declaration.
-                found.extend(callees.filter(can_cross).filter(|&it| lacks(file, it)));
+                    .filter(|it| runs && crowds.insert(**it));
+                let members = new.flat_map(|&it| self.members(it));
+                let callees = call.callees.functions.iter().copied().chain(members);
+                found.extend(callees.filter(|it| (runs || is_kernel(it)) && can_cross(it)));
             }
+            // A header's call is only compiled by the sources that see a declaration.
+            found.retain(|&it| lacks(file, it));
             // The language calls these where no text shows it.
             let is_implicit = |it: &FnRef| {
                 !self

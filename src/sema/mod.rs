@@ -1,7 +1,7 @@
 //! The semantic model: what the project's code means to a compiler, as far as migration needs it.
 //!
 //! It is built in stages, each from those before: `preprocess`, `items`, `functions`, `infer`,
-//! `calls`, `effects` and `uniformity`. It makes no edits and reports nothing.
+//! `calls`, `graph`, `effects` and `uniformity`. It makes no edits and reports nothing.
 
 mod calls;
 mod circles;
@@ -11,6 +11,7 @@ mod dispatch;
 mod effects;
 mod exits;
 mod functions;
+mod graph;
 mod hardware;
 mod hierarchy;
 mod index;
@@ -24,6 +25,7 @@ mod outline;
 mod pointers;
 mod preprocess;
 mod resolve;
+mod templates;
 #[cfg(test)]
 pub(crate) mod testing;
 mod types;
@@ -31,7 +33,10 @@ mod uniformity;
 mod widths;
 mod written;
 
+use std::sync::OnceLock;
+
 use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use calls::CallRef;
 pub use circles::recursive_calls;
@@ -95,12 +100,16 @@ pub struct Model<'a> {
     pub inputs: Inputs<'a>,
     pub index: &'a Index,
     items: items::Items<'a>,
-    graph: calls::Graph<'a>,
+    arguments: templates::Arguments<'a>,
+    graph: graph::Graph<'a>,
+    crowd_effects: FxHashMap<dispatch::Crowd<'a>, Effects>,
     hierarchy: hierarchy::Hierarchy,
     addresses: Vec<CallRef>,
+    mentioned: OnceLock<FxHashSet<FnRef>>,
     uniformity: uniformity::Uniformity,
     // The rest have an element for each of the project's files.
     files: Vec<Compiled<'a>>,
+    used_namespaces: Vec<resolve::UsedNamespaces>,
     declared: Vec<functions::Declared<'a>>,
     typed: Vec<infer::Typed<'a>>,
     effects: Vec<Vec<Effects>>,
@@ -157,10 +166,14 @@ impl<'a> Model<'a> {
             inputs,
             index,
             items,
+            arguments: Default::default(),
             graph: Default::default(),
+            crowd_effects: Default::default(),
             hierarchy: Default::default(),
             addresses: Vec::new(),
+            mentioned: OnceLock::new(),
             uniformity: Default::default(),
+            used_namespaces: files.iter().map(|_| Default::default()).collect(),
             files,
             declared: Vec::new(),
             typed: Vec::new(),

@@ -143,10 +143,7 @@ impl<'a> Model<'a> {
                 .any(|ty| matches!(&ty.kind, Kind::Functions(all) if all.contains(it)))
         };
         let is_near = |it: &CallRef| {
-            self.index
-                .related(id.file())
-                .binary_search(&it.file())
-                .is_ok()
+            self.index.related(id.file()).holds(it.file())
                 || self.call(*it).found.iter().any(is_given)
                 || (is_sure && !self.are_in_different_programs(id.file(), it.file()))
         };
@@ -161,7 +158,7 @@ impl<'a> Model<'a> {
             let mut units = self.index.units_of(file);
             units.all(|unit| self.inputs.facts[unit.file].mentions("main"))
         };
-        self.index.related(one).binary_search(&other).is_err() && has_main(one) && has_main(other)
+        !self.index.related(one).holds(other) && has_main(one) && has_main(other)
     }
 }
 

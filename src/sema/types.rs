@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use super::{FnRef, Key};
 use crate::syntax::ast::{Layer, Scalar};
 
@@ -13,6 +15,8 @@ pub struct Parameter {
 }
 
 pub type Arguments<'a> = Option<Arc<[Ty<'a>]>>;
+
+pub type Types<'a> = SmallVec<[Ty<'a>; 1]>;
 
 /// What each of some parameters stands for.
 pub type Bindings<'a> = Vec<(Parameter, Ty<'a>)>;
@@ -48,6 +52,16 @@ pub struct Ty<'a> {
     pub is_volatile: bool,
     /// It is written through an alias or a macro that an `#if` or the build may define otherwise.
     pub is_conditional: bool,
+}
+
+pub fn distinct<'a>(all: impl IntoIterator<Item = Ty<'a>>) -> Types<'a> {
+    let mut kept = Types::new();
+    for ty in all {
+        if !kept.contains(&ty) {
+            kept.push(ty);
+        }
+    }
+    kept
 }
 
 impl<'a> From<Kind<'a>> for Ty<'a> {

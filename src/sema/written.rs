@@ -339,7 +339,7 @@ impl Model<'_> {
     pub fn copies(&self, place: Place) -> usize {
         let syntax = &self.inputs.facts[place.file()].syntax;
         let own = [place.file()];
-        let files = if syntax.code.contains(&place.token()) {
+        let files: &[usize] = if syntax.code.contains(&place.token()) {
             &own
         } else {
             self.index.related(place.file())

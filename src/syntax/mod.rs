@@ -6,6 +6,7 @@
 
 pub mod ast;
 mod bracket;
+mod declarable;
 mod directive;
 mod expression;
 mod mask;
@@ -53,6 +54,8 @@ pub struct Syntax {
     pub scopes: Vec<Scope>,
     pub functions: Vec<Function>,
     declarations: OnceLock<Vec<Declaration>>,
+    /// A hash of each name that may be among them.
+    declarable: OnceLock<rustc_hash::FxHashSet<u64>>,
 }
 
 impl Syntax {
@@ -63,10 +66,11 @@ impl Syntax {
             text.extend(chunk.invalid().iter().map(|_| '?'));
         }
         let Tokens {
-            all,
+            mut all,
             code,
             directives,
         } = tokenize(bytes);
+        all.shrink_to_fit();
         let directives = directives
             .into_iter()
             .map(|(tokens, bytes)| Directive { tokens, bytes });

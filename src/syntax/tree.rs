@@ -221,6 +221,9 @@ impl Syntax {
 
     /// The declarations of a name anywhere in the file.
     pub fn declarations_of(&self, name: &str) -> &[Declaration] {
+        if !self.may_declare(name) {
+            return &[];
+        }
         let all = self.declarations();
         let all = &all[all.partition_point(|it| self.word(it.name) < name)..];
         &all[..all.partition_point(|it| self.word(it.name) == name)]

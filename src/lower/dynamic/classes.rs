@@ -1,5 +1,7 @@
 //! Prepares a class for virtual calls in kernels, and names it for a source's list.
 
+use rustc_hash::FxHashSet;
+
 use super::super::editor::Editor;
 use super::super::spell::scalar_name;
 use super::lists::Entry;
@@ -215,6 +217,11 @@ pub fn entries(model: &Model, class: ClassRef) -> Option<Vec<Entry>> {
                 _ => None,
             });
         let types = variables.map(|it| model.type_of_variable(it)).chain(made);
+        let mut seen = FxHashSet::default();
+        let types = types.filter(|it| {
+            (it.is_dependent() || it.without_arrays().class() == Some(key))
+                && seen.insert(it.clone())
+        });
         let types = types.flat_map(|it| model.possible(file, &it.without_arrays()));
         let is_own = |ty: &Ty| matches!(ty.kind, Kind::Parameter(it) if it.owner == key);
         for ty in types.filter(|it| it.class() == Some(key) && !it.arguments().iter().any(is_own)) {

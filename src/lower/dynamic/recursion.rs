@@ -13,17 +13,9 @@ use crate::syntax::ast::*;
 
 type Problem = (&'static str, &'static str);
 
-/// Each kernel, with all that it calls.
-type Kernels = Vec<(FnRef, FxHashSet<FnRef>)>;
-
 /// Returns the calls to count.
 pub fn plan(model: &Model, findings: &mut Vec<Finding>) -> FxHashSet<Ref<ExprId>> {
     let (calls, deletions) = (recursive_calls(model), recursive_deletions(model));
-    let is_needed = !calls.is_empty() || !deletions.is_empty();
-    let kernels = model
-        .functions()
-        .filter(|&it| is_needed && model.is_kernel(it) && model[it].body.is_some());
-    let kernels: Kernels = kernels.map(|it| (it, model.closure([it]))).collect();
     let mut report = |file, at, (message, help): Problem| {
         findings.push(finding(model, file, at, Code::Recursion, message, help));
     };
@@ -32,7 +24,7 @@ pub fn plan(model: &Model, findings: &mut Vec<Finding>) -> FxHashSet<Ref<ExprId>
             .tree(expr.file())
             .function_of(expr.id)
             .map(|it| expr.with(it));
-        if let Some(problem) = obstacle(model, &kernels, caller, &destructors) {
+        if let Some(problem) = obstacle(model, caller, &destructors) {
             report(expr.file(), model[expr].span.start, problem);
         }
     }
@@ -43,7 +35,7 @@ pub fn plan(model: &Model, findings: &mut Vec<Finding>) -> FxHashSet<Ref<ExprId>
             !matches!(call.form, Form::Destroy | Form::Convert)
                 && !matches!(model[id.with(*it)].kind, ExprKind::List(_))
         };
-        let problem = obstacle(model, &kernels, model.caller(id), &call.callees.functions);
+        let problem = obstacle(model, model.caller(id), &call.callees.functions);
         let unwritten = (
             "a constructor, destructor or conversion is called recursively here",
             "Move its work into a method, and call that.",
@@ -61,16 +53,9 @@ pub fn plan(model: &Model, findings: &mut Vec<Finding>) -> FxHashSet<Ref<ExprId>
 }
 
 /// What Intel's CPU device would get wrong.
-fn obstacle(
-    model: &Model,
-    kernels: &Kernels,
-    caller: Option<FnRef>,
-    callees: &[FnRef],
-) -> Option<Problem> {
-    let kernels = kernels
-        .iter()
-        .filter(|it| caller.is_some_and(|caller| it.1.contains(&caller)));
-    let kernels: Vec<FnRef> = kernels.map(|it| it.0).collect();
+fn obstacle(model: &Model, caller: Option<FnRef>, callees: &[FnRef]) -> Option<Problem> {
+    let leading = model.leading_to(caller).into_iter();
+    let kernels = Vec::from_iter(leading.filter(|&it| model.is_kernel(it)));
     let in_step = Effects::BARRIER | Effects::WARP | Effects::WIDE_TILE | Effects::UNKNOWN;
     if kernels
         .iter()

@@ -241,10 +241,14 @@ fn calls_through_helper(model: &Model, caller: FnRef, call: &Call) -> bool {
     let Some(class) = own_class(model, caller.file(), call) else {
         return false;
     };
-    let inner = model.closure(call.callees.functions.iter().copied());
-    let mut calls = inner.into_iter().flat_map(|it| model.calls_of(it));
-    (model.identity(caller).name == DESTRUCTOR || is_abstract(model, class))
-        && calls.any(|&it| {
+    let inner = || {
+        model
+            .closure(call.callees.functions.iter().copied())
+            .into_iter()
+    };
+    model.is_polymorphic(class)
+        && (model.identity(caller).name == DESTRUCTOR || is_abstract(model, class))
+        && inner().flat_map(|it| model.calls_of(it)).any(|&it| {
             is_on_this(model, it.file(), model.call(it))
                 && model.needs_table(it.file(), model.call(it))
         })

@@ -19,6 +19,9 @@ impl Planner<'_, '_, '_> {
             Some(otherwise) if !self.waits(then) => (otherwise, Some(then)),
             _ => (then, otherwise),
         };
+        // An `else` that only meets the barriers may stay, for when no thread takes the arm.
+        let is_idle = |it: StmtId| it != then && self.only_meets(it, arm);
+        let (is_met, other) = (other.is_some_and(is_idle), other.filter(|&it| !is_idle(it)));
         if let Some(other) = other
             && self.waits(other)
             && self
@@ -29,7 +32,7 @@ impl Planner<'_, '_, '_> {
         }
         if other.is_some_and(|it| self.waits(it))
             || self.exits.waits_in(test)
-            || self.meets_other_barrier(statement, arm)
+            || (!is_met && self.meets_other_barrier(statement, arm))
         {
             return self.obstacle(
                 span.start,
@@ -90,6 +93,31 @@ impl Planner<'_, '_, '_> {
             _ => self.convert_jumps(other, &jumps)?,
         }
         self.under(name, statement, |planner| planner.arm(arm))
+    }
+
+    /// Whether a statement does nothing but wait, as often as `arm` does.
+    fn only_meets(&self, statement: StmtId, arm: StmtId) -> bool {
+        let tree = self.tree;
+        let is_idle = |it: StmtId| match tree[it].kind {
+            StmtKind::Block(_) => true,
+            StmtKind::If {
+                init: None,
+                otherwise: None,
+                condition,
+                ..
+            } => self.model.is_fixed(self.function.with(condition)),
+            _ => self.is_idle_wait(it),
+        };
+        let count = |whole: StmtId| {
+            tree.substatements(whole)
+                .filter(|&it| self.is_idle_wait(it))
+                .count()
+        };
+        let is_plain = |it: StmtId| !self.waits(it) || self.is_idle_wait(it);
+        self.waits(statement)
+            && tree.substatements(statement).all(is_idle)
+            && tree.children(arm).all(is_plain)
+            && count(statement) == count(arm)
     }
 
     /// What must stand before a condition's brackets for it to initialise a `bool`.

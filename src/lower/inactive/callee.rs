@@ -23,7 +23,7 @@ impl<'m, 'a> Planner<'_, 'm, 'a> {
             self.is_known_to_all(it)
                 && (model.is_fixed(argument) || model.type_of(argument).library().is_some())
         };
-        if !call.callees.functions.iter().any(is_busy)
+        if !model.candidates(call).any(|it| is_busy(&it))
             && call.arguments.iter().all(is_shared)
             && !call.callees.is_indirect
         {
@@ -54,6 +54,7 @@ impl<'m, 'a> Planner<'_, 'm, 'a> {
         if callees.is_empty()
             || has_busy_part
             || may_be_library
+            || !call.callees.crowds.is_empty()
             || call.callees.is_indirect
             || call.form == Form::Operator
         {
@@ -345,6 +346,7 @@ impl<'m, 'a> Planner<'_, 'm, 'a> {
                 next,
                 last_return.is_some(),
                 count.checked_sub(1).map(|it| all[it]),
+                first.filter(|_| !is_carried),
             )?;
         } else if let Some(name) = self.result.clone() {
             self.line_before(Span::new(body.last(), body.end), &format!("return {name};"))?;
@@ -369,6 +371,7 @@ impl<'m, 'a> Planner<'_, 'm, 'a> {
         next: StmtId,
         is_return: bool,
         previous: Option<StmtId>,
+        declared_at: Option<StmtId>,
     ) -> Planning {
         let (span, value) = (self.tree[next].span, self.tree.own_expressions(next).pop());
         let waits = self.waits(next);
@@ -405,6 +408,9 @@ impl<'m, 'a> Planner<'_, 'm, 'a> {
                 "",
                 &format!(" {text}"),
             ),
+            _ if declared_at.is_some_and(|it| self.is_in_one_branch(it, next)) => {
+                self.line_before(span, &text)
+            }
             _ => self.obstacle(span.start, "The `#if`"),
         }
     }

@@ -69,7 +69,7 @@ impl Planner<'_, '_, '_> {
         };
         if let Some(call) = model.call_of(self.function.with(expr)) {
             let effects = model.call_effects(self.file, call);
-            let changes_object = call.callees.functions.iter().any(|&it| {
+            let changes_object = model.candidates(call).any(|it| {
                 model.effects(it).contains(Effects::OBJECT) && !model.says(it, Says::CONST)
             });
             targets.extend(call.object.filter(|_| changes_object));
@@ -80,7 +80,7 @@ impl Planner<'_, '_, '_> {
                         ty.is_reference() && !ty.is_const
                     })
                 };
-                call.callees.functions.iter().any(is_shared)
+                model.candidates(call).any(|it| is_shared(&it))
                     || (call.callees.is_outside && call.form == Form::Method && index > 0)
             };
             let arguments = call
@@ -169,7 +169,7 @@ impl Planner<'_, '_, '_> {
     }
 
     /// Whether one pair of braces can hold two statements and those between them.
-    fn is_in_one_branch(&self, first: StmtId, last: StmtId) -> bool {
+    pub(super) fn is_in_one_branch(&self, first: StmtId, last: StmtId) -> bool {
         first == last
             || self
                 .editor
@@ -372,11 +372,10 @@ impl Planner<'_, '_, '_> {
             ExprKind::Local(_) | ExprKind::Name | ExprKind::This => Ok(()),
             _ if self.is_harmless(expr) => Ok(()),
             ExprKind::Call(..) | ExprKind::Index(..) | ExprKind::Unary(..) if is_overloaded => {
-                let returns_reference = |call: &crate::sema::Call| {
-                    call.callees
-                        .functions
-                        .iter()
-                        .any(|&it| model[it].result.is_reference())
+                let returns_reference = |call| {
+                    model
+                        .candidates(call)
+                        .any(|it| model[it].result.is_reference())
                 };
                 match model
                     .call_of(self.function.with(expr))

@@ -1,16 +1,24 @@
 //! Finds the functions that one call may reach. Overloads are ranked only as far as the types are
 //! known; the rest are all kept.
 
+mod crowd;
 mod overload;
 
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
+
+use crowd::Shape;
+pub use crowd::{Crowd, Members};
 
 use super::items::{CALL, CONSTRUCTOR, DESTRUCTOR, GLOBAL, within};
 use super::resolve::{Meaning, Resolver};
 use super::types::{Bindings, Kind, Parameter, Ty};
-use super::{FnRef, library};
+use super::{FnRef, Model, Ref, library};
 use crate::syntax::Qualifiers;
 use crate::syntax::ast::*;
+
+/// More guesses than this make a [`Crowd`].
+const MAX_GUESSES: usize = 24;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
@@ -34,6 +42,8 @@ pub struct Call<'a> {
     pub scope: ScopeId,
     pub form: Form,
     pub is_launch: bool,
+    /// Its callee depends on a template's parameters.
+    pub is_open: bool,
     /// The name has a qualifier, which turns off virtual dispatch and lookup by argument.
     pub is_qualified: bool,
     pub name: &'a str,
@@ -57,6 +67,7 @@ impl<'a> Call<'a> {
             scope,
             form,
             is_launch: false,
+            is_open: false,
             is_qualified: false,
             name,
             expr: None,
@@ -75,6 +86,9 @@ impl<'a> Call<'a> {
 pub struct Callees<'a> {
     /// Definitions, where the project has them.
     pub functions: SmallVec<[FnRef; 1]>,
+    /// The rest of the guesses, of which `functions` then has a sample.
+    pub crowds: Vec<Crowd<'a>>,
+    /// Once templates are bound, these are sure to be kept only for a single callee.
     pub bindings: Bindings<'a>,
     /// It may be a function from outside the project.
     pub is_outside: bool,
@@ -86,6 +100,23 @@ pub struct Callees<'a> {
 }
 
 impl<'a> Callees<'a> {
+    pub(super) fn drop_repeated_bindings(&mut self) {
+        if self.bindings.len() > 8 {
+            let mut seen = FxHashSet::default();
+            self.bindings.retain(|it| seen.insert(it.clone()));
+        }
+        self.bindings.shrink_to_fit();
+    }
+
+    /// Without what only the binding of templates needs.
+    pub(super) fn settled(mut self) -> Self {
+        if self.functions.len() != 1 {
+            self.bindings = Bindings::new();
+        }
+        self.functions.shrink_to_fit();
+        self
+    }
+
     /// The function, if it is known to be that one.
     pub fn one(&self) -> Option<FnRef> {
         match self.functions[..] {
@@ -93,16 +124,26 @@ impl<'a> Callees<'a> {
             _ => None,
         }
     }
+}
 
-    pub(super) fn merge(&mut self, other: Callees<'a>) {
-        self.functions.extend(other.functions);
-        self.functions.sort_unstable();
-        self.functions.dedup();
-        self.bindings.extend(other.bindings);
-        self.is_outside |= other.is_outside;
-        self.is_guess |= other.is_guess;
-        self.is_virtual |= other.is_virtual;
-        self.is_indirect |= other.is_indirect;
+/// The callees for any of several objects.
+impl<'a> FromIterator<Callees<'a>> for Callees<'a> {
+    fn from_iter<I: IntoIterator<Item = Self>>(each: I) -> Self {
+        let mut all = Callees::default();
+        for one in each {
+            all.functions.extend(one.functions);
+            all.crowds.extend(one.crowds);
+            all.bindings.extend(one.bindings);
+            all.is_outside |= one.is_outside;
+            all.is_guess |= one.is_guess;
+            all.is_virtual |= one.is_virtual;
+            all.is_indirect |= one.is_indirect;
+        }
+        all.functions.sort_unstable();
+        all.functions.dedup();
+        all.crowds.dedup();
+        all.drop_repeated_bindings();
+        all
     }
 }
 
@@ -183,11 +224,11 @@ impl<'a> Resolver<'_, 'a> {
                     && !call.is_qualified
                     && arguments.iter().any(is_open)
                 {
-                    self.guess(call.name, false, &mut candidates, &mut callees);
+                    self.guess(call, call.name, false, &mut candidates, &mut callees);
                 }
             }
             Form::Operator if is_open(receiver) => {
-                self.guess(call.name, true, &mut candidates, &mut callees);
+                self.guess(call, call.name, true, &mut candidates, &mut callees);
                 callees.is_outside = true;
             }
             Form::Operator | Form::Convert => {
@@ -240,17 +281,37 @@ impl<'a> Resolver<'_, 'a> {
 
     fn guess(
         self,
-        name: &str,
+        call: &Call,
+        name: &'a str,
         of_object: bool,
         candidates: &mut Vec<Candidate<'a>>,
-        callees: &mut Callees,
+        callees: &mut Callees<'a>,
     ) {
-        let model = self.model;
-        let all = model.items.by_name.get(name).map_or(&[][..], |all| all);
-        let fits =
-            |it: &FnRef| of_object == (model.identity(*it).is_member || model[*it].name.is_none());
-        let related = within(all, model.index.related(self.file));
-        candidates.extend(related.into_iter().filter(fits).map(|it| (it, None)));
+        let (model, related) = (self.model, self.model.index.related(self.file));
+        let shape = Shape {
+            name,
+            of_object,
+            on_device: !call.is_launch && self.is_device_only(call),
+            count: self.count(call).and_then(|it| it.try_into().ok()),
+        };
+        let fitting = |all: &[FnRef], most: usize| {
+            let near = within(all, related).into_iter();
+            Vec::from_iter(near.filter(|&it| model.has_shape(it, shape)).take(most))
+        };
+        let most = if call.is_launch {
+            usize::MAX
+        } else {
+            MAX_GUESSES + 1
+        };
+        let mut found = fitting(model.namesakes(name), most);
+        if found.len() == most {
+            found.truncate(2);
+            let virtuals = model.items.virtuals.get(name).map_or(&[][..], |all| all);
+            found.extend(fitting(virtuals, usize::MAX));
+            let viewer = model.index.peer(self.file) as u32;
+            callees.crowds.push(Crowd { shape, viewer });
+        }
+        candidates.extend(found.into_iter().map(|it| (it, None)));
         callees.is_guess = true;
     }
 
@@ -285,8 +346,8 @@ impl<'a> Resolver<'_, 'a> {
             if !seen.is_empty() {
                 self.own_members(&whole, name, &mut candidates);
             }
-            for (function, _) in candidates.into_iter().filter(|it| self.takes(it.0, 0)) {
-                callees.functions.extend(self.bodies(function));
+            for (function, _) in candidates.into_iter().filter(|it| model.takes(it.0, 0)) {
+                callees.functions.extend(model.bodies(function));
                 callees.bindings.extend(whole.bindings());
             }
             seen.push(key);
@@ -346,7 +407,7 @@ impl<'a> Resolver<'_, 'a> {
                 _ => self.on_object(call, &Ty::default(), candidates, callees),
             },
             Kind::Unknown => {
-                self.guess(name, true, candidates, callees);
+                self.guess(call, name, true, candidates, callees);
                 callees.is_outside = true;
             }
             Kind::Scalar(_) | Kind::Number(_) | Kind::Parameter(_) | Kind::Member(..) => {}

@@ -2,27 +2,52 @@
 
 use super::*;
 
-impl<'a> Resolver<'_, 'a> {
-    pub(super) fn takes(self, function: FnRef, count: usize) -> bool {
+impl Model<'_> {
+    pub(super) fn takes(&self, function: FnRef, count: usize) -> bool {
         let Function {
             parameters, says, ..
-        } = &self.model[function];
+        } = &self[function];
         let is_required = |it: &&VariableId| {
-            let parameter = &self.model[function.with(**it)];
+            let parameter = &self[function.with(**it)];
             parameter.value.is_none() && !parameter.says.contains(Says::VARIADIC)
         };
         parameters.iter().filter(is_required).count() <= count
             && (count <= parameters.len() || says.contains(Says::VARIADIC))
     }
 
-    pub(super) fn bodies(self, function: FnRef) -> SmallVec<[FnRef; 1]> {
-        match self.model[function]
+    pub(super) fn bodies(&self, function: FnRef) -> SmallVec<[FnRef; 1]> {
+        match self[function]
             .says
             .intersects(Says::DEFAULTED | Says::INSTANTIATION)
         {
             true => SmallVec::new(),
-            false => self.model.definitions(function),
+            false => self.definitions(function),
         }
+    }
+
+    pub(super) fn suits_device(&self, function: FnRef) -> bool {
+        self.qualifiers(function).any(Qualifiers::DEVICE) || self.says(function, Says::CONSTEXPR)
+    }
+}
+
+impl<'a> Resolver<'_, 'a> {
+    /// The number of a call's arguments, if a callee must take just as many.
+    pub(super) fn count(self, call: &Call) -> Option<usize> {
+        let tree = self.model.tree(self.file);
+        let is_pack = |it: &ExprId| matches!(tree[*it].kind, ExprKind::Unary("...", _));
+        let is_open = call.form == Form::Mention
+            || matches!(call.name, "++" | "--")
+            || call.arguments.iter().any(is_pack);
+        (!is_open).then_some(call.arguments.len())
+    }
+
+    pub(super) fn is_device_only(self, call: &Call) -> bool {
+        let caller = self.model.tree(self.file)[call.scope].function;
+        caller.is_some_and(|it| {
+            self.model
+                .qualifiers(Ref::new(self.file, it))
+                .is_device_only()
+        })
     }
 
     pub(super) fn choose(
@@ -33,26 +58,16 @@ impl<'a> Resolver<'_, 'a> {
         mut candidates: Vec<Candidate<'a>>,
         is_guess: bool,
     ) -> Vec<Candidate<'a>> {
-        let (model, tree) = (self.model, self.model.tree(self.file));
-        let is_pack = |it: &ExprId| matches!(tree[*it].kind, ExprKind::Unary("...", _));
-        let is_counted = call.form != Form::Mention && !call.arguments.iter().any(is_pack);
-        let is_step = matches!(call.name, "++" | "--");
+        let (model, count) = (self.model, self.count(call));
+        let is_counted = count.is_some() || matches!(call.name, "++" | "--");
         candidates.retain(|&(function, _)| {
             let is_free = call.form == Form::Operator && !model.identity(function).is_member;
-            let count = arguments.len() + usize::from(is_free);
-            !is_counted || is_step || self.takes(function, count)
+            count.is_none_or(|it| model.takes(function, it + usize::from(is_free)))
         });
-        let caller = tree[call.scope]
-            .function
-            .map(|it| model.qualifiers(crate::sema::Ref::new(self.file, it)));
-        let is_device = |it: &Candidate| {
-            model.qualifiers(it.0).any(Qualifiers::DEVICE) || model.says(it.0, Says::CONSTEXPR)
-        };
+        let is_device = |it: &Candidate| model.suits_device(it.0);
         if call.is_launch {
             candidates.retain(|it| model.is_kernel(it.0));
-        } else if caller.is_some_and(|it| it.is_device_only())
-            && (is_guess || candidates.iter().any(is_device))
-        {
+        } else if self.is_device_only(call) && (is_guess || candidates.iter().any(is_device)) {
             candidates.retain(is_device);
         }
         let mut ranked: Vec<(Candidate, SmallVec<[Fit; 8]>)> = Vec::new();
@@ -72,7 +87,8 @@ impl<'a> Resolver<'_, 'a> {
             }
             if !fits.contains(&Fit::No) {
                 ranked.extend(
-                    self.bodies(declaration)
+                    model
+                        .bodies(declaration)
                         .into_iter()
                         .map(|it| ((it, class.clone()), fits.clone())),
                 );
@@ -105,6 +121,17 @@ impl<'a> Resolver<'_, 'a> {
             !best.iter().any(|it| beats(it, fits)) || stands_in(*function)
         });
         ranked.into_iter().map(|it| it.0).collect()
+    }
+
+    /// Adds that a function's template parameters may be anything.
+    pub(in crate::sema) fn bind_to_anything(self, function: FnRef, bindings: &mut Bindings<'a>) {
+        let count = self.model.template(function).map_or(0, |it| it.1.len());
+        let call = Call {
+            explicit: vec![Ty::default(); count],
+            ..Call::new(Span::default(), self.scope, Form::Method, "")
+        };
+        let given = vec![Ty::default(); self.model[function].parameters.len()];
+        self.bind(&call, function, &given, bindings);
     }
 
     /// Adds what a call makes of a function's template parameters.

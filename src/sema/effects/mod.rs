@@ -5,9 +5,9 @@ mod outside;
 mod expression;
 
 use bitflags::bitflags;
-use rustc_hash::FxHashMap;
+use rayon::prelude::*;
 
-use super::dispatch::{Call, Form};
+use super::dispatch::{Call, Callees, Crowd, Form};
 use super::types::{Kind, Ty};
 use super::{FnRef, Model, Ref, language, library};
 use crate::ptx;
@@ -72,11 +72,16 @@ pub enum Storage {
 impl<'a> Model<'a> {
     /// What a call does, whichever callee it reaches.
     pub fn call_effects(&self, file: usize, call: &Call<'a>) -> Effects {
-        let inner = call
-            .callees
-            .functions
+        let Callees {
+            functions, crowds, ..
+        } = &call.callees;
+        let of_crowds = crowds
+            .iter()
+            .filter_map(|it| self.crowd_effects.get(it).copied());
+        let inner = functions
             .iter()
             .map(|&it| self.effects(it))
+            .chain(of_crowds)
             .collect();
         self.outside_effects(file, call) | self.seen_from(file, call, inner)
     }
@@ -160,23 +165,31 @@ impl<'a> Model<'a> {
 
     pub(super) fn find_effects(&mut self) {
         self.effects = self.each_file(|file| self.direct_effects(file));
-        let mut callers: FxHashMap<FnRef, Vec<_>> = FxHashMap::default();
-        let mut pending: Vec<FnRef> = self
-            .functions()
-            .filter(|&it| self.runs_on_device(it))
-            .collect();
-        for &call in pending.iter().flat_map(|&it| self.calls_of(it)) {
-            for &callee in &self.call(call).callees.functions {
-                callers.entry(callee).or_default().push(call);
-            }
-        }
-        while let Some(callee) = pending.pop() {
-            for &call in callers.get(&callee).into_iter().flatten() {
-                let Some(caller) = self.caller(call) else {
-                    continue;
+        let graph = &self.graph;
+        let mut pending: Vec<FnRef> = graph.callers.keys().copied().collect();
+        let mut crowds: Vec<(Crowd, Effects)> = Vec::new();
+        loop {
+            let (calls, effects) = if let Some(callee) = pending.pop() {
+                (graph.callers.get(&callee), self.effects(callee))
+            } else if let Some((crowd, effects)) = crowds.pop() {
+                self.crowd_effects.insert(crowd, effects);
+                (graph.crowds.get(&crowd), effects)
+            } else {
+                let grown = |(&crowd, _): (&Crowd<'a>, _)| {
+                    let effects = self.members(crowd).map(|it| self.effects(it)).collect();
+                    (self.crowd_effects.get(&crowd) != Some(&effects)).then_some((crowd, effects))
                 };
-                let more = self.seen_from(call.file(), self.call(call), self.effects(callee));
-                if !self.effects(caller).contains(more) {
+                crowds = graph.crowds.par_iter().filter_map(grown).collect();
+                if crowds.is_empty() {
+                    return;
+                }
+                continue;
+            };
+            for &call in calls.into_iter().flatten() {
+                let more = self.seen_from(call.file(), self.call(call), effects);
+                if let Some(caller) = self.caller(call)
+                    && !self.effects(caller).contains(more)
+                {
                     self.effects[caller.file()][caller.id.index()] |= more;
                     pending.push(caller);
                 }

@@ -83,7 +83,7 @@ impl Facts {
             }
         };
         let matters = facts.read_words(rules);
-        facts.read_symbols(&matters);
+        facts.read_symbols(rules, &matters);
         facts
     }
 
@@ -138,7 +138,7 @@ impl Facts {
         matters
     }
 
-    fn read_symbols(&mut self, matters: &[bool]) {
+    fn read_symbols(&mut self, rules: &Rules, matters: &[bool]) {
         let syntax = &self.syntax;
         let mut add = |token: usize, kind| {
             self.symbols.push(Symbol {
@@ -161,7 +161,20 @@ impl Facts {
                 add(name, SymbolKind::Namespace);
             }
         }
-        let is_worth_parsing = matters[syntax.code.clone()].contains(&true);
+        // Only at namespace scope can a name clash with the standard library's.
+        let is_notable = |at: usize| {
+            matters[at]
+                && (!language::is_std_name(syntax.word(at))
+                    || rules.active(syntax.word(at)).is_some())
+                || (language::is_std_name(syntax.word(at))
+                    && syntax.scopes[syntax.scope_of(at)].kind != ScopeKind::Class
+                    && syntax.functions_around(at).next().is_none())
+        };
+        let is_worth_parsing = matters[syntax.code.clone()].contains(&true)
+            && syntax
+                .code
+                .clone()
+                .any(|at| syntax.is_word(at) && is_notable(at) && syntax.is_declarable(at));
         let declarations = if is_worth_parsing {
             syntax.declarations()
         } else {

@@ -6,6 +6,7 @@
 mod configured;
 mod device;
 mod facts;
+mod files;
 mod view;
 
 use std::sync::OnceLock;
@@ -14,6 +15,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use facts::{Facts, Key, SymbolKind, Using, key};
+pub use files::Files;
 pub use view::{Found, View};
 
 use super::language;
@@ -35,8 +37,8 @@ pub struct Unit {
     pub file: usize,
     /// `Cuda`, `Cpp` or `C`.
     pub language: Kind,
-    /// Sorted, with `file`.
-    pub closure: Vec<usize>,
+    /// With `file`.
+    pub closure: Files,
     pub uses_cuda: bool,
 }
 
@@ -56,8 +58,9 @@ pub struct Link {
 /// What the files that the same units hold can see.
 #[derive(Debug, Default)]
 struct Sight {
-    visible: OnceLock<Vec<usize>>,
-    related: OnceLock<Vec<usize>>,
+    first: usize,
+    visible: OnceLock<Files>,
+    related: OnceLock<Files>,
 }
 
 /// What the index is made from; each slice has an element for each of the project's files.
@@ -83,6 +86,8 @@ pub struct Index {
     symbols: FxHashMap<Key, Vec<(u32, u32)>>,
     /// The macros among them, apart, since a name may have thousands of other symbols.
     macros: FxHashMap<Key, Vec<(u32, u32)>>,
+    /// The names that have a [`SymbolKind::Variable`].
+    variables: FxHashSet<Key>,
 }
 
 impl Index {
@@ -92,8 +97,10 @@ impl Index {
             for (at, symbol) in facts.symbols.iter().enumerate() {
                 let entry = (file as u32, at as u32);
                 index.symbols.entry(symbol.key).or_default().push(entry);
-                if matches!(symbol.kind, SymbolKind::Macro(_)) {
-                    index.macros.entry(symbol.key).or_default().push(entry);
+                match symbol.kind {
+                    SymbolKind::Macro(_) => index.macros.entry(symbol.key).or_default().push(entry),
+                    SymbolKind::Variable(_) => _ = index.variables.insert(symbol.key),
+                    _ => {}
                 }
             }
         }
@@ -165,7 +172,7 @@ impl Index {
                 );
                 next += 1;
             }
-            closure.sort_unstable();
+            let closure = Files::from_iter(closure);
             let language = language_of(inputs, file);
             let uses_cuda = language == Kind::Cuda || closure.iter().any(|&file| has_sign[file]);
             Unit {
@@ -214,12 +221,17 @@ impl Index {
             }
         }
         let mut sights = FxHashMap::default();
+        self.sights.clear();
         for (file, Link { units, sight, .. }) in self.links.iter_mut().enumerate() {
             let own = units.iter().find(|&&unit| self.units[unit].file == file);
-            let count = sights.len();
-            *sight = *sights.entry((&*units, own)).or_insert(count);
+            *sight = *sights.entry((&*units, own)).or_insert_with(|| {
+                self.sights.push(Sight {
+                    first: file,
+                    ..Sight::default()
+                });
+                self.sights.len() - 1
+            });
         }
-        self.sights = (0..sights.len()).map(|_| Sight::default()).collect();
     }
 
     /// `earlier` has the truths of the round before, if there was one.
@@ -245,8 +257,13 @@ impl Index {
         })
     }
 
-    /// The files that every unit with a file holds, sorted.
-    pub fn visible(&self, file: usize) -> &[usize] {
+    /// The first of the files that the same units hold as this one.
+    pub fn peer(&self, file: usize) -> usize {
+        self.sights[self.links[file].sight].first
+    }
+
+    /// The files that every unit with a file holds.
+    pub fn visible(&self, file: usize) -> &Files {
         self.sights[self.links[file].sight].visible.get_or_init(|| {
             // A source that another includes is not compiled alone, as a rule.
             let is_included = self.links[file].units.len() > 1;
@@ -255,32 +272,24 @@ impl Index {
                 .filter(|unit| !is_included || unit.file != file);
             let mut visible = units
                 .next()
-                .map(|unit| unit.closure.clone())
+                .map(|unit| unit.closure.to_vec())
                 .unwrap_or_default();
             for unit in units {
-                let mut others = unit.closure.iter().peekable();
-                visible.retain(|file| {
-                    while others.next_if(|other| *other < file).is_some() {}
-                    others.peek() == Some(&file)
-                });
+                visible.retain(|&file| unit.closure.holds(file));
             }
-            visible
+            Files::from_iter(visible)
         })
     }
 
-    /// The files that share a unit with one, sorted.
-    pub fn related(&self, file: usize) -> &[usize] {
+    /// The files that share a unit with one.
+    pub fn related(&self, file: usize) -> &Files {
         match self.links[file].units[..] {
             [only] => &self.units[only].closure,
             _ => self.sights[self.links[file].sight].related.get_or_init(|| {
-                let files: FxHashSet<usize> = self
-                    .units_of(file)
-                    .flat_map(|unit| &unit.closure)
-                    .copied()
-                    .collect();
-                let mut files = Vec::from_iter(files);
-                files.sort_unstable();
-                files
+                let mut is_taken = vec![false; self.links.len()];
+                let all = self.units_of(file).flat_map(|unit| &unit.closure).copied();
+                all.filter(|&it| !std::mem::replace(&mut is_taken[it], true))
+                    .collect()
             }),
         }
     }
@@ -288,6 +297,11 @@ impl Index {
     /// Whether any file defines a macro of this name.
     pub fn has_macro(&self, name: &str) -> bool {
         self.macros.contains_key(&key(name))
+    }
+
+    /// Whether any file may have a device variable of this name.
+    pub fn has_variable(&self, name: &str) -> bool {
+        self.variables.contains(&key(name))
     }
 
     /// The files that the diagnostics of one depend on: those of its units, and of the sources that

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use super::{Facts, Index, Inputs, Link, SymbolKind, Truth, Unit, Using, key};
+use super::{Facts, Files, Index, Inputs, Link, SymbolKind, Truth, Unit, Using, key};
 use crate::sema::language;
 use crate::source::Kind;
 use crate::syntax::{Declaration, Define, Function, Qualifiers, ScopeKind, Syntax};
@@ -71,8 +71,8 @@ pub struct View<'a> {
     pub file: usize,
     pub facts: &'a Facts,
     pub syntax: &'a Syntax,
-    /// The files that every unit with this file holds, sorted.
-    visible: &'a [usize],
+    /// The files that every unit with this file holds.
+    visible: &'a Files,
     reads_last_error: OnceCell<bool>,
 }
 
@@ -159,8 +159,8 @@ impl<'a> View<'a> {
         files.flat_map(|file| self.index.links[file].units.iter().copied())
     }
 
-    /// The files that share a unit with this one, sorted.
-    pub fn related_files(&self) -> &'a [usize] {
+    /// The files that share a unit with this one.
+    pub fn related_files(&self) -> &'a Files {
         self.index.related(self.file)
     }
 
@@ -181,17 +181,17 @@ impl<'a> View<'a> {
     }
 
     /// A name's symbols in some sorted files, in any branch.
-    pub(super) fn within(&self, name: &str, files: &[usize]) -> Vec<Found<'a>> {
+    pub(super) fn within(&self, name: &str, files: &Files) -> Vec<Found<'a>> {
         self.those_within(self.index.symbols.get(&key(name)), files)
     }
 
-    fn those_within(&self, all: Option<&Vec<(u32, u32)>>, files: &[usize]) -> Vec<Found<'a>> {
+    fn those_within(&self, all: Option<&Vec<(u32, u32)>>, files: &Files) -> Vec<Found<'a>> {
         let Some(all) = all else {
             return Vec::new();
         };
         let to_found = |&entry: &(u32, u32)| found(self.inputs.facts, entry);
-        if all.len() <= files.len() {
-            let is_within = |entry: &&(u32, u32)| files.binary_search(&(entry.0 as usize)).is_ok();
+        if all.len() <= 8 * files.len() {
+            let is_within = |entry: &&(u32, u32)| files.holds(entry.0 as usize);
             return all.iter().filter(is_within).map(to_found).collect();
         }
         let of_file = |&file: &usize| {

@@ -78,6 +78,12 @@ impl<'m, 'a> Inference<'m, 'a> {
             _ => Ty::default(),
         };
         let is_builtin = is_implicit && (functions.is_empty() || *is_guess);
+        call.is_open =
+            call.receiver.is_dependent() || (is_open && self.model.goes_by_argument(&call));
+        match call.is_open {
+            true => call.callees = Callees::default(),
+            false => call.callees.drop_repeated_bindings(),
+        }
         self.typed.calls.push(call);
         Some(result).filter(|_| !is_builtin)
     }
@@ -260,9 +266,15 @@ impl<'a> Resolver<'_, 'a> {
     {
         let looks = matches!(call.form, Form::Free | Form::Operator) && !call.is_qualified;
         match looks && self.model.items.has_name(call.name) {
-            true => operands
-                .flat_map(|it| self.associated(it, call.name))
-                .collect(),
+            true => {
+                let mut homes = Vec::from_iter(operands.filter_map(|it| self.namespace_of(it)));
+                homes.sort_unstable();
+                homes.dedup();
+                homes
+                    .into_iter()
+                    .flat_map(|it| self.functions_in(it, call.name))
+                    .collect()
+            }
             false => Vec::new(),
         }
     }

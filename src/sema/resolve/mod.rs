@@ -3,12 +3,13 @@
 mod ty;
 
 use std::cell::Cell;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::items::{DIRECTIVES, GLOBAL, Item, member_key, within};
-use super::types::{Bindings, Kind, Parameter, Ty};
+use super::types::{Bindings, Kind, Parameter, Ty, distinct};
 use super::{FnRef, Key, Model, Ref, library};
 use crate::syntax::ast::*;
 
@@ -58,6 +59,9 @@ pub struct Resolver<'m, 'a> {
     steps: u8,
 }
 
+/// For each scope that has been looked into from a file, where its `using namespace` lines lead.
+pub type UsedNamespaces = Mutex<FxHashMap<Key, Arc<[Key]>>>;
+
 type Found = SmallVec<[Ref<Item>; 2]>;
 
 impl<'a> Model<'a> {
@@ -92,13 +96,30 @@ impl<'m, 'a> Resolver<'m, 'a> {
     fn items(self, key: Key) -> Found {
         match self.model.items.all(key) {
             [] => Found::new(),
+            // A library may open its namespace in thousands of files, of which one will do.
+            all @ [first, ..]
+                if matches!(first.id, Item::Namespace(_))
+                    && !self.model.items.classes.contains(&key) =>
+            {
+                let related = self.model.index.related(self.viewer);
+                all.iter()
+                    .copied()
+                    .find(|it| related.holds(it.file()) && it.id == first.id)
+                    .map_or_else(|| within(all, related), |it| [it].into_iter().collect())
+            }
             all => within(all, self.model.index.related(self.viewer)),
         }
     }
 
     /// The definitions of a class: more than one if it is specialised.
     pub fn classes(self, key: Key) -> impl Iterator<Item = Ref<ClassId>> + use<> {
-        self.items(key).into_iter().filter_map(|it| match it.id {
+        let all = self
+            .model
+            .items
+            .classes
+            .contains(&key)
+            .then(|| self.items(key));
+        all.into_iter().flatten().filter_map(|it| match it.id {
             Item::Class(class) => Some(it.with(class)),
             _ => None,
         })
@@ -137,7 +158,9 @@ impl<'m, 'a> Resolver<'m, 'a> {
             let found = match &tree[scope].kind {
                 ScopeKind::Template(parameters) => self.parameter(scope, parameters, name),
                 _ if !is_declared => continue,
-                ScopeKind::Class(_) => self.member(&self.own_type(key), segment),
+                ScopeKind::Class(class) => {
+                    self.own_member(Ref::new(self.file, *class), key, segment)
+                }
                 ScopeKind::Function(function) => {
                     let home = model.home(Ref::new(self.file, *function));
                     match self.meaning(self.in_namespace(key, name), segment, None) {
@@ -213,8 +236,16 @@ impl<'m, 'a> Resolver<'m, 'a> {
     fn in_namespace(self, key: Key, name: &str) -> Found {
         let mut found = self.items(member_key(key, name));
         let overloads = |found: &Found| found.iter().all(|it| matches!(it.id, Item::Function(_)));
-        if overloads(&found) {
-            for used in &self.directives(key) {
+        if overloads(&found) && !self.model.items.all(member_key(key, DIRECTIVES)).is_empty() {
+            let known = &self.model.used_namespaces[self.model.index.peer(self.viewer)];
+            let mut known = known.lock().unwrap_or_else(|it| it.into_inner());
+            let all = Arc::clone(
+                known
+                    .entry(key)
+                    .or_insert_with(|| self.directives(key).into()),
+            );
+            drop(known);
+            for used in all.iter() {
                 found.extend(self.items(member_key(*used, name)));
             }
         }
@@ -223,9 +254,6 @@ impl<'m, 'a> Resolver<'m, 'a> {
 
     /// The namespaces that `using namespace` lines in a scope lead to.
     fn directives(self, key: Key) -> Vec<Key> {
-        if self.model.items.all(member_key(key, DIRECTIVES)).is_empty() {
-            return Vec::new();
-        }
         let mut used = vec![key];
         let mut next = 0;
         while let Some(&key) = used.get(next) {
@@ -268,15 +296,7 @@ impl<'m, 'a> Resolver<'m, 'a> {
 
     /// The namespace that a key is, or is an alias of.
     fn namespace(self, key: Key) -> Option<Key> {
-        // A library may open its namespace in thousands of files, of which the first will do.
-        let related = self.model.index.related(self.viewer);
-        let mut items = self
-            .model
-            .items
-            .all(key)
-            .iter()
-            .filter(|it| related.binary_search(&it.file()).is_ok());
-        items.find_map(|item| match item.id {
+        self.items(key).into_iter().find_map(|item| match item.id {
             Item::Namespace(key) => Some(key),
             Item::Using(using) => {
                 let using = &self.model[item.with(using)];
@@ -305,14 +325,48 @@ impl<'m, 'a> Resolver<'m, 'a> {
             segment,
             Some(class),
         );
-        let Some(inner) = self
-            .step(self.file, self.scope)
-            .filter(|_| own == Meaning::Unknown)
-        else {
-            return own;
+        match own {
+            Meaning::Unknown => self.inherited(key, |inner| inner.bases(class), segment),
+            own => own,
+        }
+    }
+
+    /// A member as one definition of a class sees it, whatever its other specialisations declare.
+    fn own_member(self, class: Ref<ClassId>, key: Key, segment: Segment<'a>) -> Meaning<'a> {
+        let (model, all) = (
+            self.model,
+            self.model.items.all(member_key(key, segment.name)),
+        );
+        let near = all[all.partition_point(|it| it.file() < self.file)..]
+            .iter()
+            .copied();
+        let near = near.take_while(|it| it.file() == self.file);
+        let found =
+            Found::from_iter(near.filter(|&it| model[class].span.holds(model.start_of(it))));
+        if found.is_empty() && !all.is_empty() && self.classes(key).nth(1).is_none() {
+            // Its body may include another file.
+            return self.member(&self.own_type(key), segment);
+        }
+        let own =
+            (!found.is_empty()).then(|| self.meaning(found, segment, Some(&self.own_type(key))));
+        match own.unwrap_or_default() {
+            Meaning::Unknown if !model[class].bases.is_empty() => {
+                self.inherited(key, |inner| inner.read_bases(class), segment)
+            }
+            own => own,
+        }
+    }
+
+    fn inherited(
+        self,
+        key: Key,
+        bases: impl Fn(Self) -> Vec<Ty<'a>>,
+        segment: Segment<'a>,
+    ) -> Meaning<'a> {
+        let Some(inner) = self.step(self.file, self.scope) else {
+            return Meaning::Unknown;
         };
-        let bases = inner
-            .bases(class)
+        let bases = bases(inner)
             .into_iter()
             .filter(|it| it.class().is_some_and(|it| it != key));
         let mut inherited = bases.map(|base| inner.member(&base, segment));
@@ -326,24 +380,35 @@ impl<'m, 'a> Resolver<'m, 'a> {
     }
 
     pub fn bases(self, class: &Ty<'a>) -> Vec<Ty<'a>> {
-        let mut bases = Vec::new();
-        for definition in class.class().into_iter().flat_map(|key| self.classes(key)) {
-            let (
-                file,
-                Class {
-                    scope,
-                    bases: paths,
-                    ..
-                },
-            ) = (definition.file(), &self.model[definition]);
-            let outer = self.model.tree(file)[*scope].parent;
-            let Some(outer) = outer.and_then(|it| self.step(file, it)) else {
-                continue;
-            };
-            let read = |&path: &Span| self.substitute(&outer.named_type(path), &class.bindings());
-            bases.extend(paths.iter().map(read));
+        let definitions = class.class().into_iter().flat_map(|key| self.classes(key));
+        let written = distinct(definitions.flat_map(|it| self.read_bases(it)));
+        let bindings = (!written.is_empty())
+            .then(|| class.bindings())
+            .unwrap_or_default();
+        written
+            .iter()
+            .map(|it| self.substitute(it, &bindings))
+            .collect()
+    }
+
+    /// The bases of one definition, in terms of its own parameters.
+    pub(super) fn read_bases(self, class: Ref<ClassId>) -> Vec<Ty<'a>> {
+        let (model, file) = (self.model, class.file());
+        if let Some(known) = model
+            .declared
+            .get(file)
+            .and_then(|it| it.bases.get(class.id.index()))
+        {
+            return known.clone();
         }
-        bases
+        let paths = &model[class].bases;
+        let outer = model.tree(file)[model[class].scope]
+            .parent
+            .filter(|_| !paths.is_empty());
+        let outer = outer.and_then(|it| self.step(file, it));
+        outer.map_or(Vec::new(), |outer| {
+            paths.iter().map(|&it| outer.named_type(it)).collect()
+        })
     }
 
     /// What some declarations of one name come to.
@@ -361,7 +426,10 @@ impl<'m, 'a> Resolver<'m, 'a> {
         }
         for item in found {
             let next = match item.id {
-                Item::Function(function) => Meaning::Functions(vec![item.with(function)], None),
+                Item::Function(function) => {
+                    functions.push(item.with(function));
+                    continue;
+                }
                 Item::Namespace(key) => Meaning::Namespace(key),
                 Item::Variable(id) => {
                     let variable = &model[item.with(id)];
@@ -419,17 +487,18 @@ impl<'m, 'a> Resolver<'m, 'a> {
         }
     }
 
-    /// The functions of a name in the namespace of an argument's class.
-    pub fn associated(self, argument: &Ty<'a>, name: &'a str) -> Vec<FnRef> {
+    /// The namespace of an argument's class.
+    pub fn namespace_of(self, argument: &Ty<'a>) -> Option<Key> {
         let Kind::Class(key, _) = argument.kind else {
-            return Vec::new();
+            return None;
         };
-        let parents = &self.model.items.parents;
-        let mut outer = std::iter::successors(Some(key), |key| Some(parents.get(key)?.0));
-        let namespace = outer.find(|&key| self.classes(key).next().is_none());
-        let found = namespace
-            .map(|key| self.items(member_key(key, name)))
-            .unwrap_or_default();
+        let items = &self.model.items;
+        let mut outer = std::iter::successors(Some(key), |key| Some(items.parents.get(key)?.0));
+        outer.find(|&key| self.classes(key).next().is_none())
+    }
+
+    pub fn functions_in(self, namespace: Key, name: &'a str) -> Vec<FnRef> {
+        let found = self.items(member_key(namespace, name));
         match self.meaning(found, plain(name), None) {
             Meaning::Functions(all, _) => all,
             _ => Vec::new(),

@@ -1,15 +1,15 @@
 //! Follows values into calls and out of them.
 
 use super::{
-    Analysis, Argument, Context, Frame, Location, Outcome, Place, Slot, Value, Varies, WATCHED,
-    merge, this,
+    Analysis, Argument, Context, Frame, Location, MEETS, Outcome, Place, Slot, Value, Varies,
+    WATCHED, merge, this,
 };
 use crate::rules::Trait;
 use crate::sema::{Call, Effects, FnRef, Form, Kind, library};
 use crate::syntax::ast::*;
 
 /// A function that has been run in more contexts than this is given coarser ones.
-const MAX_CONTEXTS: usize = 16;
+const MAX_CONTEXTS: usize = 8;
 
 /// After this many, a function that only gives values is summed up. Any other soon gets one context.
 const MAX_RUNS: usize = 2 * MAX_CONTEXTS;
@@ -27,7 +27,7 @@ impl<'a> Analysis<'_, 'a> {
             && !self.outcomes.contains_key(&context)
         {
             let all: Varies = context.arguments.iter().map(Argument::whole).collect();
-            let is_last = self.runs[&function] > 4 * MAX_RUNS && all.differs();
+            let is_last = self.runs[&function] > 2 * MAX_RUNS && all.differs();
             for argument in context
                 .arguments
                 .iter_mut()
@@ -81,6 +81,14 @@ impl<'a> Analysis<'_, 'a> {
 impl Argument<'_> {
     fn whole(&self) -> Varies {
         self.value.whole() | self.target.as_ref().map(Value::whole).unwrap_or_default()
+    }
+}
+
+/// How the result of a callee that is not run differs, whatever it is given.
+fn own_part(effects: Effects) -> Varies {
+    match effects.intersects(Effects::PER_THREAD | Effects::UNKNOWN) {
+        true => Varies::THREAD,
+        false => Varies::empty(),
     }
 }
 
@@ -216,11 +224,20 @@ impl<'a> Frame<'_, '_, 'a> {
         if call.callees.is_outside || call.callees.functions.is_empty() {
             result = self.outside(call, &operands, &loaded);
         }
+        if !call.callees.crowds.is_empty() {
+            let effects = model.call_effects(self.function.file(), call);
+            let varies = all.uneven() | own_part(effects);
+            self.run_crowds(call, effects, all.uneven());
+            operands
+                .iter()
+                .for_each(|it| self.add_to(&it.0, varies.into()));
+            return (result.with(varies), made.with(varies));
+        }
         let is_crowd = call.callees.functions.len() > MAX_CANDIDATES;
         for &function in &call.callees.functions {
             let effects = model.effects(function);
             let matters = match is_crowd {
-                true => effects.contains(Effects::BARRIER),
+                true => effects.intersects(MEETS),
                 false => {
                     all.differs()
                         || effects.intersects(WATCHED | Effects::PER_THREAD)
@@ -228,10 +245,8 @@ impl<'a> Frame<'_, '_, 'a> {
                         || model[function].name.is_none()
                 }
             };
-            let is_watched =
-                effects.intersects(Effects::BARRIER | Effects::FULL_WARP | Effects::POLLS);
             let is_worn = || {
-                !is_watched
+                !effects.intersects(MEETS)
                     && self
                         .analysis
                         .runs
@@ -240,24 +255,10 @@ impl<'a> Frame<'_, '_, 'a> {
                     && model[function].name.is_some()
                     && !call.arguments.iter().any(|&it| self.may_be_closure(it))
             };
-            let is_spent = matters && (self.analysis.calls_left == 0 || is_worn());
-            self.analysis.has_given_up |= is_spent && is_watched;
-            self.analysis.calls_left = self
-                .analysis
-                .calls_left
-                .saturating_sub(usize::from(matters));
-            if !matters || is_spent || model[function].body.is_none() {
-                let differs = effects.intersects(Effects::PER_THREAD | Effects::UNKNOWN);
-                result = result.with(
-                    all.uneven()
-                        | if differs {
-                            Varies::THREAD
-                        } else {
-                            Varies::empty()
-                        },
-                );
+            if !matters || is_worn() || model[function].body.is_none() {
+                result = result.with(all.uneven() | own_part(effects));
                 made = made.with(result.whole());
-                if is_spent {
+                if result.whole().differs() && model[function].body.is_some() {
                     self.spoil(function, &operands, result.whole());
                 }
                 continue;
@@ -310,20 +311,64 @@ impl<'a> Frame<'_, '_, 'a> {
                         .checked_sub(1)
                         .is_some_and(|at| model[function.with(parameters[at])].ty.is_const);
                     if !is_constant && (slot(index) > 0 || !model.says(function, Says::CONST)) {
-                        let places = location.places.clone();
-                        self.store(
-                            &Location {
-                                places,
-                                is_partial: true,
-                                ..Location::default()
-                            },
-                            value.clone(),
-                        );
+                        let overlaps = |other: &&(Location, bool)| {
+                            other
+                                .0
+                                .places
+                                .iter()
+                                .any(|it| location.places.iter().any(|own| own.slot == it.slot))
+                        };
+                        let is_whole = slot(index) > 0
+                            && !operands[index].1
+                            && call.callees.one().is_some()
+                            && operands.iter().filter(overlaps).count() == 1;
+                        match is_whole {
+                            true => self.store(location, value.clone()),
+                            false => self.add_to(location, value.clone()),
+                        }
                     }
                 }
             }
         }
         (result, made)
+    }
+
+    /// Runs the guessed callees that wait, once for each way in which all their arguments may differ.
+    fn run_crowds(&mut self, call: &Call<'a>, effects: Effects, varies: Varies) {
+        let model = self.model;
+        for &crowd in call
+            .callees
+            .crowds
+            .iter()
+            .filter(|_| effects.intersects(MEETS))
+        {
+            if !self.analysis.crowds.insert((crowd, varies)) {
+                continue;
+            }
+            let members = self
+                .analysis
+                .unrun
+                .entry(varies)
+                .or_default()
+                .take(model, crowd);
+            for function in members
+                .into_iter()
+                .filter(|&it| model.effects(it).intersects(MEETS))
+            {
+                let argument = Argument {
+                    value: varies.into(),
+                    target: None,
+                };
+                let arguments = vec![argument; 1 + model[function].parameters.len()];
+                deeper(|| {
+                    self.analysis.run(Context {
+                        function,
+                        arguments,
+                        is_alone: false,
+                    })
+                });
+            }
+        }
     }
 
     /// A callee that is not run may store a value to all that it can change.
@@ -341,15 +386,7 @@ impl<'a> Frame<'_, '_, 'a> {
                 *is_pointer || takes_reference
             };
             if may_change {
-                let places = location.places.clone();
-                self.store(
-                    &Location {
-                        places,
-                        is_partial: true,
-                        ..Location::default()
-                    },
-                    varies.into(),
-                );
+                self.add_to(location, varies.into());
             }
         }
     }
@@ -414,15 +451,7 @@ impl<'a> Frame<'_, '_, 'a> {
                 }
         };
         for (_, (location, _)) in operands.iter().enumerate().filter(may_write) {
-            let places = location.places.clone();
-            self.store(
-                &Location {
-                    places,
-                    is_partial: true,
-                    ..Location::default()
-                },
-                varies.into(),
-            );
+            self.add_to(location, varies.into());
         }
         varies.into()
     }

@@ -50,6 +50,9 @@ impl<'a> Frame<'_, '_, 'a> {
             rest: state.or(captured).cloned().unwrap_or_default(),
             is_partial: true,
         };
+        // A parameter that is a reference stands for all that its caller gave.
+        let is_reference = |id: VariableId| id != this() && self.tree[id].ty.is_reference();
+        location.is_partial = !matches!(&location.places[..], [Place { slot: Slot::Target(own), .. }] if *own == id && is_reference(id));
         // A lambda reaches the target through the variable itself.
         if captured.is_some()
             && self.tree[self.tree[id].scope].function != Some(self.function.id)

@@ -16,6 +16,7 @@ use smallvec::SmallVec;
 use value::Value;
 pub use value::Varies;
 
+use super::dispatch::{Crowd, Members};
 use super::{Effects, FnRef, Model, Ref};
 use crate::syntax::ast::*;
 
@@ -25,8 +26,6 @@ pub struct Uniformity {
     values: FxHashMap<Ref<ExprId>, Varies>,
     /// The loops that several lanes of a warp may be in at once.
     crowded: FxHashSet<Ref<StmtId>>,
-    /// The functions from which more calls lead to barriers than were followed.
-    unfollowed: FxHashSet<FnRef>,
 }
 
 impl Model<'_> {
@@ -39,19 +38,10 @@ impl Model<'_> {
             .unwrap_or_default()
     }
 
-    pub fn is_unfollowed(&self, function: FnRef) -> bool {
-        self.uniformity.unfollowed.contains(&function)
-    }
-
     pub fn is_crowded(&self, repetition: Ref<StmtId>) -> bool {
         self.uniformity.crowded.contains(&repetition)
     }
 }
-
-/// How many calls are followed from one kernel. All kernels share the spare ones beyond their least.
-const MAX_CALLS: usize = 20_000;
-const MIN_CALLS: usize = 100;
-const SPARE_CALLS: usize = 200_000;
 
 /// The effects that make a function's conditions worth knowing.
 const WATCHED: Effects = Effects::BARRIER
@@ -59,6 +49,11 @@ const WATCHED: Effects = Effects::BARRIER
     .union(Effects::POLLS)
     .union(Effects::SHIFTS)
     .union(Effects::UNKNOWN);
+
+/// Those for which it is run wherever it is called.
+const MEETS: Effects = Effects::BARRIER
+    .union(Effects::FULL_WARP)
+    .union(Effects::POLLS);
 
 /// Stands for `this` among a function's variables.
 fn this() -> VariableId {
@@ -124,9 +119,10 @@ struct Analysis<'m, 'a> {
     outcomes: FxHashMap<Context<'a>, Outcome<'a>>,
     /// How many contexts each function has been run in.
     runs: FxHashMap<FnRef, usize>,
-    /// How many more calls are followed from the current root, and whether one that waits was not.
-    calls_left: usize,
-    has_given_up: bool,
+    /// The crowds whose members have been run, each with how its arguments differed.
+    crowds: FxHashSet<(Crowd<'a>, Varies)>,
+    /// For each way of differing, the members that have not.
+    unrun: FxHashMap<Varies, Members<'a>>,
     /// The variables that lambdas share with the functions around them, with all that they hold.
     captured: FxHashMap<Ref<VariableId>, Value<'a>>,
     /// The contexts whose outcomes rest on `captured`, and whether that has grown since.
@@ -159,8 +155,8 @@ pub(super) fn find(model: &Model) -> Uniformity {
         found: Uniformity::default(),
         outcomes: FxHashMap::default(),
         runs: FxHashMap::default(),
-        calls_left: 0,
-        has_given_up: false,
+        crowds: FxHashSet::default(),
+        unrun: FxHashMap::default(),
         captured: captured(model),
         provisional: Vec::new(),
         capture_reads: 0,
@@ -173,10 +169,8 @@ pub(super) fn find(model: &Model) -> Uniformity {
         .filter(is_watched)
         .partition(|&it| model.is_kernel(it));
     // A function that no kernel is seen to call is run on arguments that all threads share.
-    let called: FxHashSet<FnRef> = others.iter().flat_map(|&it| model.callees(it)).collect();
     let (inner, outer): (Vec<FnRef>, Vec<FnRef>) =
-        others.into_iter().partition(|it| called.contains(it));
-    let mut spare = SPARE_CALLS;
+        others.into_iter().partition(|&it| model.is_called(it));
     for function in [kernels, outer, inner].concat() {
         let context = Context {
             function,
@@ -184,18 +178,12 @@ pub(super) fn find(model: &Model) -> Uniformity {
             is_alone: false,
         };
         let mut must_run = !analysis.runs.contains_key(&function);
-        let allowed = MAX_CALLS.min(spare).max(MIN_CALLS);
-        analysis.calls_left = allowed;
         while must_run {
             analysis.run(context.clone());
             must_run = std::mem::take(&mut analysis.has_grown);
             for context in analysis.provisional.drain(..).filter(|_| must_run) {
                 analysis.outcomes.remove(&context);
             }
-        }
-        spare = (spare + MIN_CALLS).saturating_sub(allowed - analysis.calls_left);
-        if std::mem::take(&mut analysis.has_given_up) {
-            analysis.found.unfollowed.insert(function);
         }
     }
     analysis.found
@@ -263,6 +251,16 @@ impl<'a> Frame<'_, '_, 'a> {
         }
     }
 
+    /// Stores to the thread's own memory at a location, beside what is there.
+    fn add_to(&mut self, location: &Location<'a>, value: Value<'a>) {
+        let part = Location {
+            places: location.places.clone(),
+            is_partial: true,
+            ..Location::default()
+        };
+        self.store(&part, value);
+    }
+
     fn put(&mut self, Place { slot, path }: &Place<'a>, value: &Value<'a>, replaces: bool) {
         if let Some(variable) = self.shared_with_lambda(*slot) {
             let known = self.analysis.captured.entry(variable).or_default();
@@ -313,7 +311,8 @@ mod tests {
         let source = format!(
             "struct P {{ int a, b; }}; struct Id {{ __device__ operator int() const {{ return threadIdx.x; }} }};\n\
              __device__ void set(int *to, int from) {{ *to = from; }} template <class F> __device__ void with(F f) {{ f(); }}\n\
-             __device__ int same(int v) {{ return v; }}\n\
+             __device__ int same(int v) {{ return v; }} __device__ void put(int &to, int from) {{ to = from; }}\n\
+             __device__ void both(int &a, int &b) {{ b = 0; a = threadIdx.x; }}\n\
    __global__ void k(int *p, int n) {{ int x = 0; {body} if (x > 0) __syncthreads(); }}"
         );
         with_model(&source, |model| model.varies(model.expression("x > 0")))
@@ -327,6 +326,7 @@ mod tests {
             "same(threadIdx.x); x = same(n);",
             "P q{(int)threadIdx.x, n}; x = q.b;",
             "x = threadIdx.x; x = n;",
+            "x = threadIdx.x; put(x, n);",
             "x = __syncthreads_or(threadIdx.x);",
         ] {
             assert!(!varies(body).differs(), "{body}");
@@ -344,6 +344,9 @@ mod tests {
             "[&] { x = threadIdx.x; }();",
             "x = atomicAdd(p, 1);",
             "x = Id();",
+            "both(x, x);",
+            "x = threadIdx.x; if (n) put(x, n);",
+            "int a[2] = {(int)threadIdx.x}; put(a[1], n); x = a[0];",
             "for (int i = 0; i < n; i++) { if (p[i] != threadIdx.x) continue; with([&] { x++; }); }",
             "auto add = [&] { x++; }; if (threadIdx.x) add();",
             "Id id; x = same(id);",

@@ -67,8 +67,17 @@ impl<'a> Value<'a> {
     }
 
     pub fn with(mut self, more: Varies) -> Self {
-        self.own |= more;
+        self.raise(more);
         self
+    }
+
+    /// Drops the members that then differ no more than the whole.
+    fn raise(&mut self, more: Varies) {
+        if !self.own.contains(more) {
+            self.own |= more;
+            let own = self.own;
+            self.members.retain(|it| !own.contains(it.1.whole()));
+        }
     }
 
     pub fn join(&mut self, other: &Value<'a>) {
@@ -82,8 +91,11 @@ impl<'a> Value<'a> {
 
     fn update_within(&mut self, path: &[&'a str], value: &Value<'a>, replaces: bool, depth: usize) {
         if depth == 0 {
-            self.own |= value.whole();
+            self.raise(value.whole());
         } else if let Some((name, rest)) = path.split_first() {
+            if !replaces && self.own.contains(value.whole()) {
+                return;
+            }
             let at = self
                 .members
                 .binary_search_by_key(name, |it| it.0)
@@ -94,14 +106,14 @@ impl<'a> Value<'a> {
             self.members[at]
                 .1
                 .update_within(rest, value, replaces, depth - 1);
-            if self.members[at].1 == Value::default() {
+            if self.own.contains(self.members[at].1.whole()) {
                 self.members.remove(at);
             }
         } else {
             if replaces {
                 *self = Value::default();
             }
-            self.own |= value.own;
+            self.raise(value.own);
             for (name, member) in &value.members {
                 self.update_within(&[name], member, false, depth);
             }

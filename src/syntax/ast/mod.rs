@@ -25,6 +25,12 @@ macro_rules! lists {
         pub struct Tree {
             $(pub $field: Vec<$node>,)*
         }
+
+        impl Tree {
+            fn shrink(&mut self) {
+                $(self.$field.shrink_to_fit();)*
+            }
+        }
         $(
             #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
             pub struct $id(u32);
@@ -286,7 +292,7 @@ impl Tree {
     pub fn parse(words: &Words) -> Tree {
         let mut parser = parser::Parser::new(words);
         parser.items();
-        parser.tree.expressions.shrink_to_fit();
+        parser.tree.shrink();
         parser.tree
     }
 

@@ -1,0 +1,175 @@
+//! The call graph of device code, and walks through it.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::dispatch::{Call, Crowd, Form, Members};
+use super::{CallRef, FnRef, Model};
+use crate::syntax::Qualifiers;
+
+#[derive(Debug, Default)]
+pub struct Graph<'a> {
+    /// By file and function: the calls that it makes in the device pass, launches apart.
+    calls: Vec<Vec<Vec<CallRef>>>,
+    /// The functions that may run on a device.
+    reached: FxHashSet<FnRef>,
+    /// The calls that those make, by their callees.
+    pub(super) callers: FxHashMap<FnRef, Vec<CallRef>>,
+    pub(super) crowds: FxHashMap<Crowd<'a>, Vec<CallRef>>,
+    members: Members<'a>,
+}
+
+impl<'a> Model<'a> {
+    pub(super) fn list_device_calls(&mut self) {
+        self.graph.calls = self.each_file(|file| {
+            let mut calls = vec![Vec::new(); self.tree(file).functions.len()];
+            for id in self.calls_in(file) {
+                let call = self.call(id);
+                let runs = self.words(file).on_device(call.span.start)
+                    && !call.is_launch
+                    && call.form != Form::Mention;
+                if let Some(caller) = self.caller(id).filter(|_| runs) {
+                    calls[caller.id.index()].push(id);
+                }
+            }
+            calls
+        });
+    }
+
+    pub(super) fn link_graph(&mut self) {
+        let mut members = Members::default();
+        for &crowd in self
+            .all_calls()
+            .flat_map(|it| &self.call(it).callees.crowds)
+        {
+            members.list(self, crowd);
+        }
+        self.graph.members = members;
+        // Libraries call operators on the device in ways that no call here shows.
+        let is_root = |it: &FnRef| {
+            let (qualifiers, name) = (self.qualifiers(*it), self.identity(*it).name);
+            let is_unseen = !name.starts_with(|it: char| it.is_alphabetic() || "_{~".contains(it));
+            qualifiers.is_device_only() || (qualifiers.any(Qualifiers::DEVICE) && is_unseen)
+        };
+        self.graph.reached = self.closure(self.functions().filter(is_root));
+        let mut callers: FxHashMap<FnRef, Vec<CallRef>> = FxHashMap::default();
+        let mut crowds: FxHashMap<Crowd, Vec<CallRef>> = FxHashMap::default();
+        let reached = self.functions().filter(|&it| self.runs_on_device(it));
+        for &id in reached.flat_map(|it| self.calls_of(it)) {
+            let callees = &self.call(id).callees;
+            for &callee in &callees.functions {
+                callers.entry(callee).or_default().push(id);
+            }
+            for &crowd in &callees.crowds {
+                crowds.entry(crowd).or_default().push(id);
+            }
+        }
+        (self.graph.callers, self.graph.crowds) = (callers, crowds);
+    }
+
+    /// Some functions, and all that they call.
+    pub fn closure(&self, roots: impl IntoIterator<Item = FnRef>) -> FxHashSet<FnRef> {
+        let mut pending: Vec<FnRef> = roots.into_iter().collect();
+        let mut reached: FxHashSet<FnRef> = pending.iter().copied().collect();
+        let mut crowds = FxHashSet::default();
+        while let Some(function) = pending.pop() {
+            for &id in self.calls_of(function) {
+                let callees = &self.call(id).callees;
+                let new = callees.crowds.iter().filter(|it| crowds.insert(**it));
+                let members = new.flat_map(|&it| self.members(it));
+                let all = callees.functions.iter().copied().chain(members);
+                pending.extend(all.filter(|it| reached.insert(*it)));
+            }
+        }
+        reached
+    }
+
+    /// Some functions, and all in device code that lead to one of them.
+    pub fn leading_to(&self, goals: impl IntoIterator<Item = FnRef>) -> FxHashSet<FnRef> {
+        let mut pending: Vec<FnRef> = goals.into_iter().collect();
+        let mut found: FxHashSet<FnRef> = pending.iter().copied().collect();
+        let mut crowds = Vec::from_iter(&self.graph.crowds);
+        while !pending.is_empty() {
+            let mut named: FxHashMap<&str, Vec<FnRef>> = FxHashMap::default();
+            while let Some(function) = pending.pop() {
+                let name = self.identity(function).name;
+                named.entry(name).or_default().push(function);
+                let calls = self.graph.callers.get(&function).into_iter().flatten();
+                let callers = calls.filter_map(|&it| self.caller(it));
+                pending.extend(callers.filter(|it| found.insert(*it)));
+            }
+            let leads = |(crowd, _): &mut (&Crowd<'a>, _)| {
+                let mut namesakes = named.get(crowd.shape.name).into_iter().flatten();
+                let is_seen = self.crowd_test(**crowd);
+                namesakes.any(|it| is_seen(it) && self.has_shape(*it, crowd.shape))
+            };
+            let calls = crowds.extract_if(.., leads).flat_map(|it| it.1);
+            let callers = calls.filter_map(|&it| self.caller(it));
+            pending.extend(callers.filter(|it| found.insert(*it)));
+        }
+        found
+    }
+
+    /// The calls that a function makes on the device, in the order in which they end.
+    pub fn calls_of(&self, function: FnRef) -> &[CallRef] {
+        &self.graph.calls[function.file()][function.id.index()]
+    }
+
+    pub(super) fn members(&self, crowd: Crowd<'a>) -> impl Iterator<Item = FnRef> {
+        self.graph.members.of(self, crowd)
+    }
+
+    /// All that a call may reach, be they too many to list with it.
+    pub fn candidates(&self, call: &Call<'a>) -> impl Iterator<Item = FnRef> {
+        let members = call.callees.crowds.iter().flat_map(|&it| self.members(it));
+        call.callees.functions.iter().copied().chain(members)
+    }
+
+    pub fn callees(&self, function: FnRef) -> impl Iterator<Item = FnRef> {
+        let calls = self.calls_of(function).iter();
+        calls.flat_map(|&it| self.candidates(self.call(it)))
+    }
+
+    /// Whether device code lists a function among a call's callees.
+    pub fn is_called(&self, function: FnRef) -> bool {
+        self.graph.callers.contains_key(&function)
+    }
+
+    pub fn runs_on_device(&self, function: FnRef) -> bool {
+        self.graph.reached.contains(&function)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::sema::testing::with_model;
+    use crate::sema::{Effects, Exits};
+
+    #[test]
+    fn a_function_for_both_sides_runs_on_the_device_only_if_called_there() {
+        let source = "__host__ __device__ void a() {} __host__ __device__ void b() {} __global__ void k() { a(); }";
+        with_model(source, |model| {
+            assert_eq!(
+                ["a", "b"].map(|it| model.runs_on_device(model.function_named(it))),
+                [true, false]
+            )
+        });
+    }
+
+    #[test]
+    fn a_barrier_is_found_among_any_number_of_guesses() {
+        for count in [2, 100] {
+            let idle = |it| format!("struct A{it} {{ __device__ void run(int) {{}} }};");
+            let source = String::from_iter((0..count).map(idle))
+                + "struct B { __device__ void run(int i) { wait(i); } };
+                __device__ void wait(int i) { if (i) return; __syncthreads(); }
+                __global__ void k() { elsewhere().run(threadIdx.x); }";
+            with_model(&source, |model| {
+                let [k, wait] = ["k", "wait"].map(|it| model.function_named(it));
+                assert!(model.effects(k).contains(Effects::BARRIER));
+                assert!(model.closure([k]).contains(&wait));
+                assert!(model.leading_to([wait]).contains(&k));
+                assert_eq!(Exits::of(model, wait).partings.len(), 1);
+            });
+        }
+    }
+}

@@ -1,4 +1,4 @@
-//! How long the language server takes on a 5,000-line file in a project of 1,000 files.
+//! How long the language server takes on a 5,000-line file in a project of 3,000 files.
 //!
 //! `cargo bench --bench lsp`. The variable `CUPORT` names another binary to measure. CPU time comes
 //! from `/proc`, so this runs on Linux only.
@@ -80,7 +80,7 @@ fn main() {
         let text = format!("__device__ inline float helper{index}(float x) {{ return x * x; }}\n");
         write(format!("helper{index}.cuh"), &text);
     }
-    for index in 1..900 {
+    for index in 1..2900 {
         write(format!("unit{index}.cu"), &source(index, 10));
     }
     let large = source(0, 250);

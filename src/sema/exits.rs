@@ -66,6 +66,36 @@ impl<'a> Model<'a> {
             .intersects(if is_doubtful { Effects::BARRIER } else { WAITS })
     }
 
+    /// Whether a statement comes to exactly one barrier, be it in what it calls.
+    pub fn waits_once(&self, function: FnRef, statement: StmtId) -> bool {
+        self.waits_once_within(function, statement, 8)
+    }
+
+    fn waits_once_within(&self, function: FnRef, statement: StmtId, depth: usize) -> bool {
+        let (file, tree) = (function.file(), self.tree(function.file()));
+        let is_straight = |it: StmtId| {
+            matches!(
+                tree[it].kind,
+                StmtKind::Block(_) | StmtKind::Expr(_) | StmtKind::Declare(_)
+            )
+        };
+        let mut calls = self
+            .calls_within(function, tree[statement].span)
+            .filter(|it| self.call_waits(file, it));
+        let once = |it: FnRef| {
+            self[it]
+                .body
+                .is_some_and(|body| self.waits_once_within(it, body, depth - 1))
+        };
+        depth > 0
+            && tree.substatements(statement).all(is_straight)
+            && match (calls.next(), calls.next()) {
+                (Some(call), None) => self.candidates(call).all(once),
+                (None, _) => matches!(tree[statement].kind, StmtKind::Expr(_)),
+                _ => false,
+            }
+    }
+
     /// The positions at which a function waits for its block, sorted.
     pub fn waits(&self, function: FnRef) -> Vec<At> {
         let (file, tree) = (function.file(), self.tree(function.file()));

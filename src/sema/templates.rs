@@ -4,9 +4,9 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::smallvec;
 
-use super::dispatch::{Call, Callees, Crowd, Form, Members};
+use super::dispatch::{Call, Callees, Crowd, Form, MAX_OVERLOADS, Members};
 use super::types::{Bindings, Kind, Parameter, Ty, Types, distinct};
-use super::{CallRef, Model};
+use super::{CallRef, FnRef, Model};
 use crate::syntax::ast::*;
 
 /// A parameter with more arguments than this counts as not known too.
@@ -23,21 +23,26 @@ struct Look<'a> {
     read: Vec<Parameter>,
     news: Bindings<'a>,
     crowds: Vec<Crowd<'a>>,
+    unbound: Vec<FnRef>,
 }
 
 impl<'a> Model<'a> {
     pub(super) fn bind_templates(&mut self) {
         let matters = |id: &CallRef| {
             let Callees {
-                bindings, crowds, ..
+                bindings,
+                crowds,
+                is_unbound,
+                ..
             } = &self.call(*id).callees;
-            self.call(*id).is_open || !bindings.is_empty() || !crowds.is_empty()
+            self.call(*id).is_open || !bindings.is_empty() || !crowds.is_empty() || *is_unbound
         };
         let calls: Vec<CallRef> = self.all_calls().filter(matters).collect();
         let mut pending = Vec::from_iter(0..calls.len());
         let mut is_pending = vec![true; calls.len()];
         let mut readers: FxHashMap<Parameter, FxHashSet<usize>> = FxHashMap::default();
         let (mut crowds, mut members) = (FxHashSet::default(), Members::default());
+        let mut unbound = FxHashSet::default();
         while !pending.is_empty() {
             pending.sort_unstable();
             for batch in std::mem::take(&mut pending).chunks(BATCH) {
@@ -49,11 +54,13 @@ impl<'a> Model<'a> {
                         readers.entry(parameter).or_default().insert(at);
                     }
                     news.extend(look.news);
-                    for crowd in look.crowds.into_iter().filter(|it| crowds.insert(*it)) {
-                        for function in members.take(self, crowd) {
-                            let resolver = self.resolver(function.file(), ScopeId::new(0));
-                            resolver.bind_to_anything(function, &mut news);
-                        }
+                    let new = look.crowds.into_iter().filter(|it| crowds.insert(*it));
+                    let all = new
+                        .flat_map(|it| members.take(self, it))
+                        .chain(look.unbound);
+                    for function in all.filter(|it| unbound.insert(*it)) {
+                        let resolver = self.resolver(function.file(), ScopeId::new(0));
+                        resolver.bind_to_anything(function, &mut news);
                     }
                 }
                 for (parameter, ty) in news {
@@ -96,7 +103,18 @@ impl<'a> Model<'a> {
             news.extend(all.map(|it| (*parameter, it)));
         }
         let crowds = callees.crowds.clone();
-        Look { read, news, crowds }
+        let unbound = callees
+            .functions
+            .iter()
+            .copied()
+            .filter(|_| callees.is_unbound)
+            .collect();
+        Look {
+            read,
+            news,
+            crowds,
+            unbound,
+        }
     }
 
     pub(super) fn goes_by_argument(&self, call: &Call) -> bool {
@@ -125,6 +143,18 @@ impl<'a> Model<'a> {
         let mut receivers = self.bound(file, &call.receiver, read);
         if receivers.is_empty() && is_final {
             receivers.push(Ty::default());
+        }
+        if receivers.len() > 1 && call.found.len() + further.len() > MAX_OVERLOADS {
+            // Free operators are ranked once, and not for each object.
+            let free = resolver.dispatch(call, &call.receiver, &arguments, &further);
+            let call = Call {
+                found: Vec::new(),
+                ..call.clone()
+            };
+            let members = receivers
+                .iter()
+                .map(|it| resolver.dispatch(&call, it, &arguments, &[]));
+            return members.chain([free]).collect();
         }
         let each = receivers.iter();
         each.map(|it| resolver.dispatch(call, it, &arguments, &further))

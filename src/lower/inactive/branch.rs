@@ -1,5 +1,7 @@
 //! Takes all threads through both arms of an `if` that holds barriers.
 
+use std::ops::Range;
+
 use super::{Flag, Planner, Planning};
 use crate::edit::Part;
 use crate::sema::Effects;
@@ -106,14 +108,14 @@ impl Planner<'_, '_, '_> {
                 condition,
                 ..
             } => self.model.is_fixed(self.function.with(condition)),
-            _ => self.is_idle_wait(it),
+            _ => self.is_one_barrier(it),
         };
         let count = |whole: StmtId| {
             tree.substatements(whole)
                 .filter(|&it| self.is_idle_wait(it))
                 .count()
         };
-        let is_plain = |it: StmtId| !self.waits(it) || self.is_idle_wait(it);
+        let is_plain = |it: StmtId| !self.waits(it) || self.is_one_barrier(it);
         self.waits(statement)
             && tree.substatements(statement).all(is_idle)
             && tree.children(arm).all(is_plain)
@@ -146,17 +148,7 @@ impl Planner<'_, '_, '_> {
         let syntax = self
             .editor
             .syntax(self.editor.tokens(self.file, span)?.file);
-        let has_directive = syntax.directives.iter().any(|it| {
-            self.editor
-                .tokens(self.file, span)
-                .is_some_and(|all| self.editor.bytes(&all).contains(&it.bytes.start))
-                && !syntax.is(it.tokens.start + 1, "pragma")
-        });
-        if first.len() != second.len()
-            || !self.flags.is_empty()
-            || self.exits.waits_in(test)
-            || has_directive
-        {
+        if first.len() != second.len() || !self.flags.is_empty() || self.exits.waits_in(test) {
             return None;
         }
         let bytes = |span: Span| match self.editor.keep(self.file, span, whole)? {
@@ -175,9 +167,31 @@ impl Planner<'_, '_, '_> {
             }
             Some(found)
         };
-        let pairs = stretches(arms[0], &first)?
-            .into_iter()
-            .zip(stretches(arms[1], &second)?);
+        let all = [stretches(arms[0], &first)?, stretches(arms[1], &second)?];
+        // An `#if` moves with the stretch that holds all of it.
+        let (own, branch) = (
+            bytes(whole)?,
+            syntax.branch_of(self.editor.tokens(self.file, span)?.range.start),
+        );
+        let is_whole = |it: &Range<usize>| {
+            [it.start - 1, it.end]
+                .iter()
+                .all(|&at| syntax.branch_of(syntax.token_at(at)) == branch)
+        };
+        let mut directives = syntax
+            .directives
+            .iter()
+            .map(|it| it.bytes.start)
+            .filter(|at| own.contains(at));
+        if !directives.all(|at| {
+            all.iter()
+                .flatten()
+                .any(|it| it.contains(&at) && is_whole(it))
+        }) {
+            return None;
+        }
+        let [ones, others] = all;
+        let pairs = ones.into_iter().zip(others);
         let barriers = first
             .iter()
             .map(|&it| bytes(it))
@@ -216,9 +230,11 @@ impl Planner<'_, '_, '_> {
                     .flat_map(|it| [text(line.clone()), Part::Keep(it.clone())]),
             );
         }
-        // A stretch may end in a `//` comment only where a line break follows.
+        // A stretch may end in a directive or a `//` comment only where a line break follows.
         if line == " "
-            && syntax.text[self.editor.bytes(&self.editor.tokens(self.file, span)?)].contains("//")
+            && ["//", "#"]
+                .iter()
+                .any(|it| syntax.text[own.clone()].contains(it))
         {
             return None;
         }
@@ -234,17 +250,6 @@ impl Planner<'_, '_, '_> {
     fn barriers_of(&self, arm: StmtId) -> Option<Vec<Span>> {
         let StmtKind::Block(all) = &self.tree[arm].kind else {
             return None;
-        };
-        let is_barrier = |it: StmtId| {
-            self.is_idle_wait(it)
-                && self
-                    .tree
-                    .expressions_in(it)
-                    .all(|it| !matches!(self.tree[it].kind, ExprKind::Local(_) | ExprKind::This))
-                && self
-                    .model
-                    .calls_within(self.function, self.tree[it].span)
-                    .all(|it| it.callees.functions.is_empty())
         };
         let waiting: Vec<StmtId> = all.iter().copied().filter(|&it| self.waits(it)).collect();
         let barriers: Vec<Span> = waiting.iter().map(|&it| self.tree[it].span).collect();
@@ -269,7 +274,7 @@ impl Planner<'_, '_, '_> {
             }
             _ => false,
         };
-        let is_plain = waiting.iter().all(|&it| is_barrier(it))
+        let is_plain = waiting.iter().all(|&it| self.is_one_barrier(it))
             && self.jumps_out(arm).is_empty()
             && !all.iter().any(outlives);
         (is_plain

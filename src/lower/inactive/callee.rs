@@ -303,6 +303,17 @@ impl<'m, 'a> Planner<'_, 'm, 'a> {
         } else {
             needed
         };
+        // Inactive threads leave at a place that is compiled whenever their flag is.
+        let parting = all
+            .iter()
+            .copied()
+            .find(|&it| !is_carried && self.parts_in(it));
+        let is_stranded = |at: usize| {
+            at > 0
+                && !all[at - 1..=at].iter().any(|&it| self.is_at_top(it, body))
+                && !parting.is_some_and(|it| self.is_in_one_branch(it, all[at]))
+        };
+        count += (count..all.len()).take_while(|&at| is_stranded(at)).count();
         let last_return = all
             .last()
             .copied()
@@ -346,7 +357,6 @@ impl<'m, 'a> Planner<'_, 'm, 'a> {
                 next,
                 last_return.is_some(),
                 count.checked_sub(1).map(|it| all[it]),
-                first.filter(|_| !is_carried),
             )?;
         } else if let Some(name) = self.result.clone() {
             self.line_before(Span::new(body.last(), body.end), &format!("return {name};"))?;
@@ -371,7 +381,6 @@ impl<'m, 'a> Planner<'_, 'm, 'a> {
         next: StmtId,
         is_return: bool,
         previous: Option<StmtId>,
-        declared_at: Option<StmtId>,
     ) -> Planning {
         let (span, value) = (self.tree[next].span, self.tree.own_expressions(next).pop());
         let waits = self.waits(next);
@@ -408,10 +417,7 @@ impl<'m, 'a> Planner<'_, 'm, 'a> {
                 "",
                 &format!(" {text}"),
             ),
-            _ if declared_at.is_some_and(|it| self.is_in_one_branch(it, next)) => {
-                self.line_before(span, &text)
-            }
-            _ => self.obstacle(span.start, "The `#if`"),
+            _ => self.line_before(span, &text),
         }
     }
 }

@@ -49,9 +49,28 @@ impl<'m, 'a> Planner<'_, 'm, 'a> {
 
     /// Whether a statement only waits, so that it needs no change.
     pub(super) fn is_idle_wait(&self, statement: StmtId) -> bool {
-        matches!(self.tree[statement].kind, StmtKind::Expr(_))
-            && self.model.effects_in(self.function, statement) - Effects::WARP - Effects::WIDE_TILE
-                == Effects::BARRIER
+        matches!(self.tree[statement].kind, StmtKind::Expr(_)) && self.only_waits(statement)
+    }
+
+    fn only_waits(&self, statement: StmtId) -> bool {
+        self.model.effects_in(self.function, statement) - Effects::WARP - Effects::WIDE_TILE
+            == Effects::BARRIER
+    }
+
+    /// Whether a statement is one barrier, for which any other could stand.
+    pub(super) fn is_one_barrier(&self, statement: StmtId) -> bool {
+        let (tree, span) = (self.tree, self.tree[statement].span);
+        let is_closed = |it: ExprId| match tree[it].kind {
+            ExprKind::Local(id) => span.holds(tree[id].span.start),
+            _ => !matches!(tree[it].kind, ExprKind::This),
+        };
+        !matches!(tree[statement].kind, StmtKind::Declare(_))
+            && self.only_waits(statement)
+            && self
+                .model
+                .expressions_within(self.file, span)
+                .all(is_closed)
+            && self.model.waits_once(self.function, statement)
     }
 
     pub(super) fn waits_in_condition(&mut self, condition: ExprId) -> Planning {

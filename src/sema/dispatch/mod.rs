@@ -12,13 +12,16 @@ pub use crowd::{Crowd, Members};
 
 use super::items::{CALL, CONSTRUCTOR, DESTRUCTOR, GLOBAL, within};
 use super::resolve::{Meaning, Resolver};
-use super::types::{Bindings, Kind, Parameter, Ty};
-use super::{FnRef, Model, Ref, library};
+use super::types::{Bindings, Kind, Parameter, Ty, distinct};
+use super::{FnRef, Key, Model, Ref, library};
 use crate::syntax::Qualifiers;
 use crate::syntax::ast::*;
 
 /// More guesses than this make a [`Crowd`].
 const MAX_GUESSES: usize = 24;
+
+/// So do more overloads than this, if no argument's type tells them apart.
+pub(super) const MAX_OVERLOADS: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
@@ -90,6 +93,8 @@ pub struct Callees<'a> {
     pub crowds: Vec<Crowd<'a>>,
     /// Once templates are bound, these are sure to be kept only for a single callee.
     pub bindings: Bindings<'a>,
+    /// They are too many to bind one by one, so their template parameters may be anything.
+    pub is_unbound: bool,
     /// It may be a function from outside the project.
     pub is_outside: bool,
     /// A type was not known, so these are all the functions of the name.
@@ -136,6 +141,7 @@ impl<'a> FromIterator<Callees<'a>> for Callees<'a> {
             all.bindings.extend(one.bindings);
             all.is_outside |= one.is_outside;
             all.is_guess |= one.is_guess;
+            all.is_unbound |= one.is_unbound;
             all.is_virtual |= one.is_virtual;
             all.is_indirect |= one.is_indirect;
         }
@@ -193,6 +199,21 @@ fn fit<'a>(parameter: &Ty<'a>, given: &Ty<'a>) -> Fit {
     }
 }
 
+/// Whether no arguments for a function's template can make a parameter's class that of `given`.
+fn defies_deduction(parameter: &Ty, given: &Ty, template: Key) -> bool {
+    let is_deduced = |it: &Ty| matches!(it.kind, Kind::Parameter(it) if it.owner == template);
+    let differs = |(own, other): (&Ty, &Ty)| matches!((&own.kind, &other.kind), (Kind::Number(own), Kind::Number(other)) if own != other);
+    parameter.class().is_some()
+        && parameter.arguments().iter().any(is_deduced)
+        && (given.is_builtin()
+            || parameter.class() != given.class()
+            || parameter
+                .arguments()
+                .iter()
+                .zip(given.arguments())
+                .any(differs))
+}
+
 /// A function, and the class that it was found in.
 type Candidate<'a> = (FnRef, Option<Ty<'a>>);
 
@@ -212,6 +233,15 @@ impl<'a> Resolver<'_, 'a> {
             .chain(further)
             .map(|&it| (it, None))
             .collect();
+        let says_nothing = |ty: &Ty| ty.is_unknown() || ty.is_dependent();
+        let is_blind = match call.form {
+            Form::Operator => says_nothing(receiver),
+            form => form == Form::Free && !call.is_launch && !arguments.is_empty(),
+        };
+        if is_blind && candidates.len() > MAX_OVERLOADS && arguments.iter().all(says_nothing) {
+            candidates.clear();
+            self.guess(call, call.name, false, &mut candidates, &mut callees);
+        }
         let is_open = |ty: &Ty| ty.depth == 0 && ty.is_unknown();
         match call.form {
             Form::Free | Form::Mention => {
@@ -245,19 +275,21 @@ impl<'a> Resolver<'_, 'a> {
                 self.parts(&class, call.name, &mut callees);
             }
         }
-        for (function, class) in
-            self.choose(call, receiver, arguments, candidates, callees.is_guess)
-        {
-            if !callees.functions.contains(&function) {
-                callees.functions.push(function);
+        let chosen = self.choose(call, receiver, arguments, candidates, callees.is_guess);
+        callees.is_unbound = chosen.len() > MAX_GUESSES;
+        let classes = distinct(chosen.iter().filter_map(|it| it.1.clone()));
+        callees
+            .bindings
+            .extend(classes.iter().flat_map(Ty::bindings));
+        let mut listed = FxHashSet::from_iter(callees.functions.iter().copied());
+        for (function, _) in chosen {
+            callees
+                .functions
+                .extend(listed.insert(function).then_some(function));
+            if !callees.is_unbound {
+                let given = self.given(call, function, receiver, arguments);
+                self.bind(call, function, &given, &mut callees.bindings);
             }
-            callees.bindings.extend(class.iter().flat_map(Ty::bindings));
-            self.bind(
-                call,
-                function,
-                &self.given(call, function, receiver, arguments),
-                &mut callees.bindings,
-            );
         }
         callees
     }
@@ -292,7 +324,11 @@ impl<'a> Resolver<'_, 'a> {
             name,
             of_object,
             on_device: !call.is_launch && self.is_device_only(call),
-            count: self.count(call).and_then(|it| it.try_into().ok()),
+            count: self.count(call).and_then(|it| {
+                (it + usize::from(call.form == Form::Operator && !of_object))
+                    .try_into()
+                    .ok()
+            }),
         };
         let fitting = |all: &[FnRef], most: usize| {
             let near = within(all, related).into_iter();
@@ -444,6 +480,22 @@ mod tests {
                 ["f(1)", "f(p + 1)", "f(a)"].map(|it| model.callee_lines(it)),
                 [[2], [3], [4]]
             )
+        });
+    }
+
+    #[test]
+    fn a_template_is_no_candidate_where_its_arguments_cannot_be_deduced() {
+        let source = "template <int N, class T> struct V {}; template <class T> struct M {}; struct D : V<2, int> {};
+        template <class T> void f(V<2, T>) {}
+        template <class T> void f(V<3, T>) {}
+        template <class T> void f(M<T>) {}
+        void g(V<3, int> v, M<int> m, D d) { f(v); f(m); f(d); }";
+        with_model(source, |model| {
+            assert_eq!(
+                ["f(v)", "f(m)"].map(|it| model.callee_lines(it)),
+                [[3], [4]]
+            );
+            assert!(model.callee_lines("f(d)").contains(&2));
         });
     }
 

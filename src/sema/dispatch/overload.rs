@@ -74,7 +74,27 @@ impl<'a> Resolver<'_, 'a> {
         candidates.sort_by_key(|it| it.0);
         candidates.dedup_by_key(|it| it.0);
         let has_choice = candidates.len() > 1 || call.form == Form::Operator;
+        // A class that has bases may be taken for one of those.
+        let is_plain = |ty: &Ty<'a>| {
+            ty.is_builtin() && !ty.is_dependent() && !ty.is_unknown()
+                || ty
+                    .class()
+                    .is_some_and(|key| self.classes(key).all(|it| model[it].bases.is_empty()))
+        };
+        let plain: SmallVec<[&Ty; 4]> = std::iter::once(receiver)
+            .chain(arguments)
+            .filter(|it| has_choice && call.explicit.is_empty() && is_plain(it))
+            .collect();
         for (declaration, class) in candidates {
+            let template = model.template(declaration).map(|it| it.0);
+            let fit = |own: &Ty<'a>, given: &Ty<'a>| match template {
+                Some(template)
+                    if defies_deduction(own, given, template) && plain.contains(&given) =>
+                {
+                    Fit::No
+                }
+                _ => fit(own, given),
+            };
             let mut fits = SmallVec::new();
             if has_choice && is_counted {
                 let given = self.given(call, declaration, receiver, arguments);

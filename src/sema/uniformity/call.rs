@@ -28,13 +28,10 @@ impl<'a> Analysis<'_, 'a> {
         {
             let all: Varies = context.arguments.iter().map(Argument::whole).collect();
             let is_last = self.runs[&function] > 2 * MAX_RUNS && all.differs();
-            for argument in context
-                .arguments
-                .iter_mut()
-                .filter(|it| is_last || it.whole().differs())
-            {
-                argument.value = all.into();
-                argument.target = argument.target.as_ref().map(|_| all.into());
+            for argument in &mut context.arguments {
+                let coarse = |value: &Value| Value::from(if is_last { all } else { value.whole() });
+                argument.value = coarse(&argument.value);
+                argument.target = argument.target.as_ref().map(coarse);
             }
         }
         if let Some(outcome) = self.outcomes.get(&context) {
@@ -130,6 +127,11 @@ impl<'a> Frame<'_, '_, 'a> {
         function.body.iter().for_each(|&body| self.statement(body));
         let returns = std::mem::take(&mut self.jumps.returns);
         merge(&mut self.state, returns.state);
+        // Its own variables end here.
+        let tree = self.tree;
+        let is_own = |id: VariableId| id != this() && function.span.holds(tree[id].span.start);
+        self.stores
+            .retain(|it| !matches!(it.slot, Slot::Variable(id) if is_own(id)));
         self.rejoin(0, returns.varies);
         let result = std::mem::take(&mut self.jumps.result).with(returns.varies);
         let mut captured = Vec::new();
@@ -378,12 +380,14 @@ impl<'a> Frame<'_, '_, 'a> {
             let ty = &model[function.with(id)].ty;
             ty.is_reference() && !ty.is_const
         };
+        let writes = model
+            .effects(function)
+            .intersects(Effects::WRITES | Effects::UNKNOWN);
         let takes_reference = model[function].parameters.iter().any(is_open);
         for (index, (location, is_pointer)) in operands.iter().enumerate() {
-            let may_change = if index == 0 {
-                !model.says(function, Says::CONST)
-            } else {
-                *is_pointer || takes_reference
+            let may_change = match index {
+                0 => !model.says(function, Says::CONST),
+                _ => writes && (*is_pointer || takes_reference),
             };
             if may_change {
                 self.add_to(location, varies.into());

@@ -326,6 +326,7 @@ mod tests {
             "same(threadIdx.x); x = same(n);",
             "P q{(int)threadIdx.x, n}; x = q.b;",
             "x = threadIdx.x; x = n;",
+            "int m = n; with([&] { p[0] = m; }); x = m; if (threadIdx.x > 9) return;",
             "x = threadIdx.x; put(x, n);",
             "x = __syncthreads_or(threadIdx.x);",
         ] {

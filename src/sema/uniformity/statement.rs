@@ -133,7 +133,8 @@ impl<'a> Frame<'_, '_, 'a> {
             (Some(value), None) => self.initialise(&ty, value),
             (None, None) => self.defaults(&ty),
         };
-        self.store(&location, value);
+        // No thread sees it beyond the place where threads next meet.
+        self.put(&location.places[0], &value, true);
         if let Some(call) = model
             .calls_within(self.function, span)
             .find(|it| it.variable == Some(id) && it.form == Form::Destroy)

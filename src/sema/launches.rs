@@ -17,6 +17,13 @@ pub enum Callee {
     Pointer,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Branch {
+    /// The file, and the first branch of its `#if`.
+    pub chain: (usize, usize),
+    index: usize,
+}
+
 impl<'a> Model<'a> {
     pub fn launched(&self, launch: Ref<ExprId>) -> Callee {
         let (file, tree) = (launch.file(), self.tree(launch.file()));
@@ -131,27 +138,20 @@ impl<'a> Model<'a> {
             && !has_namesake
     }
 
-    fn branch_of(&self, function: FnRef) -> (usize, usize) {
+    /// The branch of an `#if` that a function stands in.
+    pub(super) fn branch_of(&self, function: FnRef) -> Option<Branch> {
         let place = self.site(function.file(), self[function].span.start);
-        (
-            place.file(),
-            self.inputs.facts[place.file()]
-                .syntax
-                .branch_of(place.token()),
-        )
+        let syntax = &self.inputs.facts[place.file()].syntax;
+        let index = Some(syntax.branch_of(place.token())).filter(|&it| it != 0)?;
+        Some(Branch {
+            chain: (place.file(), syntax.branches[index].first),
+            index,
+        })
     }
 
     /// Whether two functions may stand in branches of which only one is compiled.
     fn is_alternative(&self, one: FnRef, other: FnRef) -> bool {
-        self.branch_of(one) != self.branch_of(other)
-    }
-
-    pub(super) fn are_branches_of_one_if(&self, one: FnRef, other: FnRef) -> bool {
-        let first = |(file, branch): (usize, usize)| {
-            (file, self.inputs.facts[file].syntax.branches[branch].first)
-        };
-        let (one, other) = (self.branch_of(one), self.branch_of(other));
-        one != other && one.1 != 0 && other.1 != 0 && first(one) == first(other)
+        one.file() != other.file() || self.branch_of(one) != self.branch_of(other)
     }
 
     /// What the kernels of a launch or a mention may do.

@@ -1,5 +1,7 @@
 //! Ranks overloads, and deduces template arguments.
 
+use std::collections::BTreeSet;
+
 use super::*;
 
 impl Model<'_> {
@@ -114,11 +116,10 @@ impl<'a> Resolver<'_, 'a> {
                 );
             }
         }
-        let best: Vec<_> = ranked
-            .iter()
-            .filter(|it| it.1.contains(&Fit::Exact) && !model.is_template(it.0.0))
-            .map(|it| it.1.clone())
-            .collect();
+        let is_best = |it: &&(Candidate, SmallVec<[Fit; 8]>)| {
+            it.1.contains(&Fit::Exact) && !model.is_template(it.0.0)
+        };
+        let best = BTreeSet::from_iter(ranked.iter().filter(is_best).map(|it| it.1.clone()));
         let beats = |one: &[Fit], other: &[Fit]| {
             let is_no_worse = |(one, other): (&Fit, &Fit)| match one {
                 Fit::Unknown => false,
@@ -127,15 +128,15 @@ impl<'a> Resolver<'_, 'a> {
             one != other && one.len() == other.len() && one.iter().zip(other).all(is_no_worse)
         };
         // Other settings may compile a worse candidate in place of the best.
-        let winners: Vec<FnRef> = ranked
-            .iter()
-            .filter(|it| best.contains(&it.1))
-            .map(|it| it.0.0)
-            .collect();
+        let winners = ranked.iter().filter(|it| best.contains(&it.1));
+        let branches = BTreeSet::from_iter(winners.filter_map(|it| model.branch_of(it.0.0)));
         let stands_in = |function: FnRef| {
-            winners
-                .iter()
-                .any(|&it| model.are_branches_of_one_if(it, function))
+            let own = model.branch_of(function);
+            own.is_some_and(|own| {
+                branches
+                    .iter()
+                    .any(|it| it.chain == own.chain && *it != own)
+            })
         };
         ranked.retain(|((function, _), fits)| {
             !best.iter().any(|it| beats(it, fits)) || stands_in(*function)

@@ -30,9 +30,10 @@ struct allocation {
   ur_device_handle_t owner() const { return platform()->devices[std::max(device, 0)]; }
 };
 
+constexpr size_t natural_alignment = 256;
+
 inline void* allocate(ur_usm_type_t type, ur_device_handle_t device, size_t size,
                       const ur_usm_desc_t* wishes = nullptr) {
-  constexpr size_t natural_alignment = 256;
   constexpr unsigned for_all_devices = 1, mapped = 2;
   size_t alignment = std::max<size_t>(wishes ? wishes->align : 0, 1);
   size_t padded = size + (alignment > natural_alignment ? alignment : 0);
@@ -58,9 +59,15 @@ inline void* allocate(ur_usm_type_t type, ur_device_handle_t device, size_t size
 
 inline void deallocate(void* pointer) {
   allocation found(pointer);
-  if (found.type != UR_USM_TYPE_UNKNOWN)
-    found.owner()->dispose(found.type == UR_USM_TYPE_HOST ? driver::free_host : driver::free,
-                           found.start);
+  if (found.type == UR_USM_TYPE_UNKNOWN)
+    return;
+  // Only an alignment above the natural one, and so above its own offset, moves the pointer.
+  uintptr_t address = to_native(pointer), alignment = address & -address;
+  require(pointer == found.start ||
+              (alignment > natural_alignment && address - to_native(found.start) < alignment),
+          UR_RESULT_ERROR_INVALID_VALUE);
+  found.owner()->dispose(found.type == UR_USM_TYPE_HOST ? driver::free_host : driver::free,
+                         found.start);
 }
 
 inline void copy(void* to, const void* from, size_t size, driver::stream in) {

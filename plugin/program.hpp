@@ -154,11 +154,13 @@ inline char* variable_part(ur_queue_handle_t queue, ur_program_handle_t program,
   return static_cast<char*>(address) + offset;
 }
 
+// It always waits. DPC++ sets a program's variables before its first launch, and releases the wrong
+// event if a later launch finds only some of those writes complete.
 void urEnqueueDeviceGlobalVariableWrite(ur_queue_handle_t queue, ur_program_handle_t program,
-                                        const char* id, bool blocking, size_t count, size_t offset,
+                                        const char* id, bool, size_t count, size_t offset,
                                         const void* from, ordering order) {
   char* to = variable_part(queue, program, id, offset, count);
-  urEnqueueUSMMemcpy(queue, blocking, to, from, count, order);
+  urEnqueueUSMMemcpy(queue, true, to, from, count, order);
 }
 
 void urEnqueueDeviceGlobalVariableRead(ur_queue_handle_t queue, ur_program_handle_t program,

@@ -134,7 +134,7 @@ impl<'a> Planner<'a> {
             let mut places = branches
                 .iter()
                 .copied()
-                .filter(|&it| is_between_declarations(syntax, it));
+                .filter(|&it| is_between_declarations(syntax, syntax.branches[it].bytes.start));
             let place = if is_heavy || is_guarded {
                 places.next()
             } else {
@@ -394,9 +394,9 @@ impl<'a> Planner<'a> {
     }
 }
 
-/// Whether a branch starts outside any declaration, where an `#include` may stand.
-fn is_between_declarations(syntax: &Syntax, branch: usize) -> bool {
-    let next = syntax.token_at(syntax.branches[branch].bytes.start);
+/// Whether a byte lies outside any declaration, where an `#include` may stand.
+pub fn is_between_declarations(syntax: &Syntax, offset: usize) -> bool {
+    let next = syntax.token_at(offset);
     let scope = &syntax.scopes[syntax
         .scopes_from(syntax.scope_of(next))
         .filter(|&it| it != 0)

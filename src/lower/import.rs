@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::context::Context;
 use super::editor::Planned;
+use super::header::is_between_declarations;
 use crate::sema::Model;
 use crate::syntax::Syntax;
 
@@ -18,12 +19,7 @@ pub fn plan(model: &Model, files: &mut [Planned]) {
             target.filter(|_| is_wanted(syntax, syntax.start(it.token)))
         })
     };
-    let is_inside = |syntax: &Syntax, offset: usize| {
-        let next = syntax.token_at(offset);
-        syntax.code.contains(&next) && syntax.scope_of(next) != 0
-            || syntax.is(next, "}")
-            || !matches!(syntax.word(next - 1), ";" | "}" | ")" | "")
-    };
+    let is_inside = |syntax: &Syntax, offset: usize| !is_between_declarations(syntax, offset);
     let mut pending = Vec::from_iter((0..files.len()).flat_map(|it| included(it, is_inside)));
     while let Some(file) = pending.pop() {
         if !std::mem::replace(&mut files[file].is_fragment, true) {

@@ -111,6 +111,9 @@ fn name<'a>(cx: &mut Context<'a>, meaning: &Meaning, entry: &'a Entry<Rule>) {
         cx.replace(whole, name);
         return cx.need_all(at, &cx.rules.families[entry.family].include);
     }
+    if rule.traits.contains(&Trait::Allocates) {
+        super::typed::drop_cast_to_void(cx, end - 1);
+    }
     let is_cudas = || cx.in_device_function(at) && cx.owner(at, Some(rule)) == Owner::Cuda;
     if (is_active || (!rule.forms.is_empty() && is_cudas()))
         && call::rewrite(cx, whole.clone(), rule, headers)

@@ -1,9 +1,10 @@
 //! The conditions of a rule's form that only the model can judge. Each use of a macro must meet them.
 
 use super::context::Context;
+use crate::edit::Edit;
 use crate::rules::Form;
 use crate::sema::{Call, Node, Ref, Ty};
-use crate::syntax::ast::{ExprId, Scalar, StmtKind};
+use crate::syntax::ast::{ExprId, ExprKind, Layer, Role, Scalar, StmtKind};
 
 /// The calls whose name starts at a token.
 fn calls<'a>(cx: &Context<'a>, name: usize) -> Vec<(Ref<ExprId>, &'a Call<'a>)> {
@@ -90,4 +91,41 @@ pub fn pointee(cx: &Context, callee: usize, argument: usize) -> Option<&'static 
     first
         .filter(|_| names.all(|it| it == first))
         .map(|it| if it == "half" { "sycl::half" } else { it })
+}
+
+/// Drops the cast from a first argument such as `(void**)&p`, where `p` is declared as a pointer.
+pub fn drop_cast_to_void(cx: &mut Context, callee: usize) {
+    const CAST: [&str; 6] = ["(", "void", "*", "*", ")", "&"];
+    let (model, syntax, first) = (cx.model, cx.syntax, callee + 2);
+    let is_written = |(word, at): (&&str, usize)| syntax.is(at, word) && cx.is_open(at);
+    if !CAST.iter().zip(first..).all(is_written) || !syntax.code.contains(&callee) {
+        return;
+    }
+    let is_needless = |&(expr, call): &(Ref<ExprId>, &Call)| {
+        let argument = call.arguments.first().map(|&it| &model[expr.with(it)].kind);
+        let Some(&ExprKind::Cast(_, address)) = argument else {
+            return false;
+        };
+        let ExprKind::Unary("&", pointer) = model[expr.with(address)].kind else {
+            return false;
+        };
+        model.variable_of(expr.with(pointer)).is_some_and(|it| {
+            let variable = &model[it];
+            let is_plain = |it: &Layer| matches!(it, Layer::Pointer { is_const: false });
+            // A member may belong to a const object.
+            variable.role != Role::Field
+                && variable.qualifiers.is_empty()
+                && !variable.ty.layers.is_empty()
+                && variable.ty.layers.iter().all(is_plain)
+        })
+    };
+    let (calls, cast) = (calls(cx, callee), first..first + CAST.len() - 1);
+    if !calls.is_empty()
+        && calls.iter().all(is_needless)
+        && cx.lost_gaps(first..cast.end + 1, &[]).is_empty()
+    {
+        let bytes = syntax.start(first)..syntax.start(cast.end);
+        cx.out.edits.push(Edit::delete(bytes));
+        cx.close(cast);
+    }
 }

@@ -124,6 +124,8 @@ pub enum Trait {
     LastError,
     /// It takes a device variable itself, not its value.
     TakesSymbol,
+    /// Its first argument is the address of a pointer of any type, and needs no cast to `void**`.
+    Allocates,
     /// After `case`, it needs only the headers of its rule file.
     PlainAsLabel,
 }

@@ -41,9 +41,10 @@ fn a_type_is_brought_in_once_unless_that_could_clash() {
     let sandbox = migrated(&[
         (
             "in/main.cu",
-            "#include <cuda_fp16.h>\n#include \"optional.h\"\nstruct Body {\n#include \"fields.h\"\n};\n\
-             struct float4 a; __half2 b;\nvoid f(int half) { __half h = half; }\n",
+            "#include <cuda_fp16.h>\n#include \"optional.h\"\n#include \"usual.h\"\nvoid g() {}\nstruct Body {\n#include \"fields.h\"\n};\n\
+             struct float4 a; __half2 b;\nvoid f(int half) { __half h = half; }\nvoid a(int* p, size_t n) { cudaMalloc((void**)&p, 4); cudaMalloc((void**)&n, 4); }\n",
         ),
+        ("in/usual.h", "int2 twice(int2);\n"),
         ("in/fields.h", "int3 cell;\n"),
         (
             "in/optional.h",
@@ -54,6 +55,11 @@ fn a_type_is_brought_in_once_unless_that_could_clash() {
         ("main.cpp", "using cuport::float4;\nusing cuport::half2;\n"),
         ("main.cpp", "\nfloat4 a; half2 b;"),
         ("main.cpp", "cuport::half h = half;"),
+        ("usual.h", "using cuport::int2;\n\nint2 twice(int2);"),
+        (
+            "main.cpp",
+            "cuport::malloc(&p, 4); cuport::malloc((void**)&n, 4);",
+        ),
         ("fields.h", "cuport::int3 cell;"),
         ("optional.h", "extern cuport::uint2 size;"),
     ] {

@@ -39,6 +39,11 @@ CUPORT_TO_INTEGER(long long, llround, round)
 template <class T> int ilogb(T x) { return x != x ? INT_MIN : std::ilogb(x); }
 template <int = 0> int ilogbf(float x) { return cuport::ilogb(x); }
 
+template <int = 0> float remquof(float x, float y, int* quotient) {
+  CUPORT_ON_NVIDIA(return nvidia::remquo(x, y, quotient));
+  return ::remquof(x, y, quotient);
+}
+
 template <class T> auto scalbln(T x, long n) {
   return std::scalbn(x, int(std::clamp(n, -9999l, 9999l)));
 }
@@ -71,7 +76,7 @@ CUPORT_FAST(sqrt, ::sqrtf)
 inline float fast_divide(float x, float y) {
   if constexpr (backend::use_native_math)
     return sycl::native::divide(x, y);
-  return x / y;
+  return sycl::fabs(y) > 0x1p126f ? x * sycl::copysign(0.f, y) : x / y; // as on NVIDIA
 }
 
 // A negative base gives a NaN, whatever the exponent.

@@ -67,7 +67,9 @@ inline status status_of(const std::exception& error) {
   if (is(errc::memory_allocation) || dynamic_cast<const std::bad_alloc*>(&error))
     return status::memory_allocation;
   ::fprintf(stderr, "SYCL error: %s\n", error.what()); // since many programs read no status
-  return is(errc::invalid)                                   ? status::invalid_value
+  auto says = [&](const char* text) { return ::strstr(error.what(), text); }; // as in a bad copy
+  bool is_invalid = is(errc::invalid) || says("INVALID_VALUE") || says("INVALID_ARGUMENT");
+  return is_invalid                                          ? status::invalid_value
          : is(errc::nd_range)                                ? status::launch_out_of_resources
          : is(errc::build) || is(errc::kernel_not_supported) ? status::no_kernel_image_for_device
          : is(errc::feature_not_supported)                   ? status::not_supported

@@ -36,7 +36,15 @@ struct device_allocator {
   status DeviceAllocate(void** pointer, size_t bytes, stream = nullptr) {
     return cuport::malloc(pointer, bytes);
   }
+  status DeviceAllocate(int device, void** pointer, size_t bytes, stream = nullptr) {
+    return cuport::detail::answer(pointer, [&] {
+      return cuport::detail::allocate(bytes, sycl::usm::alloc::device,
+                                      cuport::detail::device_at(device));
+    });
+  }
   status DeviceFree(void* pointer) { return cuport::free(pointer); }
+  status DeviceFree(int, void* pointer) { return cuport::free(pointer); }
+  status SetMaxCachedBytes(size_t) { return status::success; }
   status FreeAllCached() { return status::success; }
 };
 

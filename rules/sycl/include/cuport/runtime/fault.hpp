@@ -19,8 +19,9 @@ inline void fail(status code, const char* text) {
   fault_record& record = first_fault.get();
   using flag = sycl::atomic_ref<int, sycl::memory_order::relaxed, sycl::memory_scope::device>;
   if (int none = 0; flag(record.code).compare_exchange_strong(none, code))
-    for (size_t i = 0; i + 1 < sizeof record.text && text[i]; i++)
-      record.text[i] = text[i];
+    // A second exit from this loop crashes Intel's CPU compiler at -O1.
+    for (size_t i = 0; i + 1 < sizeof record.text; i++, text += *text != 0)
+      record.text[i] = *text;
   backend::end_item_if_possible();
 }
 

@@ -20,10 +20,12 @@ SYCL_EXTERNAL void __nv_sincosf(float, float*, float*);
 SYCL_EXTERNAL void __nv_sincos(double, double*, double*);
 SYCL_EXTERNAL void __nv_sincospif(float, float*, float*);
 SYCL_EXTERNAL void __nv_sincospi(double, double*, double*);
+SYCL_EXTERNAL float __nv_remquof(float, float, int*);
 }
 
 namespace cuport::nvidia {
 
+inline float remquo(float x, float y, int* quotient) { return __nv_remquof(x, y, quotient); }
 inline void sincos(float x, float* s, float* c) { __nv_sincosf(x, s, c); }
 inline void sincos(double x, double* s, double* c) { __nv_sincos(x, s, c); }
 inline void sincospi(float x, float* s, float* c) { __nv_sincospif(x, s, c); }

@@ -86,7 +86,7 @@ impl Beside {
                 beside.searches_all = Some(file.path.clone());
             }
         }
-        let made = make::products(&tree);
+        let made = &make::summary(&tree).products;
         let is_made = |path: &&PathBuf| {
             made.contains(&tree::slashed(path)) || path.extension() == Some("o".as_ref())
         };

@@ -82,7 +82,7 @@ impl Flags {
 }
 
 /// The flags of each source that one build compiles.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 struct Compiles(FxHashMap<String, Flags>);
 
 impl Compiles {
@@ -137,8 +137,10 @@ pub struct Changes {
 impl Build {
     pub fn read(project: &Project) -> Build {
         let tree = Tree::new(project);
-        let (from_make, from_cmake) =
-            rayon::join(|| make::compiles(&tree), || cmake::compiles(&tree));
+        let (from_make, from_cmake) = rayon::join(
+            || make::summary(&tree).compiles.clone(),
+            || cmake::compiles(&tree),
+        );
         let mut compiles = database::compiles(&tree);
         compiles.fall_back_on(from_make);
         compiles.fall_back_on(from_cmake);

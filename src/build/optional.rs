@@ -9,7 +9,7 @@ use super::{Flags, cmake, make};
 use crate::source::Project;
 
 /// The sources and the names of the macros of some configurations.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Reach {
     pub sources: BTreeSet<String>,
     macros: BTreeSet<String>,
@@ -29,8 +29,8 @@ pub struct Optional(Reach);
 impl Optional {
     pub fn read(project: &Project) -> Optional {
         let tree = Tree::new(project);
-        let (mut plain, mut all) = (Reach::default(), Reach::default());
-        make::reach(&tree, &mut plain, &mut all);
+        let of_make = make::summary(&tree);
+        let (mut plain, mut all) = (of_make.plain.clone(), of_make.all.clone());
         cmake::reach(&tree, &mut plain, &mut all);
         Optional(Reach {
             sources: &all.sources - &plain.sources,

@@ -31,7 +31,7 @@ pub struct Tree {
     /// The sources that a compile database has nvcc compile, each with its macros.
     pub recorded: BTreeMap<String, Vec<String>>,
     pub keeps_names: bool,
-    root: String,
+    pub root: String,
 }
 
 impl Tree {
@@ -65,6 +65,12 @@ impl Tree {
 
     /// What `path` names for a command that runs in `dir`. It stays absolute if it is foreign.
     pub fn resolve(&self, dir: &str, path: &str) -> String {
+        if path.split('/').all(|part| !matches!(part, "" | "." | "..")) {
+            return match dir {
+                "" => path.to_owned(),
+                _ => [dir.trim_end_matches('/'), path].join("/"),
+            };
+        }
         let below = |root: &str| {
             let rest = path.strip_prefix(root).filter(|_| root.starts_with('/'))?;
             (rest.is_empty() || rest.starts_with('/')).then_some(rest)
@@ -90,7 +96,14 @@ impl Tree {
     }
 
     pub fn exists(&self, path: &str) -> bool {
-        self.paths.contains(path) || self.below(path).next().is_some()
+        let from = (Bound::Included(path), Bound::Unbounded);
+        let longer = self
+            .paths
+            .range::<str, _>(from)
+            .map_while(|it| it.strip_prefix(path));
+        let mut next = longer.map(|rest| rest.bytes().next().filter(|_| !path.is_empty()));
+        next.find(|byte| byte.is_none_or(|it| it >= b'/'))
+            .is_some_and(|it| it.is_none_or(|it| it == b'/'))
     }
 
     /// The matches of a shell pattern, spelled as the pattern is.

@@ -13,6 +13,7 @@ mod products;
 mod reader;
 mod roles;
 mod shell;
+mod summary;
 mod syntax;
 mod tidy;
 mod unit;
@@ -24,75 +25,21 @@ use std::sync::{Arc, LazyLock};
 use rayon::prelude::*;
 use regex::Regex;
 
+use super::back_ends;
 use super::invocation::Tool;
-use super::optional::Reach;
 use super::options::has_overrides;
 use super::plan::Plan;
 use super::sink::{Notes, Sink, after_heading, line_at, line_end};
-use super::tree::{self, Script, Tree, UNKNOWN};
-use super::{Compiles, back_ends};
+use super::tree::{self, Script, UNKNOWN};
 use crate::diagnostic::{Code, Severity};
 use products::Products;
+pub(super) use summary::summary;
 use unit::Unit;
 
 static USES_CUDA: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?m)^[^#\n]*(nvcc|NVCC|\.(?i-u:cuh?\b)|-lcu(da|blas|fft|rand|s[po])|-gencode)";
     Regex::new(pattern).expect("the pattern is valid")
 });
-
-pub fn compiles(tree: &Tree) -> Compiles {
-    let mut units = unit::units(tree);
-    // A program's own Makefile knows a source better than a neighbour that borrows it.
-    let mut own = Compiles::default();
-    let mut borrowed = Compiles::default();
-    for unit in units.drain(..) {
-        for graph in &unit.graphs {
-            let (mut inside, mut outside) = (Compiles::default(), Compiles::default());
-            let calls = graph.steps.iter().map(|step| &step.call);
-            for call in calls.filter(|call| call.tool != Tool::Foreign) {
-                for source in &call.sources {
-                    let is_inside = std::path::Path::new(source).starts_with(&unit.reader.dir);
-                    if is_inside { &mut inside } else { &mut outside }.add(source, &call.flags);
-                }
-            }
-            own.fall_back_on(inside);
-            borrowed.fall_back_on(outside);
-        }
-    }
-    own.fall_back_on(borrowed);
-    own
-}
-
-/// The files that compilers, linkers and archivers write.
-pub fn products(tree: &Tree) -> BTreeSet<String> {
-    let units = unit::units(tree);
-    let steps = units.iter().flat_map(Unit::steps);
-    let is_copy =
-        |it: &&graph::Step| it.call.tool == Tool::Packer && !it.command.words[0].ends_with("ar");
-    steps
-        .filter(|it| !is_copy(it))
-        .flat_map(|it| it.call.outputs.clone())
-        .collect()
-}
-
-/// Adds what each Makefile's first configuration with CUDA compiles to `plain`, and what any does to `all`.
-pub(super) fn reach(tree: &Tree, plain: &mut Reach, all: &mut Reach) {
-    for unit in unit::units(tree) {
-        let calls_nvcc =
-            |it: &graph::Graph| it.steps.iter().any(|it| it.call.tool.takes_nvcc_options());
-        let first = unit.graphs.iter().position(calls_nvcc).unwrap_or(0);
-        for (index, graph) in unit.graphs.iter().enumerate() {
-            for call in graph.steps.iter().map(|step| &step.call) {
-                for source in &call.sources {
-                    all.add(source, &call.flags);
-                    if index == first {
-                        plain.add(source, &call.flags);
-                    }
-                }
-            }
-        }
-    }
-}
 
 /// Tells whether any of the Makefiles includes cuport's now.
 pub fn migrate(plan: &mut Plan, sink: &mut Sink) -> bool {

@@ -27,7 +27,7 @@ pub const WARNINGS: Group = Group {
     name: "warnings",
     reason: "Older C++ still compiles as C++20, options for GCC or for other steps draw no warning, and a -Werror that was meant for its warnings stops nothing.",
     flags: "-Wno-dynamic-exception-spec -Wno-register -Wno-unknown-warning-option \
-            -Wno-unused-command-line-argument -Xclang -Wno-error",
+            -Wno-unused-command-line-argument -Wno-recommended-option -Xclang -Wno-error",
 };
 
 pub const LINK: Group = Group {

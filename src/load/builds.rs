@@ -48,6 +48,10 @@ impl Loader<'_> {
             let is_read = read.contains(path.file_name()?.as_encoded_bytes());
             match extension {
                 _ if is_template(path) => Kind::of_source(&path.with_extension("")),
+                // A build copies or links `x.cpp.cuda` to `x.cpp`, when it chooses that back end.
+                Some(it) if it.eq_ignore_ascii_case("cuda") => {
+                    Kind::of_source(&path.with_extension(""))
+                }
                 Some("m4") if has_autoconf => {
                     let is_for_cuda = !path.ends_with("aclocal.m4") && text().contains_str("nvcc");
                     (is_for_cuda && !text().contains_str("_LT_")).then_some(Kind::Build)

@@ -370,3 +370,26 @@ fn a_linker_that_is_nvcc_on_one_platform_alone_links_device_code_on_both() {
         .make(&["-B", "MSYS=1"])
         .check("-o app", "icpx -fsycl");
 }
+
+#[test]
+fn a_c_compiler_that_is_nvcc_on_one_platform_alone_finds_the_support_headers() {
+    let makefile = "CC = gcc\nifdef MSYS\nCC = nvcc\nendif\napp: k.o m.o\n\tnvcc $^ -o app\n\
+        m.o: m.c\n\t$(CC) -c m.c\nk.o: k.cu\n\tnvcc -c k.cu\n";
+    let migrated = migrate(&[("Makefile", makefile), ("k.cu", "cuda"), ("m.c", "cuda")]);
+    assert_eq!(migrated.diagnostics, [""; 0]);
+    migrated.make(&[]).check("m.c", "gcc -idirafter");
+    migrated
+        .make(&["-B", "MSYS=1"])
+        .check("m.c", "icpx !-fsycl");
+}
+
+#[test]
+fn a_source_that_the_build_links_into_place_is_migrated() {
+    let project = load(&[
+        ("k.cu", "cuda"),
+        ("run.cpp.Cuda", "cuda"),
+        ("run.cpp.OpenCL", ""),
+    ]);
+    let read = Vec::from_iter(project.files.iter().map(|it| it.path.to_str().unwrap()));
+    assert_eq!(read, ["k.cu", "run.cpp.Cuda"]);
+}

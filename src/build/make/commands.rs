@@ -197,9 +197,8 @@ impl Line<'_> {
         if !matches!(first.call.tool, Tool::Nvcc | Tool::Host | Tool::Linker) {
             return false;
         }
-        let is_host_too = |step: &&Step| {
-            step.call.tool == Tool::Host && products.holds_device_code(step) && !is_c_compile(step)
-        };
+        let is_host_too =
+            |step: &&Step| step.call.tool == Tool::Host && products.holds_device_code(step);
         if is_nvcc && first.command.leads && self.steps.iter().any(is_host_too) {
             let launcher = format!("{} ", toolchain.make("WITH"));
             self.notes.prepend(head.start, launcher);

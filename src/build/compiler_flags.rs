@@ -17,9 +17,9 @@ pub const DEVICE: Group = Group {
 
 pub const COMPILE: Group = Group {
     name: "compile",
-    reason: "Types may be punned, braces may narrow, signed overflow wraps on the host, and kernels find other sources' constructors.",
+    reason: "Types may be punned, braces may narrow, signed overflow wraps on the host, kernels find other sources' constructors, and lanes may pass on variables that they never set.",
     flags: "-fno-strict-aliasing -Wno-c++11-narrowing -Xarch_host -fwrapv \
-            -Xclang -mno-constructor-aliases",
+            -Xclang -mno-constructor-aliases -Xclang -no-enable-noundef-analysis",
 };
 
 /// For compiling and for linking.

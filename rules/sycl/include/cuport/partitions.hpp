@@ -37,16 +37,16 @@ public:
   unsigned thread_rank() const { return sycl::popcount(members & ((1u << lane_id()) - 1)); }
   void sync() const { sync_warp(members); }
 
-  template <class T> T shfl(CUPORT_MAY_BE_UNSET T value, unsigned rank) const {
+  template <class T> T shfl(CUPORT_MAY_BE_UNSET T value, CUPORT_AFTER_UNSET unsigned rank) const {
     unsigned lane = members == ~0u ? rank : lane_of(rank);
     return detail::shuffle<detail::shuffle_mode::index>(members, value, lane, warp_size);
   }
 
-  template <class T> T shfl_up(CUPORT_MAY_BE_UNSET T value, unsigned by) const {
+  template <class T> T shfl_up(CUPORT_MAY_BE_UNSET T value, CUPORT_AFTER_UNSET unsigned by) const {
     return shfl(value, thread_rank() - (by <= thread_rank() ? by : 0));
   }
 
-  template <class T> T shfl_down(CUPORT_MAY_BE_UNSET T value, unsigned by) const {
+  template <class T> T shfl_down(CUPORT_MAY_BE_UNSET T value, CUPORT_AFTER_UNSET unsigned by) const {
     return shfl(value, thread_rank() + (by < size() - thread_rank() ? by : 0));
   }
 

@@ -78,7 +78,7 @@ private:
 template <class T, int Width = 32, int = 0> struct warp_scan : detail::logical_warp<Width> {
   using warp_scan::logical_warp::logical_warp;
 
-  T Broadcast(CUPORT_MAY_BE_UNSET T value, unsigned lane) {
+  T Broadcast(CUPORT_MAY_BE_UNSET T value, CUPORT_AFTER_UNSET unsigned lane) {
     return collective::shuffle_index<warp_scan::span>(value, lane, this->mask());
   }
 

@@ -7,6 +7,8 @@
 // For a parameter that some lanes never set, as when one lane's value goes to all. Without it the
 // compiler takes the branch that sets the value to be taken by every lane.
 #define CUPORT_MAY_BE_UNSET [[clang::maybe_undef]]
+// In a method, for the next parameter: the compiler counts `this`, and looks one place too far.
+#define CUPORT_AFTER_UNSET CUPORT_MAY_BE_UNSET
 
 // At the start of a block: each operation in it is rounded on its own.
 #define CUPORT_EXACT_FP _Pragma("clang fp reassociate(off) reciprocal(off) contract(off)")

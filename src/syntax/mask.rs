@@ -77,7 +77,8 @@ impl Syntax {
             return Some(end);
         }
         if !self.is_macro_name(at) || !self.is_word(end) {
-            return None;
+            let is_for_destructor = self.is_macro_name(at) && end == at + 1 && self.is(end, "~");
+            return is_for_destructor.then_some(end);
         }
         let starts_statement = matches!(self.word(at - 1), ";" | "{" | "}" | ")" | ":" | "");
         let stands_alone = starts_statement && (end > at + 1 || !self.same_line(at, end));

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::super::editor::Editor;
 use super::super::spell::scalar_name;
 use super::lists::Entry;
-use crate::sema::{CONSTRUCTOR, ClassRef, FnRef, Kind, Model, Ref, Ty};
+use crate::sema::{CONSTRUCTOR, ClassRef, DESTRUCTOR, FnRef, Kind, Model, Ref, Ty};
 use crate::syntax::ast::*;
 
 fn opening(model: &Model, class: ClassRef) -> Option<At> {
@@ -114,29 +114,61 @@ pub fn mark(editor: &mut Editor, class: ClassRef) -> Result<(), &'static str> {
     let gap = editor.line_break(file, Span::new(first, first + 1));
     editor.need(file, open, "cuport/virtual_call.hpp");
     let text = format!("{gap}CUPORT_POLYMORPHIC({});", names.join(", "));
-    editor.wrap(file, brace, "", &text).ok_or(UNREAD)
+    editor.wrap(file, brace, "", &text).ok_or(UNREAD)?;
+    renew_at_end(editor, class, &gap).ok_or(UNREAD)
+}
+
+/// Has the mark written again before any code runs that destroys an object.
+fn renew_at_end(editor: &mut Editor, class: ClassRef, gap: &str) -> Option<()> {
+    let (model, file) = (editor.model, class.file());
+    let declared = model.methods(class, DESTRUCTOR).into_iter();
+    let works = |it: &FnRef| {
+        let body = model[*it].body;
+        body.is_some_and(|body| model.tree(it.file()).children(body).next().is_some())
+    };
+    let working = Vec::from_iter(declared.flat_map(|it| model.definitions(it)).filter(works));
+    if working.is_empty() && has_ending_fields(model, class, 0) {
+        let close = model.words(file).bracket_end(opening(model, class)?)? - 1;
+        let text = format!("{gap}CUPORT_LAST_MEMBER;");
+        editor.wrap(file, Span::new(close - 1, close), "", &text)?;
+    }
+    (working.into_iter()).try_for_each(|it| super::start_with(editor, it, "cuport_mark.renew();"))
+}
+
+fn has_ending_fields(model: &Model, class: ClassRef, depth: usize) -> bool {
+    let fields = model[class].fields.iter().map(|&it| class.with(it));
+    let types = fields
+        .filter(|&it| !model[it].ty.is_reference() && !model[it].says.contains(Says::STATIC))
+        .map(|it| model.type_of_variable(it).without_arrays());
+    let mut classes = types
+        .filter(|it| !it.is_pointer())
+        .flat_map(|it| model.classes_of(class.file(), &it))
+        .flat_map(|it| model.ancestors(it));
+    classes.any(|it| {
+        !model.methods(it, DESTRUCTOR).is_empty()
+            || (depth < 8 && has_ending_fields(model, it, depth + 1))
+    })
 }
 
 /// Each way to write a type at the end of a source, with the files that the text needs.
 pub fn spell<'a>(model: &Model<'a>, file: usize, ty: &Ty<'a>, depth: usize) -> Option<Vec<Entry>> {
-    let plain = |name: String| {
-        Some(vec![Entry {
-            name,
+    let plain = |names: &[&str]| {
+        let entry = |name: &&str| Entry {
+            name: name.to_string(),
             homes: Vec::new(),
-        }])
+        };
+        Some(Vec::from_iter(names.iter().map(entry)))
     };
     let one = |ty: &Ty<'a>| match ty.kind {
-        // The model has one type for `long` and `long long`, and one for `char` and `signed char`.
-        Kind::Scalar(
-            Scalar::Integer { bits: 64.., .. }
-            | Scalar::Integer {
-                bits: 8,
-                unsigned: false,
-            },
-        ) => None,
         _ if ty.depth > 0 || ty.is_conditional || depth > 4 => None,
-        Kind::Scalar(scalar) => plain(scalar_name(scalar).to_owned()),
-        Kind::Number(number) => plain(number.to_string()),
+        // The model has one type for `long` and `long long`, and one for `char` and `signed char`.
+        Kind::Scalar(scalar) => match scalar_name(scalar) {
+            "long long" => plain(&["long", "long long"]),
+            "unsigned long long" => plain(&["unsigned long", "unsigned long long"]),
+            "char" => plain(&["char", "signed char"]),
+            name => plain(&[name]),
+        },
+        Kind::Number(number) => plain(&[&number.to_string()]),
         Kind::Class(..) => {
             let whole = named(model, model.definition_of(file, ty)?)?;
             with_arguments(model, file, whole, ty.arguments(), depth + 1)

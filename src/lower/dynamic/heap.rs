@@ -17,11 +17,22 @@ pub fn applies(model: &Model, expr: Ref<ExprId>) -> bool {
         .function_of(expr.id)
         .map(|it| expr.with(it));
     model.is_device_code(expr)
+        || (function.is_none() && initialises_device_member(model, expr))
         || function.is_some_and(|it| {
             model.identity(it).name == DESTRUCTOR
                 && model.qualifiers(it).any(Qualifiers::DEVICE)
                 && model.is_virtual(it)
         })
+}
+
+/// Whether an expression is in a member's default value, in a class that has device functions.
+fn initialises_device_member(model: &Model, expr: Ref<ExprId>) -> bool {
+    let tree = model.tree(expr.file());
+    let ScopeKind::Class(class) = tree[model[expr].scope].kind else {
+        return false;
+    };
+    let is_method = |it: &Function| tree[class].span.holds(it.span.start);
+    (tree.functions.iter()).any(|it| is_method(it) && it.qualifiers.any(Qualifiers::DEVICE))
 }
 
 /// The `new` or `delete` of an expression.

@@ -143,12 +143,6 @@ fn can_include(model: &Model, file: usize) -> bool {
 /// How a source names a header, after migration.
 fn path_from(paths: &[PathBuf], source: usize, header: usize) -> String {
     let (from, to) = (paths[source].with_file_name(""), &paths[header]);
-    let common = from
-        .iter()
-        .zip(to)
-        .take_while(|(one, other)| one == other)
-        .count();
-    let up = from.iter().skip(common).map(|_| "..".as_ref());
-    let path: PathBuf = up.chain(to.iter().skip(common)).collect();
+    let path = pathdiff::diff_paths(to, from).unwrap_or_else(|| to.clone());
     path.to_string_lossy().replace('\\', "/")
 }

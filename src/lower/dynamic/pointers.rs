@@ -7,7 +7,7 @@ use super::lists::{Entry, List, Lists};
 use super::{classes, device_calls, finding};
 use crate::checks::Finding;
 use crate::diagnostic::Code;
-use crate::sema::{CallRef, Kind, Model, Ref};
+use crate::sema::{CallRef, FnRef, Kind, Model, Ref};
 use crate::syntax::Qualifiers;
 use crate::syntax::ast::*;
 
@@ -46,9 +46,13 @@ pub fn plan(model: &Model, lists: &mut Lists, findings: &mut Vec<Finding>) -> Po
             _ if given.contains(&expr) => ("[](auto&&... x) { return ", "(decltype(x)(x)...); }"),
             Ok(entries) => {
                 named.insert(id, entries);
-                match is_stored && caller.is_none_or(|it| model.qualifiers(it).is_device_only()) {
-                    true => ("cuport::device_function<", ">()"),
-                    false => ("cuport::function<", ">()"),
+                let is_numbered =
+                    is_stored && caller.is_none_or(|it| model.qualifiers(it).is_device_only());
+                match (is_numbered, model.is_one_function(call)) {
+                    (true, true) => ("cuport::device_function<", ">()"),
+                    (true, false) => ("cuport::device_function<CUPORT_OVERLOADS(", ")>()"),
+                    (false, true) => ("cuport::function<", ">()"),
+                    (false, false) => ("cuport::function<CUPORT_OVERLOADS(", ")>()"),
                 }
             }
             Err(problem) => {
@@ -89,11 +93,11 @@ pub fn plan(model: &Model, lists: &mut Lists, findings: &mut Vec<Finding>) -> Po
             _ => {}
         }
     }
-    for lambda in converted_lambdas(model) {
+    for value in unlisted_values(model) {
         report(
-            lambda.file(),
-            model[lambda].span.start,
-            "this lambda becomes a pointer to a function",
+            value.file(),
+            model[value].span.start,
+            "this lambda, or function of a library, becomes a pointer",
         );
     }
     Pointers { wraps }
@@ -120,7 +124,9 @@ fn given_to_libraries(model: &Model) -> FxHashSet<Ref<ExprId>> {
 fn entries(model: &Model, id: CallRef) -> Result<Vec<Entry>, &'static str> {
     const UNNAMED: &str = "this function cannot be named at the end of a source";
     let call = model.call(id);
-    let Some(&function) = call.found.first().filter(|_| model.is_one_function(call)) else {
+    let is_one = model.is_one_function(call);
+    let Some(&function) = (call.found.first()).filter(|_| is_one || has_known_taker(model, id))
+    else {
         return Err("this name stands for more than one function");
     };
     let identity = model.identity(function);
@@ -148,22 +154,64 @@ fn entries(model: &Model, id: CallRef) -> Result<Vec<Entry>, &'static str> {
         name,
         homes: vec![homes.collect()],
     };
-    classes::with_arguments(model, id.file(), entry, &call.explicit, 0).ok_or(UNNAMED)
+    let instances = classes::with_arguments(model, id.file(), entry.clone(), &call.explicit, 0);
+    match instances.filter(|_| is_one) {
+        Some(instances) => Ok(instances),
+        None if call.found.iter().all(|&it| is_told_by_type(model, it)) => Ok(vec![Entry {
+            name: format!("CUPORT_OVERLOADS({})", entry.name),
+            ..entry
+        }]),
+        None => Err(UNNAMED),
+    }
 }
 
-/// The lambdas in device code that are given to a variable or a parameter of a pointer's type.
-fn converted_lambdas(model: &Model) -> Vec<Ref<ExprId>> {
+/// Whether a function's type names each of its template parameters.
+fn is_told_by_type(model: &Model, function: FnRef) -> bool {
+    let (words, list) = (model.words(function.file()), model[function].list);
+    let parameters = model.template(function).map_or(&[][..], |it| it.1);
+    parameters.iter().all(|it| {
+        let is_named = |name: At| list.range().any(|at| words.is(at, words.text(name)));
+        it.is_type && it.name.is_some_and(is_named)
+    })
+}
+
+/// Whether no template has to deduce the type of the pointer that a mention becomes.
+fn has_known_taker(model: &Model, mention: CallRef) -> bool {
+    let span = model.call(mention).span;
+    let is_mention = |&it: &ExprId| {
+        let argument = model[mention.with(it)].span;
+        argument.end == span.end && argument.start + 1 >= span.start
+    };
+    let calls = model.calls_in(mention.file()).map(|it| model.call(it));
+    calls
+        .filter(|it| it.arguments.iter().any(is_mention))
+        .all(|call| {
+            let mut templates =
+                (call.callees.functions.iter()).filter_map(|&it| model.template(it));
+            templates.all(|it| it.1.len() <= call.explicit.len())
+        })
+}
+
+/// The lambdas and the libraries' functions in device code that are given to a variable or a
+/// parameter of a pointer's type.
+fn unlisted_values(model: &Model) -> Vec<Ref<ExprId>> {
     let of_file = |file: usize| {
         let (tree, mut found) = (model.tree(file), Vec::new());
         let mut add = |value: ExprId, is_pointer: &dyn Fn() -> bool| {
             let values = match &tree[value].kind {
                 ExprKind::List(all) => all.to_vec(),
+                &ExprKind::Conditional(_, yes, no) => vec![yes, no],
+                &(ExprKind::Unary("&", inner) | ExprKind::Paren(inner)) => vec![inner],
                 _ => vec![value],
             };
             let is_lambda = |it: &Ref<ExprId>| match &model.type_of(*it).kind {
                 Kind::Functions(all) => all.iter().any(|&it| {
                     model[it].name.is_none() && model.qualifiers(it).any(Qualifiers::DEVICE)
                 }),
+                Kind::Unknown if matches!(model[*it].kind, ExprKind::Name) => {
+                    let name = model.words(file).last_name(model[*it].span);
+                    model.inputs.rules.names.contains_key(name) && !model.declares(name)
+                }
                 _ => false,
             };
             let lambdas = values

@@ -138,39 +138,14 @@ pub fn plan(
             }
         }
     }
-    findings.extend(
-        prepared
-            .into_keys()
-            .flat_map(|it| working_destructors(model, it)),
-    );
+    // Their constructors would refer to their tables too.
+    let bases = prepared.keys().flat_map(|&it| model.ancestors(it));
+    for base in BTreeSet::from_iter(bases) {
+        if model.is_polymorphic(base) && !prepared.contains_key(&base) {
+            _ = classes::mark(editor, base);
+        }
+    }
     calls
-}
-
-/// Such a destructor refers to its class's table, which DPC++ cannot write for AMD.
-fn working_destructors(model: &Model, class: ClassRef) -> Vec<Finding> {
-    let all = model
-        .methods(class, DESTRUCTOR)
-        .into_iter()
-        .flat_map(|it| model.definitions(it));
-    let works = |it: &FnRef| {
-        model[*it]
-            .body
-            .is_some_and(|body| model.tree(it.file()).children(body).next().is_some())
-    };
-    let message = "AMD's GPUs cannot link a polymorphic class whose destructor has a body";
-    let help = "It is migrated for all other devices. For AMD, move the body into a virtual method, and call that first.";
-    all.filter(works)
-        .map(|it| {
-            finding(
-                model,
-                it.file(),
-                model[it].list.start,
-                Code::VirtualCall,
-                message,
-                help,
-            )
-        })
-        .collect()
 }
 
 fn deletions<'a>(model: &Model<'a>) -> Vec<Site<'a>> {

@@ -8,6 +8,10 @@
   template <class> struct cuport_functions : cuport::detail::function_list<__VA_ARGS__> {}
 template <class> struct cuport_functions;
 
+// Stands for the functions of one name, among which the pointer's type chooses.
+#define CUPORT_OVERLOADS(...)                                                                      \
+  []<class Function>(Function*) -> std::integral_constant<Function*, __VA_ARGS__> { return {}; }
+
 namespace cuport {
 namespace detail {
 
@@ -26,9 +30,13 @@ template <auto... Functions> struct function_list {
 
 template <auto First, auto... Others> struct function_list<First, Others...> {
   template <class Result, class... T> static Result call(Result (*pointer)(T...), auto&&... given) {
-    if constexpr (std::is_convertible_v<decltype(First), decltype(pointer)>)
+    if constexpr (std::is_class_v<decltype(First)>) {
+      if constexpr (requires { First(pointer); })
+        return function_list<decltype(First(pointer))::value, Others...>::call(pointer, given...);
+    } else if constexpr (std::is_convertible_v<decltype(First), decltype(pointer)>) {
       if (pointer == numbered_function<First>)
         return backend::call_unseen<Result>([&]() -> Result { return First((T&&)given...); });
+    }
     return function_list<Others...>::call(pointer, given...);
   }
 };
@@ -40,19 +48,41 @@ template <class Result, class... T> struct indirect_call {
   }
 };
 
+template <auto Function, bool Numbered> constexpr decltype(auto) stand_in();
+
+template <auto Choose, bool Numbered> struct overloads {
+  template <class Function>
+    requires std::is_function_v<Function>
+  constexpr operator Function&() const {
+    return detail::stand_in<decltype(Choose((Function*)nullptr))::value, Numbered>();
+  }
+  template <class Function>
+    requires std::is_function_v<Function>
+  constexpr operator Function*() const {
+    return operator Function&();
+  }
+  constexpr overloads operator&() const { return {}; }
+};
+
+template <auto Function, bool Numbered> constexpr decltype(auto) stand_in() {
+  if constexpr (std::is_class_v<decltype(Function)>)
+    return overloads<Function, Numbered>();
+  else if constexpr (Numbered)
+    return *numbered_function<Function>;
+  else
+    return *Function;
+}
+
 } // namespace detail
 
 // Stands for a function where a device is to hold its address.
-template <auto Function> constexpr auto& device_function() {
-  return *detail::numbered_function<Function>;
+template <auto Function> constexpr decltype(auto) device_function() {
+  return detail::stand_in<Function, true>();
 }
 
 // The same in code that the host runs too, and where the host gets the function itself.
-template <auto Function> constexpr auto& function() {
-  if constexpr (detail::in_kernel)
-    return device_function<Function>();
-  else
-    return *Function;
+template <auto Function> constexpr decltype(auto) function() {
+  return detail::stand_in<Function, detail::in_kernel>();
 }
 
 // What to call in the place of a pointer to a function. All else is called as it is.

@@ -8,6 +8,9 @@
   CUPORT_WITHOUT_TABLE(cuport::class_mark<__VA_ARGS__>)                                            \
   [[no_unique_address]] cuport::class_mark<__VA_ARGS__> cuport_mark
 
+// Stands last in such a class if its members have destructors, and renews the mark before those.
+#define CUPORT_LAST_MEMBER [[no_unique_address]] cuport::class_end<decltype(cuport_mark)> cuport_end
+
 // `object.call`, for whichever class the object has.
 #define CUPORT_VIRTUAL(object, ...)                                                                \
   cuport::detail::visit(object, [&](auto& cuport_self, auto cuport_is_exact) -> decltype(auto) {   \
@@ -27,14 +30,22 @@ namespace cuport {
 
 // An empty member lies at the start of its object, where a device has no use for the table pointer.
 template <class Class, class... Roots> struct class_mark {
-  class_mark() noexcept {
+  static void note(void* object) {
     if constexpr (detail::in_kernel)
-      for (void* part : {(void*)this, (void*)(Roots*)(Class*)this...})
+      for (void* part : {object, (void*)(Roots*)(Class*)object...})
         *static_cast<backend::class_word*>(part) = backend::key_of<Class>;
   }
+  // A destructor starts with this, since the compiler has just put a table's address there.
+  void renew() { note(this); }
+  class_mark() noexcept { renew(); }
   class_mark(const class_mark&) noexcept : class_mark() {}
   class_mark& operator=(const class_mark&) noexcept { return *this; }
   bool operator==(const class_mark&) const = default;
+};
+
+template <class Mark> struct class_end {
+  ~class_end() { Mark::note(this); }
+  bool operator==(const class_end&) const = default;
 };
 
 namespace detail {

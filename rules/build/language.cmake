@@ -127,6 +127,9 @@ function(cuport_sort_sources target)
   endforeach()
 endfunction()
 
+# A script that takes nvcc's options, for commands that make modules.
+set(@PREFIX@_NVCC "${CMAKE_BINARY_DIR}/CMakeFiles/cuport/nvcc.sh" CACHE INTERNAL "")
+
 # Has the driver compile `kernels`, and the C++ compiler `callers`, with the flags in `compile`.
 function(cuport_compile_sources target compiler)
   set(words)
@@ -143,6 +146,10 @@ function(cuport_compile_sources target compiler)
   set(command ${launcher} "${compiler}" -std=c++20 -O2 ${words} "-idirafter${CUPORT_INCLUDE}")
   list(TRANSFORM command REPLACE "([\\\\\"' ])" "\\\\\\1")
   list(JOIN command " " command)
+  if("modules" IN_LIST libraries)
+    file(CONFIGURE OUTPUT "${@PREFIX@_NVCC}" @ONLY
+      CONTENT [[exec bash "@CMAKE_@PREFIX@_COMPILER@" --cxx @command@ -- "$@"]])
+  endif()
   string(REPLACE ">" "$<ANGLE-R>" command "${command}")
   target_compile_options(${target} BEFORE PRIVATE "$<$<COMPILE_LANGUAGE:@PREFIX@>:SHELL:--cxx ${command} -->")
   set_property(SOURCE ${kernels} TARGET_DIRECTORY ${target} PROPERTY LANGUAGE @PREFIX@)

@@ -51,7 +51,7 @@ split_words() {
 }
 
 host=() compile=() device=() inputs=() link=() run_arguments=() floats=' ' phase=()
-job=link language='' output='' folder='' fast='' runs='' mpi='' overridden='' files=0
+job=link module='' language='' output='' folder='' fast='' runs='' mpi='' overridden='' files=0
 
 for_host() {
   case $1 in
@@ -78,6 +78,7 @@ apply() {
   replacement "$value"
   case $role in
     compile) job=compile phase=("${parts[@]}") ;;
+    module) module=${parts[0]} ;;
     device-link | archive | version) job=$role ;;
     run) runs=yes ;;
     run-arguments) run_arguments+=("$value") ;;
@@ -216,6 +217,15 @@ compile_sources() {
   done
 }
 
+# make_module SOURCE FILE writes a shared library as text, which cuport/module.hpp loads.
+make_module() {
+  make_scratch
+  compile_one "$1" -DCUPORT_BUILDS_MODULE -fPIC -fvisibility=default -c -o "$scratch/module.o"
+  run "${cxx[@]}" "${host[@]}" "${device[@]}" -shared -o "$scratch/module" "$scratch/module.o" \
+    "${link[@]}" -Wl,-Bsymbolic '-Wl,--export-dynamic-symbol=*6cuport*'
+  [ -n "${CUPORT_SHOW-}" ] || { echo 'cuport module 1' && base64 "$scratch/module" && echo .; } >"$2"
+}
+
 assembler=''
 # `--cuport-flags COMPILER OPTIONS...` prints the compiler's flags, one in a line.
 if [ "${1-}" = --cuport-flags ]; then
@@ -242,7 +252,16 @@ find_compilers
 [[ -n $mpi || ${NVCC_CCBIN##*/} != mpi* ]] || mpi=$NVCC_CCBIN
 [ -z "$mpi" ] || through_mpi "$mpi"
 
+[[ -z $module || $job == flags ]] || job=module
 case $job in
+  module)
+    ((${#inputs[@]})) || fail "no input files"
+    for source in "${inputs[@]}"; do
+      is_source "$source" || fail "$source cannot be part of a module: only sources can"
+      stem=${source##*/} stem=${stem%.*}
+      make_module "$source" "${output:-$folder${stem%.[cC][uU]}.$module}"
+    done
+    ;;
   flags)
     while [[ ${cxx[0]} != -* ]]; do cxx=("${cxx[@]:1}"); done
     printf '%s\n' "${cxx[@]}" "${host[@]}" "${compile[@]}" "${device[@]}"

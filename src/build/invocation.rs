@@ -181,6 +181,9 @@ impl Invocation {
             let folder = tree.resolve(dir, command.value(Role::OutputFolder).unwrap_or("."));
             for object in &mut self.outputs {
                 *object = tree.resolve(&folder, &tree::file_name(object).replace(".cu.o", ".o"));
+                if !command.module.is_empty() {
+                    object.replace_range(object.len() - 1.., &command.module);
+                }
             }
         }
     }

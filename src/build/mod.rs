@@ -154,8 +154,9 @@ impl Build {
 
     pub fn migrate(&self, project: &Project, rules: &Rules, plan: &[SourcePlan]) -> Changes {
         let tree = Tree::new(project);
-        let toolchain = Toolchain::new(rules, &tree);
-        let libraries = plan.iter().flat_map(|it| it.libraries.clone()).collect();
+        let mut toolchain = Toolchain::new(rules, &tree);
+        let libraries: BTreeSet<_> = plan.iter().flat_map(|it| it.libraries.clone()).collect();
+        toolchain.loads_modules = libraries.contains("modules");
         let mut plan = Plan::new(&tree, toolchain, plan);
         let mut sink = sink::Sink::new();
         let in_make = make::migrate(&mut plan, &mut sink);

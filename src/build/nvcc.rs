@@ -44,6 +44,8 @@ pub enum Scope {
 pub enum Role {
     /// The command stops before the link.
     Compile,
+    /// It makes a module for the program to load. The replacement is the ending of its name.
+    Module,
     DeviceLink,
     Archive,
     Version,
@@ -222,6 +224,8 @@ pub struct Command {
     pub link: Vec<String>,
     /// The options that stop it before the link.
     pub phase: Vec<String>,
+    /// The ending of the module that it makes, if any.
+    pub module: String,
     pub inputs: Vec<String>,
     /// The value of the last option of each role.
     pub roles: Vec<(Role, String)>,
@@ -291,6 +295,7 @@ impl Command {
             .extend(entry.role.map(|role| (role, value.to_owned())));
         match entry.role {
             Some(Role::Compile) => self.phase = new,
+            Some(Role::Module) => (self.phase, self.module) = (vec!["-c".into()], new.concat()),
             Some(Role::Standard) => self.for_host(&format!("-std={value}")),
             Some(Role::Float) => drop(self.floats.insert(name.to_owned(), value.to_owned())),
             Some(Role::Host) => words(&new.concat()).iter().for_each(|it| self.for_host(it)),

@@ -172,7 +172,9 @@ impl<'a> Translator<'a> {
         if found.entry.shared && reach != Reach::Nvcc && !names_a_gpu {
             return (1, 0);
         }
-        if let Some(help) = &found.entry.error {
+        let is_lost = found.entry.role == Some(Role::Module) && !self.toolchain.loads_modules;
+        let lost = "Compile the kernels into the program, and launch them from there.";
+        if let Some(help) = found.entry.error.as_deref().or(is_lost.then_some(lost)) {
             let message = format!("nvcc's `{text}` has no counterpart");
             notes.error(Code::BuildOption, word.clone(), message, help);
             return (found.count(), 0);

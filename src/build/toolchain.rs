@@ -26,6 +26,8 @@ pub struct Toolchain<'a> {
     pub rules: &'a Rules,
     /// The project has variables of its own that start as ours would.
     long_names: bool,
+    /// A program loads what `-ptx` and its kin make.
+    pub loads_modules: bool,
 }
 
 impl<'a> Toolchain<'a> {
@@ -33,6 +35,7 @@ impl<'a> Toolchain<'a> {
         let mut toolchain = Toolchain {
             rules,
             long_names: false,
+            loads_modules: false,
         };
         let (ours, long) = (
             toolchain.path(""),

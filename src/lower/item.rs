@@ -88,6 +88,12 @@ fn flattened_from(model: &Model, file: usize) -> Vec<FnRef> {
         let related = model.index.related(file).iter();
         kernels.extend(related.flat_map(|&it| model.functions_in(it)));
     }
+    // A module's kernels are launched by their names.
+    let lanes = Effects::WARP | Effects::WIDE_TILE | Effects::UNKNOWN;
+    let defined = model
+        .functions_in(file)
+        .filter(|&it| model[it].body.is_some());
+    kernels.extend(defined.filter(|&it| model.effects(it).intersects(lanes)));
     kernels.retain(|&it| model.is_kernel(it));
     kernels
         .into_iter()

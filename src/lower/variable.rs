@@ -121,7 +121,7 @@ fn needs_objects(cx: &Context, declaration: &VariableDeclaration) -> bool {
 
 /// Whether a variable outside any function becomes an object with a `get()`. A constant does only
 /// if the host needs its address on the device.
-fn has_object(model: &Model, id: Ref<VariableId>) -> bool {
+pub fn has_object(model: &Model, id: Ref<VariableId>) -> bool {
     let is_constant = model.is_constant(id) && !model[id].says.contains(Says::EXTERN);
     matches!(model[id].role, Role::Global | Role::Field)
         && (!is_constant

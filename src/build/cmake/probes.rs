@@ -88,6 +88,7 @@ impl Rewriter<'_> {
                 self.replace_words(words, &|word| word == "CUDA", &format!("\"{language}\""));
                 None
             }
+            "add_custom_command" | "add_custom_target" if self.drive_module(words) => None,
             "add_custom_command" | "add_custom_target" | "execute_process" | "try_run"
             | "try_compile" => self
                 .report_toolkit_call(words)
@@ -101,6 +102,30 @@ impl Rewriter<'_> {
         for (span, _) in all.filter(|(_, word)| is_old(word)) {
             self.notes.replace(span.clone(), new);
         }
+    }
+
+    /// Gives a command that makes a module to the driver, and tells whether it is one.
+    fn drive_module(&mut self, words: &[&str]) -> bool {
+        let is_module = |word: &&str| {
+            let entry = nvcc::option(word).and_then(|it| nvcc::entry(it.0));
+            entry.is_some_and(|it| it.role == Some(nvcc::Role::Module))
+        };
+        let (toolchain, mut is_driven) = (self.plan.toolchain, false);
+        let script = format!("\"${{{}_NVCC}}\"", toolchain.prefix());
+        for at in (0..words.len()).filter(|&at| toolchain.loads_modules && words[at] == "COMMAND") {
+            let mut own = words[at + 1..].iter().take_while(|it| **it != "COMMAND");
+            if own.any(is_module) {
+                let spans = &self.command.arguments;
+                // The script changes with the settings.
+                if words[0] == "OUTPUT" {
+                    let keywords = format!("DEPENDS {script} COMMAND");
+                    self.notes.replace(spans[at].clone(), keywords);
+                }
+                (self.notes).replace(spans[at + 1].clone(), format!("bash {script}"));
+                is_driven = true;
+            }
+        }
+        is_driven
     }
 
     fn report_toolkit_call(&mut self, words: &[&str]) -> bool {

@@ -1,9 +1,10 @@
 //! What SYCL forbids in kernels: virtual calls, function pointers, recursion, allocation, static
-//! variables and launches. What cannot be rewritten is reported.
+//! variables, launches and modules. What cannot be rewritten is reported.
 
 mod classes;
 mod heap;
 mod lists;
+mod modules;
 mod pointers;
 mod recursion;
 mod runtime;
@@ -18,7 +19,7 @@ pub use statics::keep_static;
 use super::editor::Editor;
 use crate::checks::Finding;
 use crate::diagnostic::Code;
-use crate::sema::{CallRef, Model, Ref};
+use crate::sema::{CallRef, FnRef, Model, Ref};
 use crate::syntax::ast::*;
 
 /// The expressions that need more than a look at themselves.
@@ -33,6 +34,15 @@ const IN_PIECES: &str = "Write the expression in one piece, outside macros.";
 
 fn finding(model: &Model, file: usize, at: At, code: Code, message: &str, help: &str) -> Finding {
     Finding::new(model.site(file, at), code, message, help)
+}
+
+/// Puts a statement first in a function's body.
+fn start_with(editor: &mut Editor, function: FnRef, statement: &str) -> Option<()> {
+    let (model, file) = (editor.model, function.file());
+    let open = model[function.with(model[function].body?)].span.start;
+    let gap = editor.line_break(file, Span::new(open + 1, open + 2));
+    let text = format!("{gap}{statement}");
+    editor.wrap(file, Span::new(open, open + 1), "", &text)
 }
 
 /// The calls that are made on a device.
@@ -51,6 +61,7 @@ impl Plan {
             pointers: pointers::plan(editor.model, &mut lists, findings),
         };
         lists.write(editor, findings);
+        modules::plan(editor, findings);
         runtime::check_parents(editor.model, findings);
         plan
     }

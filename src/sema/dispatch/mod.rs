@@ -64,7 +64,7 @@ pub struct Call<'a> {
 }
 
 impl<'a> Call<'a> {
-    pub(super) fn new(span: Span, scope: ScopeId, form: Form, name: &'a str) -> Self {
+    pub fn new(span: Span, scope: ScopeId, form: Form, name: &'a str) -> Self {
         Call {
             span,
             scope,

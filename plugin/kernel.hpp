@@ -84,7 +84,7 @@ void urKernelCreate(ur_program_handle_t program, const char* name, ur_kernel_han
   *kernel = new ur_kernel_handle_t_(program, name);
 }
 void urKernelRetain(ur_kernel_handle_t kernel) { retain(kernel); }
-void urKernelRelease(ur_kernel_handle_t kernel) { release(kernel); }
+void urKernelRelease(ur_kernel_handle_t kernel) { ++epoch, release(kernel); }
 
 void urKernelSetArgValue(ur_kernel_handle_t kernel, uint32_t index, size_t size,
                          const ur_kernel_arg_value_properties_t*, const void* value) {

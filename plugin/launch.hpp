@@ -1,7 +1,7 @@
-// Launches. One that is ordinary allocates nothing and takes no lock.
+// Launches. One that is ordinary takes no lock.
 #pragma once
 
-#include "kernel.hpp"
+#include "repeat.hpp"
 
 namespace plugin {
 
@@ -136,6 +136,8 @@ void urEnqueueKernelLaunch(ur_queue_handle_t queue, ur_kernel_handle_t kernel, u
   }
   launch shaped(kernel, queue->device, {dimensions, offset, global, local}, scratch);
   enqueue(queue, order, [&](driver::stream in) { shaped.run(in, kernel->pointers, cooperative); });
+  if (repeats* own = repeats::of_thread())
+    own->learn(queue, kernel);
 }
 
 } // namespace plugin

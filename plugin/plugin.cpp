@@ -117,7 +117,7 @@ ur_result_t hand_over(ur_api_version_t version, void** to, slot first, slot end)
 
 const void* entry_points() { return table.data(); }
 
-// Nothing else is exported: the loader has functions with the entry points' names.
+// The entry points are not exported: the loader has functions with the entry points' names.
 #define TABLE(name, first, end)                                                                    \
   extern "C" [[gnu::visibility("default")]] ur_result_t urGet##name##ProcAddrTable(                \
       ur_api_version_t version, void** to) {                                                       \

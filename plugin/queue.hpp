@@ -3,6 +3,11 @@
 
 #include "event.hpp"
 
+namespace plugin {
+// Ends when a queue or a kernel goes, or an event is made for which SYCL's own work could wait.
+inline std::atomic<uint64_t> epoch = 1;
+} // namespace plugin
+
 struct ur_queue_handle_t_ : plugin::handle {
   static inline std::atomic<uint64_t> made = 0;
 
@@ -70,6 +75,7 @@ void enqueue(ur_queue_handle_t queue, const ordering& order, const Command& comm
   if (blocking)
     driver::stream_wait(in);
   if (order.event) {
+    ++epoch;
     auto end = mark(queue->device, in, timed);
     *order.event = new ur_event_handle_t_{{}, queue->context, start, end, submitted, queue->id};
   }
@@ -94,7 +100,7 @@ void urQueueCreateWithNativeHandle(ur_native_handle_t native, ur_context_handle_
 }
 
 void urQueueRetain(ur_queue_handle_t queue) { retain(queue); }
-void urQueueRelease(ur_queue_handle_t queue) { release(queue); }
+void urQueueRelease(ur_queue_handle_t queue) { ++epoch, release(queue); }
 void urQueueFlush(ur_queue_handle_t) {}
 
 void urQueueFinish(ur_queue_handle_t queue) {

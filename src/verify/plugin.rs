@@ -58,6 +58,7 @@ impl Plugin {
             .args(FLAGS.split_whitespace())
             .arg(format!("-DCUPORT_{}", self.vendor))
             .arg(format!("-Wl,--build-id=0x{:032x}", build_id()))
+            .arg(format!("-Wl,-soname,libur_adapter_{}.so.0", self.back_end))
             .arg("-idirafter")
             .arg(prefix.join("include"))
             .arg("-o")

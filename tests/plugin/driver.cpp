@@ -146,7 +146,7 @@ void copy(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t
 int launch(function f, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz,
            unsigned shared, stream in, void** arguments) {
   auto& k = *(kernel*)f;
-  if (int(shared) > k.dynamic_limit)
+  if (int(shared) > k.dynamic_limit || bx * by * bz > 512)
     return PICK(CUDA_ERROR_INVALID_VALUE, hipErrorInvalidValue);
   log(" %s grid=%u,%u,%u block=%u,%u,%u shared=%u", k.name.c_str(), gx, gy, gz, bx, by, bz, shared);
   if (stand_in_on_launch)

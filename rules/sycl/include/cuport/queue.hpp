@@ -112,7 +112,7 @@ inline sycl::queue& queue(stream s = nullptr) {
   stream_state& at = detail::locate(s);
   if (at.capture)
     return at.capture->queue();
-  detail::notify(&detail::observer::before_work, at);
+  detail::notify(&detail::observer::before_work, at), backend::repeat();
   return at.queue;
 }
 

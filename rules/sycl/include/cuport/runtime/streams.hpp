@@ -198,6 +198,7 @@ template <class Function> work host_work(Function function) {
   has_host_work = true;
   return [=](sycl::queue& queue) {
     queue.submit([&](sycl::handler& handler) { handler.host_task(function); });
+    backend::repeat();
   };
 }
 

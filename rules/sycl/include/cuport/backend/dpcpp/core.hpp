@@ -12,6 +12,7 @@
 #pragma clang fp contract(fast)
 #endif
 
+#include <dlfcn.h>
 #include <sycl/sycl.hpp>
 
 #include <sycl/ext/oneapi/work_group_static.hpp>
@@ -57,6 +58,13 @@ inline block_shape flattened_shape() {
 // Each instance of this function has memory of its own, however often it is called.
 template <class Bytes> void* local_bytes() {
   return sycl::ext::oneapi::group_local_memory_for_overwrite<Bytes>(nd_item().get_group()).get();
+}
+
+// cuport's plug-in can repeat a launch past SYCL. With none, this says that SYCL may hold work back.
+template <class... T> bool repeat(T... launch) {
+  static void* found = ::dlsym(::dlopen("libur_adapter_cuda.so.0", RTLD_LAZY | RTLD_NOLOAD),
+                               sizeof...(T) ? "cuport_repeat" : "cuport_end_repeats");
+  return found && reinterpret_cast<bool (*)(T...)>(found)(launch...);
 }
 
 CUPORT_UNOPTIMISED_BEGIN

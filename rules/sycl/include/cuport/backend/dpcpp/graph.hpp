@@ -15,7 +15,10 @@ inline bool can_record(const sycl::device& device) {
 // While it lives, what is submitted to the queue is kept and not run.
 class recording {
 public:
-  explicit recording(sycl::queue& queue) : graph(queue) { graph.begin_recording(queue); }
+  explicit recording(sycl::queue& queue) : graph(queue) {
+    backend::repeat();
+    graph.begin_recording(queue);
+  }
   recording(const recording&) = delete;
   ~recording() { graph.end_recording(); }
 

@@ -23,7 +23,11 @@ constexpr auto file_id = hash(__builtin_sycl_unique_stable_id(file_marker));
 inline extension::work_group_static<__attribute__((opencl_local)) char*> dynamic_local_start;
 
 // Makes no event, which would cost more than a small kernel.
-void start(sycl::queue& queue, auto kernel, dims grid, dims block, size_t bytes) {
+template <class K> void start(sycl::queue& queue, K kernel, dims grid, dims block, size_t bytes) {
+  using namespace sycl::detail;
+  if (repeat(getKernelName<K>(), getKernelParamDesc<K>, getKernelNumParams<K>(),
+             std::hash<sycl::queue>()(queue), &kernel, &grid, &block))
+    return;
   sycl::range<3> groups(grid.z, grid.y, grid.x), local(block.z, block.y, block.x);
   extension::submit(queue, [&](sycl::handler& handler) {
     if constexpr (std::is_class_v<decltype(kernel.memory)>)
@@ -32,7 +36,7 @@ void start(sycl::queue& queue, auto kernel, dims grid, dims block, size_t bytes)
   });
 }
 
-template <class Call, bool Dynamic, class Needs> struct entry_point {
+template <class Call, bool Dynamic, class... Needs> struct entry_point {
   static constexpr unsigned max_threads = 1024;
   Call call;
   std::conditional_t<Dynamic, sycl::local_accessor<sycl::uint4>, bool> memory = {};

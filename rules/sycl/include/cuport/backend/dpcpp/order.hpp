@@ -20,6 +20,7 @@ inline void wait_for(sycl::queue& queue, const sycl::event& event) {
   // A barrier with a wait list would block the caller while a host function precedes the event.
   sycl::ext::oneapi::experimental::submit(
       queue, [&](sycl::handler& handler) { handler.depends_on(event); });
+  backend::repeat();
 }
 
 inline bool idle(const sycl::queue& queue) { return queue.ext_oneapi_empty(); }

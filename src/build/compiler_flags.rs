@@ -38,11 +38,14 @@ pub const LINK: Group = Group {
 
 pub const NVIDIA: Group = Group {
     name: "nvidia",
-    reason: "For NVIDIA, loops are unrolled about as far as nvcc does, and loads stay ahead of branches.",
-    flags: "-Xarch_nvptx64 -mllvm=-unroll-threshold=2000 \
+    reason: "For NVIDIA, as under nvcc: calls are inlined, loops unrolled but not widened, loads stay ahead of branches, and arguments are read in place.",
+    flags: "-Xarch_nvptx64 -mllvm=-inline-threshold=2000 \
+            -Xarch_nvptx64 -mllvm=-unroll-threshold=800 \
             -Xarch_nvptx64 -mllvm=-unroll-partial-threshold=200 \
+            -Xarch_nvptx64 -mllvm=-unroll-max-count=4 \
             -Xarch_nvptx64 -mllvm=-scev-cheap-expansion-budget=100 \
-            -Xarch_nvptx64 -mllvm=-disable-machine-sink",
+            -Xarch_nvptx64 -fno-vectorize -Xarch_nvptx64 -fno-slp-vectorize \
+            -Xarch_nvptx64 -mllvm=-disable-machine-sink -Xclang -fpass-by-value-is-noalias",
 };
 
 pub const AMD: Group = Group {

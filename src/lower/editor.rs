@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use super::context::Need;
 use crate::checks::Finding;
 use crate::edit::{Edit, Part};
-use crate::sema::{Model, Place, Tokens};
+use crate::sema::{Model, Place, Ref, Tokens};
 use crate::syntax::Syntax;
-use crate::syntax::ast::{At, Span};
+use crate::syntax::ast::{At, Span, VariableId};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Action {
@@ -37,6 +39,8 @@ pub struct Planned {
     pub findings: Vec<Finding>,
     /// The built-in variables for which a `sycl::nd_item` gives the same values.
     pub plain_ids: BTreeSet<usize>,
+    /// The variables that are the only pointers to their device memory.
+    pub sole_pointers: FxHashSet<Ref<VariableId>>,
     /// It is included inside a declaration.
     pub is_fragment: bool,
 }

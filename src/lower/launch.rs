@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::context::Context;
 use super::host_copy::moved_parameters;
 use super::needs::{BOUNDS_HELP, BOUNDS_LOST, Needs};
+use super::unaliased;
 use crate::diagnostic::Code;
 use crate::edit::Edit;
 use crate::sema::language::{is_std_name, opens_launch};
@@ -149,8 +150,18 @@ fn rewrite_launch(cx: &mut Context, launch: &Launch) {
     if needs.argument().is_some() && form != Callee::Pointer {
         cx.need(*open, needs.header());
     }
+    // An `#if` among the arguments would change their positions.
+    let is_fixed =
+        (*open..syntax.skip(*open)).all(|at| syntax.branch_of(at) == syntax.branch_of(*open));
+    let first = (is_fixed && !is_split && !is_nested && form != Callee::Pointer)
+        .then(|| unaliased::argument(cx.model, &calls, &cx.planned.sole_pointers))
+        .flatten();
+    if first.is_some() {
+        cx.need(*open, unaliased::HEADER);
+    }
+    let said = first.into_iter().chain(needs.argument());
     let kernels = || calls.iter().flat_map(|it| &it.1.callees.functions);
-    let (prefix, infix) = match (form, needs.argument()) {
+    let (prefix, infix) = match (form, said.reduce(|all, it| format!("{all}, {it}"))) {
         (Callee::Named, needs) => (
             format!("{function}<"),
             format!(

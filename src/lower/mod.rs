@@ -46,7 +46,9 @@ mod spell;
 mod texture;
 pub mod todo;
 mod typed;
+mod unaliased;
 mod variable;
+mod whole;
 
 use std::path::PathBuf;
 

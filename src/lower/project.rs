@@ -3,7 +3,7 @@
 use super::editor::{Editor, Planned};
 use super::{
     arguments, bound, dynamic, external, hardware, hip, host_copy, import, inactive, item,
-    kernel_value, lambda, shift,
+    kernel_value, lambda, shift, unaliased, whole,
 };
 use crate::checks::{self, Finding};
 use crate::sema::Model;
@@ -41,6 +41,7 @@ pub fn plan(model: &Model) -> Vec<Planned> {
     if target == Target::Sycl {
         item::plan(model, &mut files);
         import::plan(model, &mut files);
+        unaliased::plan(model, &mut files);
     }
     findings
         .into_iter()
@@ -52,6 +53,8 @@ fn to_sycl(editor: &mut Editor, dynamic: &dynamic::Plan, file: usize, findings: 
     let model = editor.model;
     for function in model.functions_in(file) {
         host_copy::rewrite(editor, function);
+        unaliased::rewrite(editor, function);
+        whole::rewrite(editor, function);
         bound::rewrite(editor, function, findings);
     }
     lambda::rewrite(editor, file);

@@ -3,6 +3,8 @@
 //! It is built in stages, each from those before: `preprocess`, `items`, `functions`, `infer`,
 //! `calls`, `graph`, `effects` and `uniformity`. It makes no edits and reports nothing.
 
+mod access;
+mod allocations;
 mod calls;
 mod circles;
 mod constant;
@@ -38,6 +40,7 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use access::Access;
 pub use calls::CallRef;
 pub use circles::recursive_calls;
 pub(crate) use constant::apply;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
+use cuport::build::compiler_flags;
 use cuport::verify::toolchain;
 
 const VENDORS: [&str; 2] = ["NVIDIA", "AMD"];
@@ -319,5 +320,50 @@ fn plain_make_and_cmake_build_for_the_gpu_that_is_there() {
     assert!(
         again.contains("-fsycl-targets=nvidia_gpu_sm_90 "),
         "{again}"
+    );
+}
+
+#[test]
+fn migrated_launches_keep_their_arguments_and_order_and_read_in_place() {
+    let (prefix, folder) = (toolchain::folder().unwrap(), BUILT.join("launches"));
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let _ = fs::remove_dir_all(&folder);
+    fs::create_dir_all(&folder).unwrap();
+    succeeds(
+        Command::new(prefix.join("bin/icpx"))
+            .args(compiler_flags::common().split_whitespace())
+            .args(compiler_flags::NVIDIA.flags.split_whitespace())
+            .args([
+                "-fsycl-targets=nvidia_gpu_sm_86",
+                "-fsycl-dump-device-code=.",
+            ])
+            .arg(format!("--cuda-path={}", prefix.display()))
+            .arg(format!("-Wl,-rpath,{}/lib", prefix.display()))
+            .arg("-I")
+            .arg(root.join("rules/sycl/include"))
+            .arg(root.join("tests/plugin/launches.cpp"))
+            .current_dir(&folder),
+    );
+    let files = fs::read_dir(&folder).unwrap().map(|it| it.unwrap().path());
+    let listings = files.filter(|it| it.extension().is_some_and(|it| it == "s"));
+    let ptx: String = listings.map(|it| fs::read_to_string(it).unwrap()).collect();
+    assert!(ptx.contains("ld.global.nc") && !ptx.contains("st.local"));
+
+    let mut program = Command::new(folder.join("a.out"));
+    let log = folder.join("calls");
+    let printed = succeeds(with_driver(&mut program, "NVIDIA").env("STAND_IN_LOG", &log));
+    let expected =
+        "1,0xa4,0xb0 2,0xa8,0xb0 3,0xac,0xb0 4,0xa0,0xb0 5 6 7 task 8 9 0 0 0 0 0 0 0 0 ";
+    assert_eq!(printed, format!("{expected}status=701"));
+    let calls = fs::read_to_string(log).unwrap();
+    assert!(calls.contains("grid=3,1,1 block=32,1,1 shared=0") && calls.contains("shared=112"));
+    let is_news = |line: &&str| !line.contains("Current") && !line.starts_with("EventCreate");
+    let calls = Vec::from_iter(calls.lines().filter(is_news));
+    let pairs = calls.windows(2).filter(|it| it[0].contains("grid=2,1,1"));
+    let next = Vec::from_iter(pairs.skip(1).map(|it| it[1].trim_end()));
+    // Only the short cut hands the driver a launch that cannot run.
+    assert_eq!(
+        next,
+        ["StreamQuery", "StreamQuery", "EventRecord", "LaunchKernel"]
     );
 }

@@ -49,33 +49,33 @@ struct launch : launch_config {
   }
 };
 
-template <class Needs, class Config, class Call>
+template <class... Needs, class Config, class Call>
 launch launch_of(const Config& config, const void* kernel, const Call& call) {
-  using entry = backend::entry_point<Call, !std::is_same_v<Config, plain_config>, Needs>;
+  using entry = backend::entry_point<Call, !std::is_same_v<Config, plain_config>, Needs...>;
   return {config, kernel, &call, sizeof(Call), entry::max_threads, entry::submit};
 }
 
-template <auto Kernel, class Needs, auto File, class... Parameters, class... T>
+template <auto Kernel, auto File, class... Needs, class... Parameters, class... T>
 void launch_as(void (*)(Parameters...), const auto& config, T&&... arguments) {
   using call = kernel_call<call_of<Kernel>, File, Parameters...>;
   // One expression, so that the converted arguments outlive the submission.
-  detail::launch_of<Needs>(config, (const void*)Kernel,
-                           call::of(detail::convert<Parameters>((T&&)arguments)...))
+  detail::launch_of<Needs...>(config, (const void*)Kernel,
+                              call::of(detail::convert<Parameters>((T&&)arguments)...))
       .start();
 }
 
 } // namespace detail
 
 // A launch that fails runs nothing and sets the last error. For `Needs`, see launch_needs.hpp.
-template <auto Kernel, class Needs = void, auto File = backend::file_id,
-          class Config = launch_config, class... T>
+template <auto Kernel, class... Needs, auto File = backend::file_id, class Config = launch_config,
+          class... T>
 void launch(const Config& config, T&&... arguments) {
-  detail::launch_as<Kernel, Needs, File>(Kernel, config, std::forward<T>(arguments)...);
+  detail::launch_as<Kernel, File, Needs...>(Kernel, config, std::forward<T>(arguments)...);
 }
 
-template <auto Kernel, class Needs = void, auto File = backend::file_id, class... T>
+template <auto Kernel, class... Needs, auto File = backend::file_id, class... T>
 void launch(const plain_config& config, T&&... arguments) {
-  detail::launch_as<Kernel, Needs, File>(Kernel, config, std::forward<T>(arguments)...);
+  detail::launch_as<Kernel, File, Needs...>(Kernel, config, std::forward<T>(arguments)...);
 }
 
 } // namespace cuport

@@ -16,27 +16,27 @@ template <class T> using passed = std::conditional_t<std::is_null_pointer_v<T>, 
 // Defined by the headers whose host side must see each kernel's code.
 template <class> struct host_reads_kernels;
 
-template <class Body, class Needs, auto File, class... T>
+template <class Body, auto File, class... Needs, class... T>
 void launch_body(const auto& config, const T&... arguments) {
   using call = kernel_call<Body, File, passed<T>...>;
   if constexpr (requires { sizeof(host_reads_kernels<Body>); })
     (void)&call::operator();
-  detail::launch_of<Needs>(config, nullptr, call::of(arguments...)).start();
+  detail::launch_of<Needs...>(config, nullptr, call::of(arguments...)).start();
 }
 
 } // namespace detail
 
-template <class Needs = void, auto File = backend::file_id, class Body,
-          class Config = launch_config, class... T>
+template <class... Needs, auto File = backend::file_id, class Body, class Config = launch_config,
+          class... T>
   requires std::is_class_v<Body>
 void launch(Body, const Config& config, T... arguments) {
-  detail::launch_body<Body, Needs, File>(config, arguments...);
+  detail::launch_body<Body, File, Needs...>(config, arguments...);
 }
 
-template <class Needs = void, auto File = backend::file_id, class Body, class... T>
+template <class... Needs, auto File = backend::file_id, class Body, class... T>
   requires std::is_class_v<Body>
 void launch(Body, const plain_config& config, T... arguments) {
-  detail::launch_body<Body, Needs, File>(config, arguments...);
+  detail::launch_body<Body, File, Needs...>(config, arguments...);
 }
 
 } // namespace cuport

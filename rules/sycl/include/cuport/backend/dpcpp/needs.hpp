@@ -19,13 +19,13 @@ inline bool runs_spir(const sycl::device& device) {
 inline sycl::sub_group sub_group() { return sycl::ext::oneapi::this_work_item::get_sub_group(); }
 
 template <unsigned Threads, unsigned Lanes, bool WideTiles = (Lanes > 32)> struct needs {
-  static constexpr unsigned lanes = Lanes;
+  static constexpr unsigned threads = Threads, lanes = Lanes;
 };
 
 template <class Call, bool Dynamic, unsigned Threads, unsigned Lanes, bool WideTiles>
 struct entry_point<Call, Dynamic, needs<Threads, Lanes, WideTiles>>
-    : entry_point<Call, Dynamic, Call> {
-  using plain = entry_point<Call, Dynamic, Call>;
+    : entry_point<Call, Dynamic> {
+  using plain = entry_point<Call, Dynamic>;
   // The form that every device can run. Only CPUs have sub-groups of both 32 and 64.
   using portable = entry_point<Call, Dynamic, needs<Threads, std::min(Lanes, 32u), WideTiles>>;
   static constexpr unsigned max_threads = Threads ? Threads : plain::max_threads;

@@ -58,6 +58,7 @@ pub fn plan(model: &Model, files: &mut [Planned]) {
 
 /// The kernels that a file may launch with `cuport::warps`, itself or through a pointer.
 fn flattened_from(model: &Model, file: usize) -> Vec<FnRef> {
+if !model.has_read(file) && model.inputs.facts[file].syntax.defines.is_empty() { return Vec::new(); }
     let (syntax, truths) = (
         &model.inputs.facts[file].syntax,
         &model.index.links[file].truths,

@@ -89,7 +89,28 @@ impl<'m, 'a> Editor<'m, 'a> {
 
     /// Puts text around some words. Wraps of one span nest in the order in which they are made.
     pub fn wrap(&mut self, file: usize, span: Span, opening: &str, closing: &str) -> Option<()> {
-        let tokens = self.tokens(file, span)?;
+        self.wrap_tokens(file, span, self.tokens(file, span)?, opening, closing);
+        Some(())
+    }
+
+    /// The same for the argument of a macro, whatever the macro does with it.
+    pub fn wrap_argument(&mut self, file: usize, span: Span, opening: &str, closing: &str) {
+        let [first, last] = [span.start, span.last()].map(|at| self.model.spelled(file, at));
+        let tokens = Tokens {
+            file: first.file(),
+            range: first.token()..last.token() + 1,
+        };
+        self.wrap_tokens(file, span, tokens, opening, closing);
+    }
+
+    fn wrap_tokens(
+        &mut self,
+        file: usize,
+        span: Span,
+        tokens: Tokens,
+        opening: &str,
+        closing: &str,
+    ) {
         let bytes = self.bytes(&tokens);
         let place = |at: usize| Place::new(tokens.file, at);
         if !opening.is_empty() {
@@ -106,7 +127,6 @@ impl<'m, 'a> Editor<'m, 'a> {
                 Action::Close(bytes.end, closing.to_owned()),
             ));
         }
-        Some(())
     }
 
     /// Puts text before a word, or before the use of the outermost macro that starts with it.

@@ -20,7 +20,8 @@ pub fn plan(model: &Model, files: &mut [Planned]) {
         })
     };
     let is_inside = |syntax: &Syntax, offset: usize| !is_between_declarations(syntax, offset);
-    let mut pending = Vec::from_iter((0..files.len()).flat_map(|it| included(it, is_inside)));
+    let read = (0..files.len()).filter(|&it| model.has_read(it));
+    let mut pending = Vec::from_iter(read.flat_map(|it| included(it, is_inside)));
     while let Some(file) = pending.pop() {
         if !std::mem::replace(&mut files[file].is_fragment, true) {
             pending.extend(included(file, |_, _| true));

@@ -9,7 +9,7 @@ use super::editor::Planned;
 use super::needs::Needs;
 use crate::edit::Edit;
 use crate::sema::language::opens_launch;
-use crate::sema::{Callee, Effects, FnRef, Form, Model, Node, Place};
+use crate::sema::{Callee, Effects, FnRef, Form, Model, Place};
 
 const PLAIN: &str = "sycl::khr::this_nd_item<3>()";
 const NARROW: &str = "cuport::this_item()";
@@ -58,7 +58,9 @@ pub fn plan(model: &Model, files: &mut [Planned]) {
 
 /// The kernels that a file may launch with `cuport::warps`, itself or through a pointer.
 fn flattened_from(model: &Model, file: usize) -> Vec<FnRef> {
-if !model.has_read(file) && model.inputs.facts[file].syntax.defines.is_empty() { return Vec::new(); }
+    if !model.has_read(file) && model.inputs.facts[file].syntax.defines.is_empty() {
+        return Vec::new();
+    }
     let (syntax, truths) = (
         &model.inputs.facts[file].syntax,
         &model.index.links[file].truths,
@@ -69,11 +71,9 @@ if !model.has_read(file) && model.inputs.facts[file].syntax.defines.is_empty() {
     let mut is_any = false;
     let is_launch = |&at: &usize| opens_launch(syntax, at) && !truths[syntax.branch_of(at)].foreign;
     for at in (0..syntax.token_count()).filter(is_launch) {
-        let nodes = model.nodes_at(Place::new(file, at)).iter();
-        let launches = nodes.filter_map(|node| match *node {
-            Node::Launch(launch) => Some((launch, model.call_of(launch)?)),
-            _ => None,
-        });
+        let launches = model
+            .launches_at(Place::new(file, at))
+            .filter_map(|it| Some((it, model.call_of(it)?)));
         let launches: Vec<_> = launches.collect();
         let is_whole = (syntax.operand_start(at)).is_some_and(|it| syntax.branch_covers(it, at));
         is_any |= launches.is_empty() || !is_whole;

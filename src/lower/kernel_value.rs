@@ -7,7 +7,7 @@ use super::needs::{BOUNDS_HELP, BOUNDS_LOST, Needs};
 use crate::checks::Finding;
 use crate::diagnostic::Code;
 use crate::sema::language::is_std_name;
-use crate::sema::{Call, Form, Kind, Model, Place, Ref, Ty};
+use crate::sema::{Call, Callee, Form, Kind, Model, Place, Ref, Ty};
 use crate::syntax::ast::*;
 
 /// What a kernel's name is put into.
@@ -152,6 +152,48 @@ pub fn rewrite(outer: &mut Editor) -> Vec<Finding> {
     }));
     outer.append(editor);
     findings
+}
+
+/// A macro that launches pointers to kernels must be given pointers alone. These are the launches
+/// at a `<<<` that are given names instead, if all of those can become pointers.
+pub fn given_beside_pointers(model: &Model, place: Place) -> Vec<(Ref<ExprId>, Span)> {
+    let (pointers, names): (Vec<_>, Vec<_>) = model
+        .launches_at(place)
+        .partition(|&it| model.launched(it) == Callee::Pointer);
+    let given = names
+        .into_iter()
+        .filter(|_| !pointers.is_empty())
+        .map(|it| Some((it, model.given_name(it)?)));
+    given.collect::<Option<_>>().unwrap_or_default()
+}
+
+/// Turns those names into pointers.
+pub fn rewrite_given(editor: &mut Editor, file: usize) {
+    let (model, syntax) = (editor.model, editor.syntax(file));
+    let bodies = syntax.defines.iter().flat_map(|it| it.body.clone());
+    for (launch, name) in bodies.flat_map(|at| given_beside_pointers(model, Place::new(file, at))) {
+        let file = launch.file();
+        let needs = Needs::of(model, model.call_of(launch).map(|it| (file, it)));
+        let more = needs.argument().map(|it| format!(", {it}"));
+        // The comma of a template's arguments would part the macro's.
+        let (opening, closing) = if more.is_some() { ("(", ")") } else { ("", "") };
+        editor.wrap_argument(
+            file,
+            name,
+            &format!("{opening}cuport::kernel<"),
+            &format!("{}>(){closing}", more.as_deref().unwrap_or("")),
+        );
+        editor.close(file, name.start);
+        editor.need(
+            file,
+            name.start,
+            if more.is_some() {
+                needs.header()
+            } else {
+                "cuport/kernel_pointer.hpp"
+            },
+        );
+    }
 }
 
 fn taker(model: &Model, value: Ref<ExprId>) -> Taker {

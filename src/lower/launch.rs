@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use super::context::Context;
 use super::host_copy::moved_parameters;
+use super::kernel_value::given_beside_pointers;
 use super::needs::{BOUNDS_HELP, BOUNDS_LOST, Needs};
 use super::unaliased;
 use crate::diagnostic::Code;
 use crate::edit::Edit;
 use crate::sema::language::{is_std_name, opens_launch};
-use crate::sema::{Call, Callee, Found, Node};
+use crate::sema::{Call, Callee, Found};
 use crate::syntax::Syntax;
 
 /// The tokens of a launch.
@@ -127,19 +128,16 @@ fn rewrite_launch(cx: &mut Context, launch: &Launch) {
     let arguments = syntax.arguments(*open).unwrap_or_default();
     // Where `#if` chooses the name alone, the start of the call must stand before the `#if`.
     let is_split = !syntax.branch_covers(callee.start, configuration.start);
-    let launches = cx
-        .nodes(configuration.start)
-        .iter()
-        .filter_map(|node| match node {
-            Node::Launch(launch) => Some(*launch),
-            _ => None,
-        });
+    let launches = cx.model.launches_at(cx.place(configuration.start));
     let forms: Vec<Callee> = launches.clone().map(|it| cx.model.launched(it)).collect();
     let calls: Vec<(usize, &Call)> = launches
+        .clone()
         .filter_map(|it| Some((it.file(), cx.model.call_of(it)?)))
         .collect();
     let form = if is_split {
         Callee::Deduced
+    } else if !given_beside_pointers(cx.model, cx.place(configuration.start)).is_empty() {
+        Callee::Pointer
     } else {
         common_form(cx, callee.clone(), &forms)
     };

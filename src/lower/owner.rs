@@ -2,8 +2,9 @@
 
 use super::context::Context;
 use crate::rules::{Rule, Trait};
-use crate::sema::{Found, Seen, SymbolKind};
+use crate::sema::{FnRef, Found, Node, Seen, SymbolKind};
 use crate::source::Kind;
+use crate::syntax::ast::Says;
 use crate::syntax::{Declaration, DeclarationKind, ScopeKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,10 +79,20 @@ impl<'a> Context<'a> {
             .symbols_at(token)
             .into_iter()
             .map(|found| self.claim(&found, token, rule));
-        owners.fold(Owner::Cuda, |all, one| match (all, one) {
-            (Owner::Program, _) | (_, Owner::Cuda) => all,
-            _ => one,
-        })
+        // Lookup by argument finds a friend that only its class declares.
+        let is_friend = |it: &FnRef| self.model.says(*it, Says::FRIEND);
+        let calls_friend = self.nodes(token).iter().any(|node| matches!(node, Node::Callee(it) if self.model.call_of(*it).is_some_and(|it| it.callees.functions.iter().any(is_friend))));
+        owners.fold(
+            if calls_friend {
+                Owner::Both
+            } else {
+                Owner::Cuda
+            },
+            |all, one| match (all, one) {
+                (Owner::Program, _) | (_, Owner::Cuda) => all,
+                _ => one,
+            },
+        )
     }
 
     /// What one of the program's symbols makes of a use of its name.

@@ -58,6 +58,7 @@ fn to_sycl(editor: &mut Editor, dynamic: &dynamic::Plan, file: usize, findings: 
         bound::rewrite(editor, function, findings);
     }
     lambda::rewrite(editor, file);
+    kernel_value::rewrite_given(editor, file);
     // Outer expressions come first, so that their edits lie outside.
     for expr in model.expressions_in(file).rev() {
         dynamic.rewrite(editor, expr, findings);

@@ -227,7 +227,7 @@ impl<'m, 'a> Exits<'m, 'a> {
                     _ => around.function,
                 };
                 if matches!(kind, StmtKind::Goto) {
-                    target.skips = self.goto_skips(*span);
+                    target.skips = self.goto_skips(statement);
                 }
                 let parts = target.is_split && target.skips;
                 self.partings.extend(parts.then_some(span.start));
@@ -286,24 +286,24 @@ impl<'m, 'a> Exits<'m, 'a> {
         }
     }
 
-    /// Whether a barrier stands between a `goto` and its label.
-    fn goto_skips(&self, goto: Span) -> bool {
+    pub fn label_of(&self, goto: StmtId) -> Option<StmtId> {
         let (words, tree) = (
             self.model.words(self.function.file()),
             self.model.tree(self.function.file()),
         );
-        let mut statements = self.model[self.function]
-            .body
-            .into_iter()
-            .flat_map(|it| tree.substatements(it));
+        let name = words.text(tree[goto].span.start + 1);
         let is_label = |it: &StmtId| {
-            matches!(tree[*it].kind, StmtKind::Label)
-                && words.is(tree[*it].span.start, words.text(goto.start + 1))
+            matches!(tree[*it].kind, StmtKind::Label) && words.is(tree[*it].span.start, name)
         };
-        let label = statements
+        tree.substatements(self.model[self.function].body?)
             .find(is_label)
-            .map_or(At::MAX, |it| tree[it].span.start);
-        self.waits_in(Span::new(label.min(goto.start), label.max(goto.start)))
+    }
+
+    /// Whether a barrier stands between a `goto` and its label.
+    fn goto_skips(&self, goto: StmtId) -> bool {
+        let start = |it: StmtId| self.model[self.function.with(it)].span.start;
+        let (goto, label) = (start(goto), self.label_of(goto).map_or(At::MAX, start));
+        self.waits_in(Span::new(label.min(goto), label.max(goto)))
     }
 }
 

@@ -4,7 +4,9 @@ use rustc_hash::FxHashSet;
 
 use super::items::{GLOBAL, member_key};
 use super::resolve::{Meaning, plain};
-use super::{Call, Effects, FnRef, Form, Kind, Model, Ref, is_same_type, language};
+use super::{
+    Call, Effects, FnRef, Form, Kind, Model, Node, Place, Ref, Usage, is_same_type, language,
+};
 use crate::syntax::ast::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,6 +58,31 @@ impl<'a> Model<'a> {
             _ if !is_given && self.is_one_function(call) => Callee::Named,
             _ => Callee::Deduced,
         }
+    }
+
+    /// The name that a launch in a macro is given, if it could as well be given the kernel's address.
+    pub fn given_name(&self, launch: Ref<ExprId>) -> Option<Span> {
+        let (file, call) = (launch.file(), self.call_of(launch)?);
+        let ExprKind::Launch { kernel, .. } = self[launch].kind else {
+            return None;
+        };
+        let span = self[launch.with(self.tree(file).without_parentheses(kernel))].span;
+        let place = self.spelled(file, span.start);
+        let is_written = |at: At| {
+            let place = self.spelled(file, at);
+            place.file() == file && self.inputs.facts[file].syntax.code.contains(&place.token())
+        };
+        let is_argument = is_written(span.start) && is_written(span.last());
+        let is_text = self.usage(place).intersects(Usage::QUOTED | Usage::PASTED);
+        (is_argument && !is_text && self.is_one_function(call)).then_some(span)
+    }
+
+    /// The launches that are written with one `<<<`.
+    pub fn launches_at(&self, place: Place) -> impl Iterator<Item = Ref<ExprId>> + Clone {
+        self.nodes_at(place).iter().filter_map(|node| match node {
+            Node::Launch(launch) => Some(*launch),
+            _ => None,
+        })
     }
 
     /// Whether the name of a call or a mention is a single function, that needs no default argument.

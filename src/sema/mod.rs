@@ -198,8 +198,10 @@ impl<'a> Model<'a> {
         (0..self.files.len()).into_par_iter().map(work).collect()
     }
 
-/// Whether it holds any code of a file.
-pub fn has_read(&self, file: usize) -> bool { self.words(file).count() > 0 }
+    /// Whether it holds any code of a file.
+    pub fn has_read(&self, file: usize) -> bool {
+        self.words(file).count() > 0
+    }
 
     pub fn words(&self, file: usize) -> &Words<'a> {
         &self.files[file].words

@@ -292,7 +292,8 @@ impl<'m, 'a> Planner<'_, 'm, 'a> {
         let needed = all
             .iter()
             .rposition(|&it| self.waits(it) || self.parts_in(it))
-            .map_or(0, |last| last + 1);
+            .map_or(0, |last| last + 1)
+            .max(self.skipped(all).map_or(0, |it| it.end + 1));
         // A value of a type that cannot be written is returned by all threads, at the very end.
         let has_empty_result = !self.returns_value()
             || self
@@ -325,7 +326,7 @@ impl<'m, 'a> Planner<'_, 'm, 'a> {
             .iter()
             .position(|&it| is_carried || self.parts_in(it))
             .unwrap_or(count)
-            .min(count);
+            .min(self.skipped(all).map_or(count, |it| it.start));
         if let Some(&statement) = all.get(start) {
             first = all[..=start]
                 .iter()

@@ -23,6 +23,11 @@ impl Planner<'_, '_, '_> {
 
     /// `end` is where the variables that they declare go out of scope.
     pub(super) fn statements(&mut self, all: &[StmtId], end: At) -> Planning {
+        if let Some(skipped) = self.skipped(all) {
+            self.statements(&all[..skipped.start], end)?;
+            self.up_to_label(&all[skipped.clone()], all[skipped.end], end)?;
+            return self.statements(&all[skipped.end..], end);
+        }
         let mut run = Vec::new();
         for &statement in all {
             let is_kept = !self.is_compiled(statement)
@@ -107,6 +112,12 @@ impl Planner<'_, '_, '_> {
             let (Stmt { span, kind }, target) = (&self.tree[jump], self.exits.jumps[&jump].target);
             let until = match (kind, target.map(|it| &self.tree[it].kind)) {
                 (StmtKind::Return(_), _) => None,
+                (StmtKind::Goto, _)
+                    if let Some(label) = self.label_of(jump)
+                        && self.flags.iter().any(|it| it.until == Some(label)) =>
+                {
+                    Some(label)
+                }
                 (StmtKind::Break, Some(StmtKind::Loop(_))) => target,
                 (StmtKind::Continue, Some(StmtKind::Loop(repetition))) => Some(repetition.body),
                 _ => return self.obstacle(span.start, "The jump"),
@@ -133,7 +144,14 @@ impl Planner<'_, '_, '_> {
                 self.wrap(*span, "{ ", " }")?;
             }
             match value {
-                None => self.replace(span.start, &(text + &more))?,
+                None => {
+                    let edit = self.editor.replace(
+                        self.file,
+                        Span::new(span.start, span.last()),
+                        &(text + &more),
+                    );
+                    self.edited(edit, span.start)?;
+                }
                 Some(value) => {
                     let store = self.result_variable(span.start)?;
                     self.replace(span.start, &store)?;

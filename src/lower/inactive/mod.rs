@@ -6,6 +6,7 @@ mod branch;
 mod callee;
 mod control;
 mod guard;
+mod label;
 mod repetition;
 mod wait;
 
@@ -37,7 +38,7 @@ type Carried = BTreeMap<FnRef, BTreeSet<usize>>;
 #[derive(Clone)]
 struct Flag {
     name: String,
-    /// The `if`, the loop or the loop's body after which the others go on. None for the function.
+    /// The `if`, loop, loop's body or label after which the others go on. None for the function.
     until: Option<StmtId>,
 }
 

@@ -245,7 +245,9 @@ impl<'a> Resolver<'_, 'a> {
         let is_open = |ty: &Ty| ty.depth == 0 && ty.is_unknown();
         match call.form {
             Form::Free | Form::Mention => {
-                let is_global = |it: &Candidate| model.home(it.0) == Some(GLOBAL);
+                let is_global = |it: &Candidate| {
+                    model.home(it.0) == Some(GLOBAL) || model.says(it.0, Says::FRIEND)
+                };
                 let is_cuda = model.inputs.rules.names.contains_key(call.name);
                 callees.is_outside =
                     candidates.is_empty() || (is_cuda && candidates.iter().all(is_global));

@@ -184,6 +184,37 @@ impl<'m, 'a> Inference<'m, 'a> {
         result
     }
 
+    /// The calls of a loop over a range that is no array. Returns the type of an element.
+    pub(super) fn iteration(&mut self, expr: ExprId, range: ExprId) -> Ty<'a> {
+        let [cursor, _] = ["begin", "end"].map(|name| {
+            let (resolver, mut call) = (
+                self.resolver(self.tree[expr].scope),
+                self.call_on(expr, Form::Method, name, range),
+            );
+            let is_free = call.receiver.class().is_some()
+                && resolver.member_named(&call.receiver, name) == Meaning::Unknown;
+            if is_free {
+                call = Call {
+                    arguments: [range].into(),
+                    ..self.call_at(expr, Form::Free, name)
+                };
+            }
+            self.add(call).unwrap_or_default()
+        });
+        if cursor.class().is_none() {
+            return cursor.element();
+        }
+        let [.., element] = ["!=", "++", "*"].map(|name| {
+            let arguments = (name == "!=").then_some(range).into_iter().collect();
+            self.add(Call {
+                receiver: cursor.clone(),
+                arguments,
+                ..self.call_on(expr, Form::Method, name, range)
+            })
+        });
+        element.unwrap_or_default()
+    }
+
     pub(super) fn temporary(&mut self, expr: ExprId, ty: &Ty<'a>, arguments: Box<[ExprId]>) {
         self.special(
             self.call_at(expr, Form::Construct, CONSTRUCTOR),

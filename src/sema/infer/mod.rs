@@ -198,17 +198,8 @@ impl<'m, 'a> Inference<'m, 'a> {
                 ty => ty.pointer(),
             },
             ExprKind::Unary("...", operand) | ExprKind::Paren(operand) => of(operand),
-            ExprKind::Unary(":", range) => {
-                let element = of(range).element();
-                for name in ["begin", "end"]
-                    .into_iter()
-                    .filter(|_| element.is_unknown())
-                {
-                    let call = self.call_on(expr, Form::Method, name, *range);
-                    self.add(call);
-                }
-                element
-            }
+            ExprKind::Unary(":", range) if of(range).depth > 0 => of(range).element(),
+            ExprKind::Unary(":", range) => self.iteration(expr, *range),
             ExprKind::Unary(symbol, operand) => {
                 let ty = of(operand);
                 let builtin = match *symbol {

@@ -115,7 +115,7 @@ impl<'a> Frame<'_, '_, 'a> {
                 element.offset(self.whole(index).uneven())
             }
             ExprKind::Unary("*" | ":", pointer) if self.type_of(pointer).depth == 0 => {
-                self.contents(pointer).offset(Varies::empty())
+                self.contents(pointer).offset(self.cursor(expr))
             }
             ExprKind::Unary("*" | ":", pointer) => self.pointee(pointer),
             ExprKind::Paren(inner) => self.locate(inner),

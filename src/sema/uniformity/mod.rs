@@ -311,6 +311,7 @@ mod tests {
         let source = format!(
             "struct P {{ int a, b; }}; struct Id {{ __device__ operator int() const {{ return threadIdx.x; }} }};\n\
              __device__ void set(int *to, int from) {{ *to = from; }} template <class F> __device__ void with(F f) {{ f(); }}\n\
+             struct Own {{ struct At {{ unsigned i; __device__ int operator*() {{ return i; }} }}; __device__ At begin() {{ return {{threadIdx.x}}; }} __device__ At end(); }};\n\
              __device__ int same(int v) {{ return v; }} __device__ void put(int &to, int from) {{ to = from; }}\n\
              __device__ void both(int &a, int &b) {{ b = 0; a = threadIdx.x; }}\n\
    __global__ void k(int *p, int n) {{ int x = 0; {body} if (x > 0) __syncthreads(); }}"
@@ -345,6 +346,8 @@ mod tests {
             "[&] { x = threadIdx.x; }();",
             "x = atomicAdd(p, 1);",
             "x = Id();",
+            "for (int i : Own()) x = i;",
+            "for (int i : Own()) x++;",
             "both(x, x);",
             "x = threadIdx.x; if (n) put(x, n);",
             "int a[2] = {(int)threadIdx.x}; put(a[1], n); x = a[0];",

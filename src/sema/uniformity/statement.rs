@@ -256,6 +256,15 @@ impl<'a> Frame<'_, '_, 'a> {
         self.rejoin(first, exits.varies);
     }
 
+    /// How the cursor of a loop over a range differs, beyond the range itself.
+    pub(super) fn cursor(&mut self, element: ExprId) -> Varies {
+        let calls = self
+            .model
+            .calls_within(self.function, self.tree[element].span);
+        let own = calls.filter(|it| it.expr == Some(element) && !it.callees.functions.is_empty());
+        own.map(|it| self.call(it).whole().uneven()).collect()
+    }
+
     fn round(&mut self, repetition: &Loop) {
         let test = |frame: &mut Self| {
             let range = repetition
@@ -272,7 +281,7 @@ impl<'a> Frame<'_, '_, 'a> {
                     let varies = if is_fixed {
                         Varies::empty()
                     } else {
-                        frame.value(range).whole()
+                        frame.value(range).whole() | frame.cursor(element)
                     };
                     frame.note(element, varies)
                 }

@@ -26,6 +26,7 @@ pub fn rewrite(editor: &mut Editor, function: FnRef, findings: &mut Vec<Finding>
     for (name, query) in bound_values(model, function, body)
         .into_iter()
         .filter_map(|it| builtin(model, function, it))
+        .chain(unevaluated(model, function, body))
     {
         let text = model.words(file).text(name);
         if model.site(file, name) != model.spelled(file, name) && !is_pasted(model, file, name) {
@@ -120,6 +121,22 @@ fn bound_values(model: &Model, function: FnRef, body: StmtId) -> Vec<ExprId> {
         }
     }
     found
+}
+
+/// Those that a `sizeof` gives to one of the project's functions, which may take a reference.
+fn unevaluated<'m>(
+    model: &'m Model,
+    function: FnRef,
+    body: StmtId,
+) -> impl Iterator<Item = (At, &'static str)> + 'm {
+    let (tree, words) = (model.tree(function.file()), model.words(function.file()));
+    let operands = tree
+        .expressions_in(body)
+        .filter(move |&it| matches!(tree[it].kind, ExprKind::Unevaluated));
+    let is_call = move |at: At| words.is(at + 1, "(") && model.declares(words.text(at));
+    let given =
+        operands.flat_map(move |it| tree[it].span.range().skip_while(move |&at| !is_call(at)));
+    given.filter_map(move |at| Some((at, whole_query(words.text(at))?)))
 }
 
 /// The word of the built-in variable that an expression is, or is a member of, and its query.

@@ -14,6 +14,7 @@ pub mod capture;
 pub mod comment;
 mod context;
 mod declaration;
+mod dependent;
 mod dialect;
 mod directive;
 mod dynamic;

@@ -2,8 +2,8 @@
 
 use super::editor::{Editor, Planned};
 use super::{
-    arguments, bound, dynamic, external, hardware, hip, host_copy, import, inactive, item,
-    kernel_value, lambda, shift, unaliased, whole,
+    arguments, bound, dependent, dynamic, external, hardware, hip, host_copy, import, inactive,
+    item, kernel_value, lambda, shift, unaliased, whole,
 };
 use crate::checks::{self, Finding};
 use crate::sema::Model;
@@ -64,6 +64,7 @@ fn to_sycl(editor: &mut Editor, dynamic: &dynamic::Plan, file: usize, findings: 
         dynamic.rewrite(editor, expr, findings);
         match model[expr].kind {
             ExprKind::Launch { .. } => arguments::rewrite(editor, expr, findings),
+            ExprKind::Call(..) => dependent::rewrite(editor, expr),
             ExprKind::Binary(..) | ExprKind::Assign(..) | ExprKind::Index(..)
                 if model.is_device_code(expr) =>
             {

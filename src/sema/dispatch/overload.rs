@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::*;
 
 impl Model<'_> {
-    pub(super) fn takes(&self, function: FnRef, count: usize) -> bool {
+    pub(in crate::sema) fn takes(&self, function: FnRef, count: usize) -> bool {
         let Function {
             parameters, says, ..
         } = &self[function];

@@ -285,6 +285,46 @@ mod tests {
                 "cg::this_thread_block().sync();",
             ),
             ("", "asm volatile(\"bar.sync 0;\");"),
+            (
+                "struct S { __device__ S(int) { __syncthreads(); } }; __device__ void f(S) {}",
+                "f(1);",
+            ),
+            (
+                "struct S { __device__ ~S() { __syncthreads(); } }; __device__ S make() { return {}; }",
+                "make();",
+            ),
+            (
+                "struct S { __device__ S() { __syncthreads(); } }; __device__ S make() { return {}; }",
+                "make();",
+            ),
+            (
+                "struct I { int v; }; struct H { I i; __device__ I *operator->() { __syncthreads(); return &i; } };",
+                "H h; p[1] = h->v;",
+            ),
+            (
+                "struct C { int i; __device__ int operator*() { return i; } __device__ void operator++() { __syncthreads(); i++; } __device__ bool operator!=(C o) { return i != o.i; } }; struct R { __device__ C begin() { return {0}; } __device__ C end() { return {2}; } };",
+                "for (int i : R()) p[i] = 1;",
+            ),
+            (
+                "struct A { __device__ static void w() { __syncthreads(); } }; struct N { __device__ static void w() {} };",
+                "std::conditional_t<true,A,N>::w();",
+            ),
+            (
+                "struct A { __device__ static void w() { __syncthreads(); } };",
+                "A a; decltype(a)::w();",
+            ),
+            (
+                "struct A { __device__ static void w() { __syncthreads(); } }; __device__ A mk();",
+                "decltype(mk())::w();",
+            ),
+            (
+                "namespace a { struct T {}; template <class U> __device__ void w(U) { __syncthreads(); } } template <class U> struct Box {};",
+                "w(Box<a::T>{});",
+            ),
+            (
+                "namespace a { struct T {}; __device__ void w(T) { __syncthreads(); } } struct D : a::T {}; __device__ void w(int) {}",
+                "w(D{});",
+            ),
         ] {
             assert!(
                 effects(helpers, body).contains(Effects::BARRIER),

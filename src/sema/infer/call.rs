@@ -158,6 +158,10 @@ impl<'m, 'a> Inference<'m, 'a> {
                         (call.form, call.receiver) = (Form::Method, Ty::clone(&class));
                     }
                     Meaning::Functions(all, None) => (call.form, call.found) = (Form::Free, all),
+                    // A trait such as `std::conditional_t` may have chosen one of the project's classes.
+                    Meaning::Unknown if self.is_qualified_by_trait(span, resolver) => {
+                        (call.form, call.receiver) = (Form::Method, Ty::default())
+                    }
                     Meaning::Unknown => call.form = Form::Free,
                     _ => {}
                 }
@@ -173,7 +177,15 @@ impl<'m, 'a> Inference<'m, 'a> {
         }
         call.arguments = arguments.into();
         call.is_launch = matches!(self.tree[expr].kind, ExprKind::Launch { .. });
+        let known = self.typed.calls.len();
         let result = self.add(call).unwrap_or_default();
+        if self.is_device(scope)
+            && let Some(callee) = self.typed.calls.get(known).and_then(|it| it.callees.one())
+        {
+            for (&argument, ty) in arguments.iter().zip(self.model.parameter_types(callee)) {
+                self.conversion(argument, &ty);
+            }
+        }
         if result.class().is_some() && self.positions[expr.index()] == Position::Object {
             self.special(
                 self.call_at(expr, Form::Destroy, DESTRUCTOR),
@@ -182,6 +194,40 @@ impl<'m, 'a> Inference<'m, 'a> {
             );
         }
         result
+    }
+
+    fn is_qualified_by_trait(&self, path: Span, resolver: Resolver<'m, 'a>) -> bool {
+        let segments: SmallVec<[Segment; 4]> = self.words.segments(path).collect();
+        segments.split_last().is_some_and(|(last, qualifier)| {
+            let mut given = qualifier.iter().flat_map(|&it| resolver.arguments(it));
+            !self.model.namesakes(last.name).is_empty()
+                && !self.model.inputs.rules.names.contains_key(last.name)
+                && given.any(|it| it.class().is_some() || it.is_dependent())
+        })
+    }
+
+    /// The constructor that makes an object of a class from a value of another type.
+    fn conversion(&mut self, value: ExprId, ty: &Ty<'a>) {
+        let is_list = matches!(self.tree[value].kind, ExprKind::List(_));
+        if ty.class().is_some() && (is_list || self.typed.of(value).is_builtin()) {
+            self.add(Call {
+                receiver: ty.clone(),
+                arguments: self.values(Some(value)),
+                ..self.call_at(value, Form::Convert, CONSTRUCTOR)
+            });
+        }
+    }
+
+    pub(super) fn returned(&mut self, statement: &Stmt) {
+        if let StmtKind::Return(Some(value)) = statement.kind
+            && self.is_device(self.tree[value].scope)
+            && let Some(function) = self.tree.function_of(value)
+        {
+            self.conversion(
+                value,
+                self.model.declared_result(Ref::new(self.file, function)),
+            );
+        }
     }
 
     /// The calls of a loop over a range that is no array. Returns the type of an element.
@@ -298,7 +344,11 @@ impl<'a> Resolver<'_, 'a> {
         let looks = matches!(call.form, Form::Free | Form::Operator) && !call.is_qualified;
         match looks && self.model.items.has_name(call.name) {
             true => {
-                let mut homes = Vec::from_iter(operands.filter_map(|it| self.namespace_of(it)));
+                let mut homes = Vec::from_iter(
+                    operands
+                        .flat_map(|it| self.associated(it))
+                        .filter_map(|it| self.namespace_of(&it)),
+                );
                 homes.sort_unstable();
                 homes.dedup();
                 homes
@@ -308,6 +358,19 @@ impl<'a> Resolver<'_, 'a> {
             }
             false => Vec::new(),
         }
+    }
+
+    /// A type, with its class's template arguments and bases.
+    fn associated(self, ty: &Ty<'a>) -> Types<'a> {
+        let given = ty
+            .arguments()
+            .iter()
+            .filter(|it| matches!(it.kind, Kind::Class(..)))
+            .cloned();
+        std::iter::once(ty.clone())
+            .chain(given)
+            .chain(self.bases(ty))
+            .collect()
     }
 
     /// The operators of a symbol that are in sight and are no members.

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::dispatch::{Call, Callees, Form};
 use super::items::{CALL, CONSTRUCTOR, CONVERSION, DESTRUCTOR};
 use super::resolve::{Meaning, Resolver, plain};
-use super::types::{Kind, Ty};
+use super::types::{Kind, Ty, Types};
 use super::{FnRef, Model, Ref, library};
 use crate::syntax::Qualifiers;
 use crate::syntax::ast::*;
@@ -92,6 +92,11 @@ pub fn file<'a>(model: &Model<'a>, file: usize) -> Typed<'a> {
         }
         positions[inner.index()] = position;
     }
+    for statement in &tree.statements {
+        if let StmtKind::Expr(unused) = statement.kind {
+            positions[unused.index()] = Position::Object;
+        }
+    }
     let mut inference = Inference {
         model,
         file,
@@ -102,6 +107,7 @@ pub fn file<'a>(model: &Model<'a>, file: usize) -> Typed<'a> {
         numbers: FxHashMap::default(),
     };
     (0..tree.expressions.len()).for_each(|index| inference.visit(ExprId::new(index)));
+    tree.statements.iter().for_each(|it| inference.returned(it));
     (0..tree.variables.len()).for_each(|index| inference.variable(VariableId::new(index)));
     tree.functions
         .iter()
@@ -170,7 +176,13 @@ impl<'m, 'a> Inference<'m, 'a> {
                 name,
                 arrow,
             } => {
-                let owner = self.owner(*object, *arrow);
+                let owner = match *arrow && self.typed.of(*object).class().is_some() {
+                    true => {
+                        let call = self.call_on(expr, Form::Method, "->", *object);
+                        self.add(call).unwrap_or_default().element()
+                    }
+                    false => self.owner(*object, *arrow),
+                };
                 let mut member = match self.words.last_segment(*name) {
                     Some(last) if let Some(library) = owner.library() => {
                         library::member_type(library, last.name)

@@ -82,7 +82,7 @@ impl Argument<'_> {
 }
 
 /// How the result of a callee that is not run differs, whatever it is given.
-fn own_part(effects: Effects) -> Varies {
+pub(super) fn own_part(effects: Effects) -> Varies {
     match effects.intersects(Effects::PER_THREAD | Effects::UNKNOWN) {
         true => Varies::THREAD,
         false => Varies::empty(),
@@ -124,7 +124,7 @@ impl<'a> Frame<'_, '_, 'a> {
             place.path.extend(field.map(|it| model.name_of(it)));
             self.put(&place, &value, field.is_some());
         }
-        function.body.iter().for_each(|&body| self.statement(body));
+        function.body.iter().for_each(|&body| self.body(body));
         let returns = std::mem::take(&mut self.jumps.returns);
         merge(&mut self.state, returns.state);
         // Its own variables end here.
@@ -218,7 +218,7 @@ impl<'a> Frame<'_, '_, 'a> {
         operands.extend(call.arguments.iter().map(operand).collect::<Vec<_>>());
         let mut loaded: Vec<Value> = operands.iter().map(|it| self.load(&it.0)).collect();
         for (value, &argument) in loaded[1..].iter_mut().zip(&call.arguments) {
-            let converted = self.converted(argument, value);
+            let converted = self.converted(argument, value) | self.constructed(argument);
             value.join(&converted.into());
         }
         let all: Varies = loaded.iter().map(Value::whole).collect();
@@ -286,6 +286,20 @@ impl<'a> Frame<'_, '_, 'a> {
                 } else {
                     argument.value.join(value);
                 }
+            }
+            for (at, argument) in arguments
+                .iter_mut()
+                .enumerate()
+                .skip(1 + shift + call.arguments.len())
+            {
+                let declared = model
+                    .declarations(function)
+                    .filter_map(|it| Some(it.with(*model[it].parameters.get(at - 1)?)));
+                let defaults = declared.filter_map(|it| Some(it.with(model[it].value?)));
+                argument.value = defaults
+                    .map(|it| own_part(model.effects_of(it)))
+                    .collect::<Varies>()
+                    .into();
             }
             arguments[0].target = fresh.clone().or(arguments[0].target.take());
             let is_shared: Vec<bool> = arguments.iter().map(|it| it.target.is_some()).collect();
@@ -440,7 +454,10 @@ impl<'a> Frame<'_, '_, 'a> {
                 Varies::WARP
             }
             "thread_rank" => Varies::THREAD | Varies::EVENLY,
-            _ if effects.contains(Effects::PER_THREAD) || call.callees.is_indirect => {
+            "malloc" => Varies::THREAD,
+            _ if effects.intersects(Effects::PER_THREAD | Effects::CLOCK)
+                || call.callees.is_indirect =>
+            {
                 Varies::THREAD
             }
             _ => all.uneven(),

@@ -1,7 +1,7 @@
 //! Works out expressions on abstract values.
 
-use super::{Frame, Location, Value, Varies, this};
-use crate::sema::{Effects, Form, Ty};
+use super::{Frame, Location, Value, Varies};
+use crate::sema::{CONSTRUCTOR, Effects, Form, Ty};
 use crate::syntax::ast::*;
 
 impl<'a> Location<'a> {
@@ -66,7 +66,10 @@ impl<'a> Frame<'_, '_, 'a> {
         }
         let mut calls = model.calls_within(self.function, self.tree[expr].span);
         let conversion = calls.find(|it| {
-            it.form == Form::Convert && it.expr == Some(expr) && !it.callees.functions.is_empty()
+            it.form == Form::Convert
+                && it.name != CONSTRUCTOR
+                && it.expr == Some(expr)
+                && !it.callees.functions.is_empty()
         });
         conversion.map_or(Varies::empty(), |call| {
             self.call_with(call, object.clone().into()).whole()
@@ -83,7 +86,7 @@ impl<'a> Frame<'_, '_, 'a> {
         match tree[expr].kind {
             _ if let Some(call) = call.filter(|_| self.is_overloaded(expr)) => self.call(call),
             ExprKind::Literal | ExprKind::Unevaluated | ExprKind::Launch { .. } => Value::default(),
-            ExprKind::Lambda(_) => self.load(&self.behind(this())).whole().uneven().into(),
+            ExprKind::Lambda(lambda) => self.closure(lambda),
             ExprKind::This | ExprKind::Unary("&", _) => self.escape(expr),
             ExprKind::Local(_)
             | ExprKind::Name
@@ -111,7 +114,7 @@ impl<'a> Frame<'_, '_, 'a> {
             ExprKind::Call(_, ref all) => self.aggregate(&self.type_of(expr).clone(), all),
             ExprKind::Paren(inner) | ExprKind::Unary("-" | "+" | "..." | "++" | "--", inner) => {
                 if matches!(tree[expr].kind, ExprKind::Unary("++" | "--", _)) {
-                    let location = self.locate(inner).offset(Varies::empty());
+                    let location = self.locate_written(inner).offset(Varies::empty());
                     self.store(&location, Value::default());
                     return self.load(&location);
                 }
@@ -228,7 +231,7 @@ impl<'a> Frame<'_, '_, 'a> {
             }
             _ => self.initialise(&self.type_of(target).clone(), source),
         };
-        let location = self.locate(target);
+        let location = self.locate_written(target);
         let value = match symbol.strip_suffix('=').filter(|it| !it.is_empty()) {
             Some(operator) => {
                 let operands = (self.load(&location).whole(), value.whole());
@@ -238,78 +241,5 @@ impl<'a> Frame<'_, '_, 'a> {
         };
         self.store(&location, value.clone());
         value
-    }
-
-    /// The value that an object of a type gets from an expression.
-    pub(super) fn initialise(&mut self, ty: &Ty<'a>, value: ExprId) -> Value<'a> {
-        match &self.tree[value].kind {
-            ExprKind::List(all) => self.aggregate(ty, all),
-            _ => self.stored(value),
-        }
-    }
-
-    /// Values in brackets, which fill a class's fields in order if it has no constructor.
-    pub(super) fn aggregate(&mut self, ty: &Ty<'a>, values: &[ExprId]) -> Value<'a> {
-        let (model, words) = (self.model, self.model.words(self.function.file()));
-        let class = model
-            .definition_of(self.function.file(), ty)
-            .filter(|&it| model[it].bases.is_empty());
-        let mut whole = self.defaults(ty);
-        for (index, &expr) in values.iter().enumerate() {
-            let field = class.and_then(|class| Some(class.with(*model[class].fields.get(index)?)));
-            let is_copy =
-                self.type_of(expr).class() == ty.class() || self.type_of(expr).is_unknown();
-            let is_listed = |it: &_| {
-                !model.declared_type(*it).is_array()
-                    && !words.is(self.tree[expr].span.start - 1, "=")
-            };
-            match field.filter(|it| (values.len() > 1 || !is_copy) && is_listed(it)) {
-                Some(field) => {
-                    let value = match model[field].ty.is_reference() {
-                        true => self.escape_from(expr, true),
-                        false => self.initialise(&model.declared_type(field), expr),
-                    };
-                    whole.update(&[model.name_of(field)], &value, true);
-                }
-                None if values.len() == 1 || ty.is_array() => whole.join(&self.stored(expr)),
-                None => whole = whole.with(self.stored(expr).whole()),
-            }
-        }
-        whole
-    }
-
-    /// What the initialisers of a class's fields give a new object.
-    pub(super) fn defaults(&mut self, ty: &Ty<'a>) -> Value<'a> {
-        let (model, mut whole) = (self.model, Value::default());
-        let class = model.definition_of(self.function.file(), &ty.without_arrays());
-        for field in class
-            .into_iter()
-            .flat_map(|class| model[class].fields.iter().map(move |&it| class.with(it)))
-        {
-            let tree = model.tree(field.file());
-            let differs = |it: ExprId| match model.call_of(field.with(it)) {
-                Some(call) => model
-                    .call_effects(field.file(), call)
-                    .contains(Effects::PER_THREAD),
-                None => model
-                    .effects_of(field.with(it))
-                    .contains(Effects::PER_THREAD),
-            };
-            let parts = || {
-                model[field]
-                    .value
-                    .into_iter()
-                    .flat_map(|it| tree.subexpressions(it))
-            };
-            let copies = |it: ExprId| {
-                model
-                    .variable_of(field.with(it))
-                    .is_some_and(|it| whole.member(model.name_of(it)).whole().differs())
-            };
-            if parts().any(differs) || parts().any(copies) {
-                whole.update(&[model.name_of(field)], &Varies::THREAD.into(), true);
-            }
-        }
-        whole
     }
 }

@@ -1,6 +1,7 @@
 //! Works out which memory an expression names or points to.
 
 use super::{Frame, Location, Place, Slot, Value, Varies, this};
+use crate::sema::{Call, Form, Ref};
 use crate::syntax::ast::*;
 
 impl<'a> Frame<'_, '_, 'a> {
@@ -94,16 +95,23 @@ impl<'a> Frame<'_, '_, 'a> {
                 let is_static = model
                     .variable_of(self.function.with(expr))
                     .is_some_and(|it| model[it].says.contains(Says::STATIC));
-                let owner = if arrow {
+                let owner = if arrow && self.type_of(object).class().is_some() {
+                    self.locate(object).offset(self.implied(expr))
+                } else if arrow {
                     self.pointee(object)
                 } else {
                     self.locate(object)
                 };
-                let is_union = self.type_of(object).class().is_some()
-                    && model.variable_of(self.function.with(expr)).is_none();
+                let is_overlaid = |field: Ref<VariableId>| matches!(model[field.with(model[field].scope)].kind, ScopeKind::Class(it) if model[field.with(it)].is_union);
+                let is_union = match model.variable_of(self.function.with(expr)) {
+                    Some(field) => is_overlaid(field),
+                    None => self.type_of(object).class().is_some(),
+                };
                 match () {
                     _ if is_static => Location::default(),
-                    _ if is_union => owner.offset(Varies::empty()),
+                    _ if is_union || (arrow && self.type_of(object).depth == 0) => {
+                        owner.offset(Varies::empty())
+                    }
                     _ => owner.member(words.last_name(name)),
                 }
             }
@@ -115,7 +123,7 @@ impl<'a> Frame<'_, '_, 'a> {
                 element.offset(self.whole(index).uneven())
             }
             ExprKind::Unary("*" | ":", pointer) if self.type_of(pointer).depth == 0 => {
-                self.contents(pointer).offset(self.cursor(expr))
+                self.contents(pointer).offset(self.implied(expr))
             }
             ExprKind::Unary("*" | ":", pointer) => self.pointee(pointer),
             ExprKind::Paren(inner) => self.locate(inner),
@@ -123,6 +131,9 @@ impl<'a> Frame<'_, '_, 'a> {
                 self.locate(inner).offset(Varies::empty())
             }
             ExprKind::Call(..) => self.through_call(expr),
+            ExprKind::Conditional(..) | ExprKind::Binary("->*" | ",", ..) => {
+                self.within(expr, true).or(self.value(expr).into())
+            }
             _ => self.value(expr).into(),
         })
     }
@@ -139,28 +150,102 @@ impl<'a> Frame<'_, '_, 'a> {
                 let own = self.value(expr);
                 self.behind(*id).or(own.into())
             }
+            (false, ExprKind::Call(..)) => self.pointee(expr),
             _ => self.value(expr).into(),
         }
     }
 
-    /// A call that returns a reference may return part of its object.
+    /// The same for what is assigned to, which a call gives as a reference whatever its type says.
+    pub(super) fn locate_written(&mut self, expr: ExprId) -> Location<'a> {
+        let location = self.locate(expr);
+        match self.tree[expr].kind {
+            ExprKind::Call(..) if location.places.is_empty() => {
+                self.within(expr, true).or(location)
+            }
+            _ => location,
+        }
+    }
+
+    /// A call that returns a reference may return part of what it is given.
     pub(super) fn through_call(&mut self, expr: ExprId) -> Location<'a> {
         let (model, result) = (self.model, self.value(expr));
-        let call = model.call_of(self.function.with(expr));
-        let object = call.and_then(|call| match call.name {
-            "forward" | "move" if call.callees.is_outside => call.arguments.first().copied(),
-            _ => call.object.filter(|_| {
-                call.callees
-                    .functions
-                    .iter()
-                    .any(|&it| model[it].result.is_reference())
-            }),
-        });
-        match object.filter(|&it| matches!(self.tree[it].kind, ExprKind::Local(_) | ExprKind::Name))
-        {
-            Some(object) => self.locate(object).or(result.into()),
-            None => result.into(),
+        let refers = |call: &Call| match call.callees.functions[..] {
+            [] => matches!(call.name, "forward" | "move" | "get"),
+            ref all => all.iter().any(|&it| model[it].result.is_reference()),
+        };
+        match model.call_of(self.function.with(expr)).is_some_and(refers) {
+            true => self.within(expr, true).or(result.into()),
+            false => result.into(),
         }
+    }
+
+    /// The thread's own memory that an expression may lead into by some way that is not followed.
+    /// It may be in the variables themselves if the expression `is_object`, and not just a pointer.
+    fn within(&self, expr: ExprId, is_object: bool) -> Location<'a> {
+        let (model, tree, mut found) = (self.model, self.tree, Location::default());
+        let mut pending = vec![(expr, is_object)];
+        while let Some((next, is_object)) = pending.pop() {
+            let ty = self.type_of(next);
+            let is_object = ty.is_array() || (is_object && !ty.is_pointer());
+            let call = model
+                .call_of(self.function.with(next))
+                .filter(|it| it.form != Form::Construct);
+            match tree[next].kind {
+                _ if let Some(call) =
+                    call.filter(|it| it.form != Form::Operator || self.is_overloaded(next)) =>
+                {
+                    let is_kept = |at: usize| {
+                        let mut parameters = call
+                            .callees
+                            .functions
+                            .iter()
+                            .filter_map(|it| Some(it.with(*model[*it].parameters.get(at)?)));
+                        call.callees.functions.is_empty()
+                            || parameters
+                                .any(|it| model[it].ty.is_reference() && !model[it].ty.is_const)
+                    };
+                    let holds_array = |it: ExprId| self.type_of(it).library() == Some("array");
+                    pending.extend(call.object.map(|it| (it, is_object || holds_array(it))));
+                    let arguments = call.arguments.iter().enumerate();
+                    pending.extend(arguments.map(|(at, &it)| {
+                        (it, is_object && call.form == Form::Free && is_kept(at))
+                    }));
+                }
+                ExprKind::Local(id) => {
+                    let own = (is_object && tree[id].is_private() && !tree[id].ty.is_reference())
+                        .then(|| Self::variable(id).places);
+                    let leads_on = is_object || ty.depth > 0;
+                    found.places.extend(
+                        own.into_iter().flatten().chain(
+                            self.aliases
+                                .get(&id)
+                                .filter(|_| leads_on)
+                                .into_iter()
+                                .flatten()
+                                .cloned(),
+                        ),
+                    );
+                }
+                ExprKind::Unary("&", inner) => pending.push((inner, true)),
+                ExprKind::Conditional(_, yes, no) => {
+                    pending.extend([yes, no].map(|it| (it, is_object)))
+                }
+                ExprKind::Member { object: inner, .. }
+                | ExprKind::Index(inner, _)
+                | ExprKind::Unary("*", inner)
+                | ExprKind::Binary("->*", inner, _)
+                    if is_object =>
+                {
+                    pending.push((inner, true))
+                }
+                ExprKind::Paren(inner)
+                | ExprKind::Cast(_, inner)
+                | ExprKind::Binary(",", _, inner) => pending.push((inner, is_object)),
+                ExprKind::Binary("+" | "-", left, _) if ty.depth > 0 => pending.push((left, false)),
+                _ => {}
+            }
+        }
+        found
     }
 
     /// What an expression of pointer or array type points to.
@@ -176,7 +261,20 @@ impl<'a> Frame<'_, '_, 'a> {
                     usize::from(self.analysis.captured.contains_key(&self.function.with(id)));
                 self.behind(id)
             }
-            ExprKind::Unary("&", object) => self.locate(object),
+            ExprKind::Unary("&", object) => {
+                // What a pointer leads to is out of sight once the pointer itself can be reached.
+                if self.type_of(object).is_pointer() {
+                    self.add_to(&self.within(object, false), Varies::THREAD.into());
+                }
+                self.locate(object)
+            }
+            ExprKind::Call(..) => {
+                let result = self.value(expr);
+                match self.within(expr, false) {
+                    own if own.places.is_empty() => result.into(),
+                    own => own.or(result.into()),
+                }
+            }
             ExprKind::Paren(inner)
             | ExprKind::Cast(_, inner)
             | ExprKind::Unary("++" | "--", inner)

@@ -7,6 +7,7 @@
 mod call;
 mod expression;
 mod location;
+mod object;
 mod statement;
 mod value;
 
@@ -17,7 +18,7 @@ use value::Value;
 pub use value::Varies;
 
 use super::dispatch::{Crowd, Members};
-use super::{Effects, FnRef, Model, Ref};
+use super::{ClassRef, Effects, FnRef, Model, Ref};
 use crate::syntax::ast::*;
 
 #[derive(Debug, Default)]
@@ -117,6 +118,8 @@ struct Analysis<'m, 'a> {
     model: &'m Model<'a>,
     found: Uniformity,
     outcomes: FxHashMap<Context<'a>, Outcome<'a>>,
+    /// What each class's new objects hold before a constructor runs.
+    defaults: FxHashMap<ClassRef, Value<'a>>,
     /// How many contexts each function has been run in.
     runs: FxHashMap<FnRef, usize>,
     /// The crowds whose members have been run, each with how its arguments differed.
@@ -154,6 +157,7 @@ pub(super) fn find(model: &Model) -> Uniformity {
         model,
         found: Uniformity::default(),
         outcomes: FxHashMap::default(),
+        defaults: FxHashMap::default(),
         runs: FxHashMap::default(),
         crowds: FxHashSet::default(),
         unrun: FxHashMap::default(),
@@ -302,74 +306,4 @@ fn merge<'a>(into: &mut State<'a>, other: State<'a>) {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::Varies;
-    use crate::sema::testing::with_model;
-
-    /// How `x` differs at the end of a kernel's body.
-    fn varies(body: &str) -> Varies {
-        let source = format!(
-            "struct P {{ int a, b; }}; struct Id {{ __device__ operator int() const {{ return threadIdx.x; }} }};\n\
-             __device__ void set(int *to, int from) {{ *to = from; }} template <class F> __device__ void with(F f) {{ f(); }}\n\
-             struct Own {{ struct At {{ unsigned i; __device__ int operator*() {{ return i; }} }}; __device__ At begin() {{ return {{threadIdx.x}}; }} __device__ At end(); }};\n\
-             __device__ int same(int v) {{ return v; }} __device__ void put(int &to, int from) {{ to = from; }}\n\
-             __device__ void both(int &a, int &b) {{ b = 0; a = threadIdx.x; }}\n\
-   __global__ void k(int *p, int n) {{ int x = 0; {body} if (x > 0) __syncthreads(); }}"
-        );
-        with_model(&source, |model| model.varies(model.expression("x > 0")))
-    }
-
-    #[test]
-    fn values_that_the_block_shares_do_not_differ() {
-        for body in [
-            "x = blockIdx.x * blockDim.x + n;",
-            "x = p[n];",
-            "same(threadIdx.x); x = same(n);",
-            "P q{(int)threadIdx.x, n}; x = q.b;",
-            "x = threadIdx.x; x = n;",
-            "int m = n; with([&] { p[0] = m; }); x = m; if (threadIdx.x > 9) return;",
-            "x = threadIdx.x; put(x, n);",
-            "x = __syncthreads_or(threadIdx.x);",
-        ] {
-            assert!(!varies(body).differs(), "{body}");
-        }
-    }
-
-    #[test]
-    fn a_thread_index_shows_through_pointers_branches_and_loops() {
-        for body in [
-            "x = p[threadIdx.x];",
-            "set(&x, threadIdx.x);",
-            "int &y = x; y = threadIdx.x;",
-            "if (threadIdx.x) x = 1;",
-            "for (int i = 0; i < threadIdx.x; i++) x++;",
-            "[&] { x = threadIdx.x; }();",
-            "x = atomicAdd(p, 1);",
-            "x = Id();",
-            "for (int i : Own()) x = i;",
-            "for (int i : Own()) x++;",
-            "both(x, x);",
-            "x = threadIdx.x; if (n) put(x, n);",
-            "int a[2] = {(int)threadIdx.x}; put(a[1], n); x = a[0];",
-            "for (int i = 0; i < n; i++) { if (p[i] != threadIdx.x) continue; with([&] { x++; }); }",
-            "auto add = [&] { x++; }; if (threadIdx.x) add();",
-            "Id id; x = same(id);",
-        ] {
-            assert!(varies(body).contains(Varies::LANE), "{body}");
-        }
-    }
-
-    #[test]
-    fn some_values_differ_only_between_warps() {
-        for body in [
-            "x = threadIdx.x / 32;",
-            "x = __ballot_sync(~0u, p[threadIdx.x]);",
-            "x = __shfl_sync(~0u, p[threadIdx.x], 0, 32);",
-        ] {
-            assert!(
-                varies(body).contains(Varies::WARP) && !varies(body).contains(Varies::LANE),
-                "{body}"
-            );
-        }
-    }
-}
+mod tests;

@@ -80,7 +80,12 @@ impl<'a> Frame<'_, '_, 'a> {
                 self.rejoin(0, self.jumps.gotos.varies);
             }
             StmtKind::Return(value) => {
-                let value = value.map(|it| self.value(it)).unwrap_or_default();
+                let ty = self.model.declared_result(self.function);
+                let value = match value.map(|it| (it, &self.tree[it].kind)) {
+                    Some((list, ExprKind::List(_))) => self.initialise(ty, list),
+                    Some((value, _)) => self.value(value).with(self.constructed(value)),
+                    None => Value::default(),
+                };
                 self.jumps.result.join(&value);
                 self.jumps.returns.take(&mut self.state, &self.conditions);
             }
@@ -97,7 +102,20 @@ impl<'a> Frame<'_, '_, 'a> {
         });
     }
 
-    fn declare(&mut self, id: VariableId) {
+    /// Runs a function's body, and again while a `goto` brings something new to a label.
+    pub(super) fn body(&mut self, body: StmtId) {
+        let start = self.state.clone();
+        loop {
+            let known = (self.jumps.gotos.state.clone(), self.jumps.gotos.varies);
+            self.statement(body);
+            if (&self.jumps.gotos.state, self.jumps.gotos.varies) == (&known.0, known.1) {
+                return;
+            }
+            self.state.clone_from(&start);
+        }
+    }
+
+    pub(super) fn declare(&mut self, id: VariableId) {
         let (model, variable) = (self.model, &self.tree[id]);
         if !variable.is_private() {
             return;
@@ -256,8 +274,8 @@ impl<'a> Frame<'_, '_, 'a> {
         self.rejoin(first, exits.varies);
     }
 
-    /// How the cursor of a loop over a range differs, beyond the range itself.
-    pub(super) fn cursor(&mut self, element: ExprId) -> Varies {
+    /// How the results differ of the calls that `->` on an object, or a loop over one, implies.
+    pub(super) fn implied(&mut self, element: ExprId) -> Varies {
         let calls = self
             .model
             .calls_within(self.function, self.tree[element].span);
@@ -281,7 +299,7 @@ impl<'a> Frame<'_, '_, 'a> {
                     let varies = if is_fixed {
                         Varies::empty()
                     } else {
-                        frame.value(range).whole() | frame.cursor(element)
+                        frame.value(range).whole() | frame.implied(element)
                     };
                     frame.note(element, varies)
                 }

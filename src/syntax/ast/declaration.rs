@@ -279,7 +279,15 @@ impl Parser<'_, '_> {
             "(" | "{" => self.list(),
             _ => self.eat("=").then(|| self.initialiser()),
         };
-        let add = |name: At| self.add_plain(name, TypeSyntax::default(), value);
+        let is_reference = matches!(self.words.text(open - 1), "&" | "&&");
+        let ty = TypeSyntax {
+            layers: is_reference
+                .then_some(Layer::Reference)
+                .into_iter()
+                .collect(),
+            ..TypeSyntax::default()
+        };
+        let add = |name: At| self.add_plain(name, ty.clone(), value);
         Some(names.map(add).collect())
     }
 
@@ -306,6 +314,7 @@ impl Parser<'_, '_> {
             bases: bases.into_iter().filter_map(base).collect(),
             fields: Vec::new(),
             is_enum,
+            is_union: words.is(span.start, "union"),
             is_final,
         });
         self.at = open;

@@ -237,6 +237,23 @@ impl Parser<'_, '_> {
                 let value = self.bracket("(", Self::rest)?;
                 ExprKind::Cast(Box::new(ty.unwrap_or_default()), value)
             }
+            // A static method of a class that is not known here.
+            ("decltype", _)
+                if let after = self.words.skip(start + 1)
+                    && self.words.is(after, "::")
+                    && let Some(name) = self.words.path(after + 1, true)
+                    && self.words.is(name.end, "(")
+                    && name.end < self.limit =>
+            {
+                self.at = after;
+                let object = self.add(start, ExprKind::List([].into()));
+                self.at = name.end;
+                ExprKind::Member {
+                    object,
+                    name,
+                    arrow: false,
+                }
+            }
             (word, _) if is_type_keyword(word) || matches!(word, "typename" | "decltype") => {
                 let read = self.words.specifiers(start, false);
                 self.at = read.end;

@@ -111,6 +111,7 @@ pub struct Class {
     pub bases: Vec<Span>,
     pub fields: Vec<VariableId>,
     pub is_enum: bool,
+    pub is_union: bool,
     pub is_final: bool,
 }
 

@@ -120,6 +120,12 @@ impl<'a> Planner<'a> {
                 .iter()
                 .any(|at| syntax.branches[branch].bytes.contains(at))
         };
+        let from_includes =
+            (self.files[file].needs.iter()).filter(|it| toolkit.contains(&syntax.start(it.token)));
+        let for_c: Headers = from_includes
+            .map(|it| it.header.as_str())
+            .filter(|it| it.ends_with(".h"))
+            .collect();
         let mut placed = Placed::default();
         for need in &self.files[file].needs {
             let (header, inner) = (need.header.as_str(), syntax.branch_of(need.token));
@@ -142,7 +148,9 @@ impl<'a> Planner<'a> {
                 let is_told = |it: &usize| includes_toolkit(it) && !truths[*it].certain;
                 places.clone().find(is_told).or(places.next_back())
             };
-            if place.is_some() || truths[inner].live || !is_heavy {
+            // The line that included the library for C serves uses that no include can stand near.
+            let is_served = place.is_none() && !branches.is_empty() && for_c.contains(header);
+            if !is_served && (place.is_some() || truths[inner].live || !is_heavy) {
                 placed
                     .by_branch
                     .entry(place.unwrap_or(0))

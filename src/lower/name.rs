@@ -82,7 +82,7 @@ fn name<'a>(cx: &mut Context<'a>, meaning: &Meaning, entry: &'a Entry<Rule>) {
         (Owner::Program, _) | (Owner::Both, None) => return,
         (Owner::Both, Some(to)) => {
             cx.need_all(at, headers);
-            return add_overload(cx, meaning, rule, to);
+            return add_overload(cx, meaning, rule, to, headers);
         }
         (Owner::Cuda, _) => {}
     }
@@ -208,12 +208,14 @@ fn in_c_code(cx: &mut Context, tokens: Range<usize>, rule: &Rule, header: &str) 
                     .iter()
                     .any(|it| matches!(it.kind, Kind::Cuda | Kind::Cpp)) =>
         {
-            let help =
-                "Add an empty `.cu` file to the program, where the SYCL calls can be compiled.";
+            let target = cx.rules.target.name().to_uppercase();
+            let help = format!(
+                "Add an empty `.cu` file to the program, where the {target} calls can be compiled."
+            );
             cx.report(
                 Code::NoEquivalent,
                 tokens,
-                "SYCL cannot be called from a program that is all C",
+                format!("{target} cannot be called from a program that is all C"),
                 help,
             );
         }
@@ -236,17 +238,19 @@ fn in_c_code(cx: &mut Context, tokens: Range<usize>, rule: &Rule, header: &str) 
 }
 
 /// Makes CUDA's overloads visible beside the program's.
-fn add_overload(cx: &mut Context, meaning: &Meaning, rule: &Rule, to: &str) {
+fn add_overload(cx: &mut Context, meaning: &Meaning, rule: &Rule, to: &str, headers: &[String]) {
     let at = meaning.tokens.start;
     if meaning.via.is_some() {
         // The `using` that brought CUDA's in now brings in the new ones.
     } else if cx.keeps_name(at, Some(rule)) {
         cx.out.usings.insert(format!("using {to};"));
-    } else if to.contains("::") {
+    } else if to.contains("::") && cx.view.truth(at).live {
+        // The line stands at the top of the source, whatever branch this use is in.
+        cx.need_all(0, headers);
         cx.out
             .forwarders
             .insert(format!("CUPORT_OVERLOAD({}, {to})", cx.syntax.word(at)));
-        cx.need(at, "cuport/overload.hpp");
+        cx.need(0, "cuport/overload.hpp");
     }
 }
 

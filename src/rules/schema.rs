@@ -202,6 +202,8 @@ pub struct Macro {
     pub mixed: Option<String>,
     /// Its value under a current nvcc. Without it nvcc does not define the macro.
     pub value: Option<i64>,
+    /// It takes a major, a minor and a patch number, and makes one number of them, two digits each.
+    pub version: bool,
     /// It is defined only in device passes.
     pub device: bool,
     /// It is defined only after one of these headers, which may end in `*`, is included.

@@ -144,7 +144,9 @@ fn the_schemas_take_what_cuport_takes() {
                 .args(files),
         )
     };
-    let built_in = std::fs::read_dir(source("rules/sycl")).unwrap();
+    let built_in = ["rules/sycl", "rules/common"]
+        .into_iter()
+        .flat_map(|it| std::fs::read_dir(source(it)).unwrap());
     let paths = built_in.map(|entry| entry.unwrap().path().display().to_string());
     let mut files: Vec<String> = paths.filter(|path| path.ends_with(".toml")).collect();
     files.push(source("examples/wrapper-library/accel.toml"));

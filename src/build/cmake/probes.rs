@@ -6,6 +6,14 @@ use crate::build::tree;
 use crate::diagnostic::Code;
 use crate::source::Target;
 
+const SUPPLIED_HEADERS: [&str; 5] = [
+    "cuda.h",
+    "cuda_runtime.h",
+    "cuda_runtime_api.h",
+    "cudnn.h",
+    "nccl.h",
+];
+
 /// The toolkit's libraries whose work the support headers do.
 const SUPPLIED: [&str; 8] = [
     "cuda",
@@ -43,6 +51,10 @@ impl Rewriter<'_> {
             {
                 set(first, "m")
             }
+            // These are often made imported targets, which need a file.
+            "find_library" if names.clone().any(|it| matches!(it, "cudnn" | "nccl")) => {
+                Some(Outcome::Text(format!("find_library({first} m)")))
+            }
             "find_library" if names.any(is_toolkit_library) => {
                 let message = "this looked for a library of the toolkit, and now finds nothing";
                 let help = "Check what tests the result.";
@@ -54,11 +66,7 @@ impl Rewriter<'_> {
                 );
                 set(first, "\"\"")
             }
-            "find_path"
-                if names
-                    .clone()
-                    .any(|it| matches!(it, "cuda.h" | "cuda_runtime.h" | "cuda_runtime_api.h")) =>
-            {
+            "find_path" if names.clone().any(|it| SUPPLIED_HEADERS.contains(&it)) => {
                 set(first, "\"${CUPORT_ROOT}/cuport/bin\"")
             }
             "find_program" if has_driver && names.any(|it| it == "nvcc") => {

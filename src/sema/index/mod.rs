@@ -419,6 +419,7 @@ fn known(view: &View, token: usize, pass: Pass, earlier: &[Vec<Truth>]) -> Known
             Some(_) => view.includes_any(&rule.guard),
         };
         return match rule.value.filter(|_| is_defined) {
+            Some(_) if rule.version => Known::Version,
             Some(_) if rule.device => {
                 let set = view
                     .build_define("CUPORT_CAPABILITY")

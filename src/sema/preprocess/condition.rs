@@ -22,6 +22,8 @@ pub enum Known {
     /// Undefined, and it selects another vendor's code.
     Foreign,
     Defined(Option<i64>),
+    /// Defined, and it makes one number of a version's parts.
+    Version,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -171,7 +173,7 @@ impl Reader<'_> {
     fn defined(&mut self) -> Option<bool> {
         match self.known() {
             Known::Unknown => None,
-            known => Some(matches!(known, Known::Defined(_))),
+            known => Some(matches!(known, Known::Defined(_) | Known::Version)),
         }
     }
 
@@ -208,11 +210,18 @@ impl Reader<'_> {
         if syntax.is_word(self.at) && !syntax.is(self.at, "defined") {
             let known = self.known();
             if syntax.is(self.at, "(") {
+                let mut parts = (self.at + 1..syntax.skip(self.at)).step_by(2);
                 self.at = syntax.skip(self.at);
-                return None;
+                let add =
+                    |sum: i64, at| sum.checked_mul(100)?.checked_add(number(syntax.word(at))?);
+                let is_plain =
+                    parts.len() == 3 && parts.clone().take(2).all(|at| syntax.is(at + 1, ","));
+                return parts
+                    .try_fold(0, add)
+                    .filter(|_| is_plain && known == Known::Version);
             }
             return match known {
-                Known::Unknown => None,
+                Known::Unknown | Known::Version => None,
                 Known::Undefined | Known::Foreign => Some(0),
                 Known::Defined(value) => value,
             };

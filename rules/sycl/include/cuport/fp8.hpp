@@ -3,6 +3,8 @@
 
 #include <cuport/half.hpp>
 
+#define CUPORT_FP8_TYPES 1
+
 namespace cuport::fp8 {
 
 enum format { e4m3, e5m2 };

@@ -5,6 +5,8 @@
 #include <cuport/convert.hpp>
 #include <cuport/numbers/half_operators.hpp>
 
+#define CUPORT_HALF_TYPES 1
+
 namespace cuport {
 
 namespace narrow_math {

@@ -321,19 +321,15 @@ impl<'m, 'a> Planner<'_, 'm, 'a> {
             .filter(|&it| count == all.len() && matches!(self.tree[it].kind, StmtKind::Return(_)));
         count -= usize::from(last_return.is_some());
 
-        let mut first = None;
         let start = all
             .iter()
             .position(|&it| is_carried || self.parts_in(it))
             .unwrap_or(count)
             .min(self.skipped(all).map_or(count, |it| it.start));
-        if let Some(&statement) = all.get(start) {
-            first = all[..=start]
-                .iter()
-                .copied()
-                .rfind(|&it| self.is_at_top(it, body))
-                .or(Some(statement));
-        }
+        let first = all
+            .iter()
+            .take(start + 1)
+            .rfind(|&&it| self.is_at_top(it, body));
         let mut inner = std::mem::replace(&mut self.editor, super::Editor::new(model));
         self.editor.refused = inner.refused;
         self.statements(&all[start..count], body.last())?;
@@ -350,7 +346,19 @@ impl<'m, 'a> Planner<'_, 'm, 'a> {
                 .map(|(name, ty)| format!("{ty} {name}{{}};")),
         );
         for text in declarations {
-            self.line_before(first.map_or(body, |it| self.tree[it].span), &text)?;
+            match first {
+                Some(&first) => self.line_before(self.tree[first].span, &text)?,
+                None => {
+                    let line = all
+                        .first()
+                        .map(|&it| self.editor.line_break(self.file, self.tree[it].span));
+                    self.wrap(
+                        Span::new(body.start, body.start + 1),
+                        "",
+                        &(line.unwrap_or_default() + &text),
+                    )?;
+                }
+            }
         }
         if let (Some(flag), Some(&next)) = (self.flag(), all.get(count)) {
             self.leave(

@@ -312,41 +312,47 @@ impl<'a> Frame<'_, '_, 'a> {
             result.join(&outcome.result);
             self.stores.extend(outcome.captured.iter().cloned());
             made.join(&outcome.targets.first().cloned().unwrap_or_default());
-            for (index, (location, _)) in operands
-                .iter()
-                .enumerate()
-                .filter(|it| is_shared[slot(it.0)])
+            for (index, value) in (0..operands.len())
+                .filter(|&it| is_shared[slot(it)])
+                .filter_map(|it| Some((it, outcome.targets.get(slot(it))?)))
             {
-                if let Some(value) = outcome.targets.get(slot(index)).filter(|it| {
-                    **it != loaded[index]
-                        || model
-                            .effects(function)
-                            .intersects(Effects::WRITES | Effects::OBJECT)
-                }) {
-                    let is_constant = slot(index)
-                        .checked_sub(1)
-                        .is_some_and(|at| model[function.with(parameters[at])].ty.is_const);
-                    if !is_constant && (slot(index) > 0 || !model.says(function, Says::CONST)) {
-                        let overlaps = |other: &&(Location, bool)| {
-                            other
-                                .0
-                                .places
-                                .iter()
-                                .any(|it| location.places.iter().any(|own| own.slot == it.slot))
-                        };
-                        let is_whole = slot(index) > 0
-                            && !operands[index].1
-                            && call.callees.one().is_some()
-                            && operands.iter().filter(overlaps).count() == 1;
-                        match is_whole {
-                            true => self.store(location, value.clone()),
-                            false => self.add_to(location, value.clone()),
-                        }
-                    }
+                if self.may_change(function, slot(index)) {
+                    self.store_back(call, &operands, index, value.clone());
                 }
             }
         }
         (result, made)
+    }
+
+    /// Whether a function may write to its object, at position 0, or through a parameter.
+    fn may_change(&self, function: FnRef, position: usize) -> bool {
+        let (model, writes) = (self.model, Effects::WRITES | Effects::UNKNOWN);
+        match position
+            .checked_sub(1)
+            .map(|at| model[function].parameters[at])
+        {
+            Some(id) => {
+                model.effects(function).intersects(writes) && !model[function.with(id)].ty.is_const
+            }
+            None => !model.says(function, Says::CONST),
+        }
+    }
+
+    /// What a callee leaves in an operand replaces what was there, if it had all of it and no other way to it.
+    fn store_back(
+        &mut self,
+        call: &Call,
+        operands: &[(Location<'a>, bool)],
+        index: usize,
+        value: Value<'a>,
+    ) {
+        let (location, is_pointer) = &operands[index];
+        let is_own = |it: &Place| location.places.iter().any(|own| own.slot == it.slot);
+        let ways = operands.iter().filter(|it| it.0.places.iter().any(is_own));
+        match !is_pointer && call.callees.one().is_some() && ways.count() == 1 {
+            true => self.store(location, value),
+            false => self.add_to(location, value),
+        }
     }
 
     /// Runs the guessed callees that wait, once for each way in which all their arguments may differ.

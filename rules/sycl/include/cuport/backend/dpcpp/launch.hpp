@@ -22,12 +22,17 @@ constexpr auto file_id = hash(__builtin_sycl_unique_stable_id(file_marker));
 // Where a SPIR kernel's dynamic local memory starts.
 inline extension::work_group_static<__attribute__((opencl_local)) char*> dynamic_local_start;
 
+inline sycl::queue* (*queue_for_globals)(sycl::queue&); // See variable.hpp.
+
 // Makes no event, which would cost more than a small kernel.
 template <class K> void start(sycl::queue& queue, K kernel, dims grid, dims block, size_t bytes) {
   using namespace sycl::detail;
   if (repeat(getKernelName<K>(), getKernelParamDesc<K>, getKernelNumParams<K>(),
              std::hash<sycl::queue>()(queue), &kernel, &grid, &block))
     return;
+  if (static std::atomic_flag is_known; queue_for_globals && !is_known.test_and_set())
+    if (sycl::queue* apart = queue_for_globals(queue))
+      backend::start(*apart, kernel, 0, block, 0), apart->wait();
   sycl::range<3> groups(grid.z, grid.y, grid.x), local(block.z, block.y, block.x);
   extension::submit(queue, [&](sycl::handler& handler) {
     if constexpr (std::is_class_v<decltype(kernel.memory)>)

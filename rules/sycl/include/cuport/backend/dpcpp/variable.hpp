@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cuport/base.hpp>
+#include CUPORT_BACKEND(launch.hpp)
 
 // DPC++ allows neither a wrapper around a device_global nor a class derived from one, so a class
 // that starts with a `global_pointer` takes that type's attributes itself.
@@ -14,6 +15,18 @@
 #endif
 
 namespace cuport::backend {
+
+// DPC++ sets a program's globals at its first launch, and frees an event that it still needs if a
+// second launch comes while only some are set. So each kernel is first launched with no work-items
+// on this queue, which has nothing else to wait for.
+inline sycl::queue* queue_beside(sycl::queue& queue) {
+  thread_local sycl::queue* apart = nullptr;
+  if (queue.get_backend() != sycl::backend::opencl)
+    return nullptr;
+  if (!apart || apart->get_device() != queue.get_device())
+    apart = new sycl::queue(queue.get_context(), queue.get_device());
+  return apart;
+}
 
 // Laid out as a device_global<void*>.
 class global_pointer {
@@ -34,6 +47,7 @@ public:
   // globals are being constructed, when SYCL may not know of this one yet.
   void set(sycl::queue& queue, bool first_device, void* value) {
     using device_global = sycl::ext::oneapi::experimental::device_global<void*>;
+    queue_for_globals = queue_beside;
     if (first_device)
       first_value = value;
     else

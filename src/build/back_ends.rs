@@ -13,6 +13,7 @@ use super::bystanders::{bystanders, switches};
 use super::guards::guards;
 use crate::source::includes::{self, Resolver};
 use crate::source::{Kind, Project, SourceFile};
+use crate::syntax::includes_in;
 
 /// Whether a build file's text names another back end's compiler or package.
 pub fn names_another(text: &str) -> bool {
@@ -107,7 +108,7 @@ fn read(project: &Project, resolver: &Resolver, file: &SourceFile) -> Includes {
     }
     let guards = guards(&file.text);
     let (mut hip, mut sycl, mut cuda) = (false, false, false);
-    for include in includes::scan(&file.text) {
+    for include in includes_in(&file.text) {
         let is_certain = !guards
             .iter()
             .any(|it| it.range.contains(&include.range.start));

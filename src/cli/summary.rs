@@ -19,6 +19,7 @@ use crate::output::terminal::{self, counted, printable, quoted};
 use crate::output::tree::{Entry, Tree};
 use crate::rules::Rules;
 use crate::source::{Kind, Project, SourceFile, git, includes, is_build_file};
+use crate::syntax::includes_in;
 
 /// Longer lists end in a count.
 const LISTED: usize = 10;
@@ -205,7 +206,7 @@ fn build_command(tree: &Tree, rules: &Rules) -> Option<String> {
     let scanned = project
         .files
         .iter()
-        .flat_map(|file| includes::scan(&file.text));
+        .flat_map(|file| includes_in(&file.text));
     let included: BTreeSet<_> = scanned
         .filter_map(|found| Path::new(&found.name).file_name().map(OsStr::to_owned))
         .collect();

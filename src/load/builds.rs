@@ -16,6 +16,7 @@ use crate::build;
 use crate::build::template::{embedded_source, has_kernel};
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::source::{BuildSystem, Kind, SourceFile, TEMPLATES, includes, is_template};
+use crate::syntax::includes_in;
 
 /// A larger file is data.
 const LARGEST: u64 = 1 << 20;
@@ -120,7 +121,7 @@ impl Loader<'_> {
             project.problems.retain(|(of, _)| *of != path);
             let is_lost =
                 |it: &includes::Include| renamed.contains(&path.with_file_name(&it.name).clean());
-            if let Some(include) = includes::scan(&text).into_iter().find(is_lost) {
+            if let Some(include) = includes_in(&text).into_iter().find(is_lost) {
                 let message = format!(
                     "`{}` is migrated, and this back end still includes it",
                     include.name

@@ -17,6 +17,7 @@ use rustc_hash::FxHashMap;
 use super::named::BuildWords;
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::source::{Kind, Project, SourceFile, includes, new_paths, read};
+use crate::syntax::includes_in;
 
 /// A larger file that is no source is data.
 const LARGEST_LIST: u64 = 1 << 20;
@@ -161,7 +162,7 @@ impl Inspector<'_> {
     fn old_includes(&self, path: &Path, text: &[u8]) -> Vec<Diagnostic> {
         let help = "This file is excluded, so it is copied as it is. Migrate it too, exclude the \
             other as well, or pass `--keep-names`.";
-        let includes = includes::scan(text).into_iter();
+        let includes = includes_in(text).into_iter();
         includes
             .filter_map(|one| self.old_name(path, text, one.range, help))
             .collect()

@@ -12,6 +12,7 @@ use super::{Loader, Place};
 use crate::build::Build;
 use crate::source::includes::{self, Include, Resolver};
 use crate::source::{Kind, walk};
+use crate::syntax::includes_in;
 
 /// Every file under the root, for names that no include path leads to.
 struct Everything {
@@ -38,7 +39,7 @@ impl Loader<'_> {
             .files
             .par_iter()
             .filter(|file| file.kind != Kind::Build);
-        let scanned = files.map(|file| (file.path.clone(), includes::scan(&file.text)));
+        let scanned = files.map(|file| (file.path.clone(), includes_in(&file.text)));
         let mut unvisited: FxHashMap<PathBuf, Vec<Include>> = scanned.collect();
 
         // A header is searched from with the include paths of the first source that reaches it.
@@ -71,7 +72,7 @@ impl Loader<'_> {
                             let kind = Kind::of_source(&real).unwrap_or(Kind::Header);
                             self.add_reached(&path, real.clone(), Some(kind))?;
                             for file in &self.project.files[known..] {
-                                unvisited.insert(file.path.clone(), includes::scan(&file.text));
+                                unvisited.insert(file.path.clone(), includes_in(&file.text));
                             }
                             pending.push(real);
                         }

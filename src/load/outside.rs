@@ -14,6 +14,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::rules::{Rules, Trait};
 use crate::source::read::{self, Read};
 use crate::source::{Kind, includes, walk};
+use crate::syntax::includes_in;
 
 /// What is known about the outside files met so far, by their real path.
 #[derive(Default)]
@@ -126,7 +127,7 @@ fn judge(loader: &Loader, file: &Path, folders: &[PathBuf]) -> Verdict {
             continue;
         };
         uses_cuda = uses_cuda || names_cuda(&text, rules);
-        for include in includes::scan(&text) {
+        for include in includes_in(&text) {
             is_foreign |= matches!(&*include.name, "hip/hip_runtime.h" | "musa_runtime.h");
             if rules.header(&include.name).is_some() {
                 uses_cuda |= !includes::is_system_header(&include.name);

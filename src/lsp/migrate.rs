@@ -26,6 +26,7 @@ use crate::output::tree::Tree;
 use crate::source::includes::{self, Include, Resolver};
 use crate::source::{Kind, Project, SourceFile};
 use crate::source::{NewFile, without_bom};
+use crate::syntax::includes_in;
 
 pub struct Plan<'a> {
     view: &'a View<'a>,
@@ -223,13 +224,10 @@ fn resolved_includes(project: &Project) -> Vec<Vec<(Include, usize)>> {
         }
         let mut folders = project.settings.include_dirs.clone();
         folders.extend(build.flags(&file.path).include_dirs);
-        let found = includes::scan(&file.text)
-            .into_iter()
-            .filter_map(|include| {
-                let index =
-                    resolver.resolve(&file.path, &include.name, include.angled, &folders)?;
-                Some((include, index))
-            });
+        let found = includes_in(&file.text).into_iter().filter_map(|include| {
+            let index = resolver.resolve(&file.path, &include.name, include.angled, &folders)?;
+            Some((include, index))
+        });
         found.collect()
     });
     sources.collect()

@@ -5,7 +5,6 @@ use std::ffi::OsString;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use bstr::ByteSlice;
 use path_clean::PathClean;
 use rustc_hash::FxHashMap;
 
@@ -16,35 +15,6 @@ pub struct Include {
     pub angled: bool,
     /// Of the name, without its quotes.
     pub range: Range<usize>,
-}
-
-/// The includes of `text`, found without tokenizing it; one in a block comment is among them.
-pub fn scan(text: &[u8]) -> Vec<Include> {
-    let include_at = |word: usize| {
-        let before = text[..word].trim_ascii_end().strip_suffix(b"#")?;
-        let before = before.trim_end_with(|c| matches!(c, ' ' | '\t' | '\u{feff}'));
-        if !(before.is_empty() || before.ends_with(b"\n") || before.ends_with(b"*/")) {
-            return None;
-        }
-        let (&open, rest) = text[word + "include".len()..]
-            .trim_ascii_start()
-            .split_first()?;
-        let close = match open {
-            b'"' => b'"',
-            b'<' => b'>',
-            _ => return None,
-        };
-        let (start, length) = (
-            text.len() - rest.len(),
-            memchr::memchr2(close, b'\n', rest)?,
-        );
-        (rest[length] == close).then(|| Include {
-            name: rest[..length].to_str_lossy().into_owned(),
-            angled: open == b'<',
-            range: start..start + length,
-        })
-    };
-    text.find_iter("include").filter_map(include_at).collect()
 }
 
 /// Looks included names up in a list of paths, which are relative to the root.
@@ -166,16 +136,6 @@ mod tests {
             Some("a/inc/util.h")
         );
         assert_eq!(resolve("a/main.cu", "til.h", false, &[]), None);
-    }
-
-    #[test]
-    fn scanning_finds_directives_only() {
-        let text = "\u{feff}#include <a.h>\r\n # include\"b c.h\"\n// #include <c>\n#include \"d\n";
-        let names: Vec<_> = scan(text.as_bytes())
-            .into_iter()
-            .map(|found| found.name)
-            .collect();
-        assert_eq!(names, ["a.h", "b c.h"]);
     }
 
     #[test]

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{Syntax, TokenKind};
+use crate::source::includes;
 
 #[derive(Clone, Debug)]
 pub struct Directive {
@@ -42,6 +43,20 @@ pub struct Branch {
     pub bytes: Range<usize>,
     /// The branch is a header's include guard.
     pub is_guard: bool,
+}
+
+/// The `#include` lines of any branch, for those who need no more of a file.
+pub fn includes_in(text: &[u8]) -> Vec<includes::Include> {
+    let last = memchr::memmem::rfind(text, b"include").unwrap_or(0);
+    let rest = memchr::memchr(b'\n', &text[last..]).map_or(text.len(), |end| last + end);
+    let is_continued = text[..rest].trim_ascii_end().ends_with(b"\\");
+    let syntax = Syntax::with_directives(if is_continued { text } else { &text[..rest] });
+    let describe = |it: &Include| includes::Include {
+        name: it.path.clone(),
+        angled: it.angled,
+        range: syntax.start(it.token) + 1..syntax.start(it.token) + 1 + it.path.len(),
+    };
+    syntax.includes.iter().map(describe).collect()
 }
 
 impl Syntax {
@@ -255,5 +270,21 @@ impl Syntax {
             return &[];
         }
         &self.directives[count(self.end(token - 1))..count(self.start(token))]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_directives_include() {
+        let text = b"#include <a.h>\n  # include /* b */ \"b.h\"\n// #include <c.h>\n/*\n#include <d.h>\n*/\n#define E \"e.h\"\n#include E";
+        let found = super::includes_in(text);
+        let names = found.iter().map(|it| (it.name.as_str(), it.angled));
+        assert!(names.eq([("a.h", true), ("b.h", false), ("e.h", false)]));
+        assert!(
+            found
+                .iter()
+                .all(|it| text[it.range.clone()] == *it.name.as_bytes())
+        );
     }
 }

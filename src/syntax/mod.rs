@@ -20,7 +20,7 @@ mod variable;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-pub use directive::{Branch, Define, Directive, Include};
+pub use directive::{Branch, Define, Directive, Include, includes_in};
 pub use qualifiers::Qualifiers;
 pub use scope::{Function, Scope, ScopeKind};
 pub use statement::{Statement, StatementKind};
@@ -60,6 +60,16 @@ pub struct Syntax {
 
 impl Syntax {
     pub fn new(bytes: &[u8]) -> Result<Syntax, TooDeep> {
+        let mut syntax = Syntax::with_directives(bytes);
+        if let Some(token) = syntax.pair_brackets(MAX_NESTING) {
+            return Err(TooDeep(syntax.span(token..token + 1)));
+        }
+        syntax.read_scopes();
+        Ok(syntax)
+    }
+
+    /// With no brackets or scopes yet.
+    fn with_directives(bytes: &[u8]) -> Syntax {
         let mut text = String::with_capacity(bytes.len());
         for chunk in bytes.utf8_chunks() {
             text.push_str(chunk.valid());
@@ -83,11 +93,7 @@ impl Syntax {
             ..Syntax::default()
         };
         syntax.read_directives();
-        if let Some(token) = syntax.pair_brackets(MAX_NESTING) {
-            return Err(TooDeep(syntax.span(token..token + 1)));
-        }
-        syntax.read_scopes();
-        Ok(syntax)
+        syntax
     }
 
     /// The number of tokens, in the code and in directives.

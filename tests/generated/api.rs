@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use cuport::diagnostic::Severity;
 use cuport::rules::{Description, Rules};
 use cuport::source::{Kind, includes};
+use cuport::syntax::includes_in;
 use regex::Regex;
 
 use crate::{NOTICE, TARGETS, files_in};
@@ -29,7 +30,7 @@ impl Fixtures {
             let bytes = fs::read(path).unwrap();
             let text = String::from_utf8_lossy(&bytes);
             let words = token.captures_iter(&text).filter_map(|found| found.get(1));
-            let headers = includes::scan(&bytes).into_iter().map(|found| found.name);
+            let headers = includes_in(&bytes).into_iter().map(|found| found.name);
             words
                 .map(|word| word.as_str().to_owned())
                 .chain(headers)

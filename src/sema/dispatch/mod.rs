@@ -1,12 +1,15 @@
 //! Finds the functions that one call may reach. Overloads are ranked only as far as the types are
 //! known; the rest are all kept.
 
+mod call;
 mod crowd;
+mod fit;
 mod overload;
 
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
+pub use call::{Call, Callees, Form};
 use crowd::Shape;
 pub use crowd::{Crowd, Members};
 
@@ -22,197 +25,6 @@ const MAX_GUESSES: usize = 24;
 
 /// So do more overloads than this, if no argument's type tells them apart.
 pub(super) const MAX_OVERLOADS: usize = 64;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
-    /// By a name that is no member.
-    Free,
-    Method,
-    /// Of a function object, a lambda or a pointer.
-    Object,
-    Operator,
-    Construct,
-    Destroy,
-    /// An object may convert to another type.
-    Convert,
-    /// A function is named and not called.
-    Mention,
-}
-
-#[derive(Clone, Debug)]
-pub struct Call<'a> {
-    pub span: Span,
-    pub scope: ScopeId,
-    pub form: Form,
-    pub is_launch: bool,
-    /// Its callee depends on a template's parameters.
-    pub is_open: bool,
-    /// The name has a qualifier, which turns off virtual dispatch and lookup by argument.
-    pub is_qualified: bool,
-    pub name: &'a str,
-    /// The expression that makes the call; none if the language makes it for a variable.
-    pub expr: Option<ExprId>,
-    pub variable: Option<VariableId>,
-    /// What stands before the `.`, or on an operator's left. None for an implicit `this`.
-    pub object: Option<ExprId>,
-    pub receiver: Ty<'a>,
-    pub arguments: Box<[ExprId]>,
-    pub explicit: Vec<Ty<'a>>,
-    /// What ordinary lookup found.
-    pub found: Vec<FnRef>,
-    pub callees: Callees<'a>,
-}
-
-impl<'a> Call<'a> {
-    pub fn new(span: Span, scope: ScopeId, form: Form, name: &'a str) -> Self {
-        Call {
-            span,
-            scope,
-            form,
-            is_launch: false,
-            is_open: false,
-            is_qualified: false,
-            name,
-            expr: None,
-            variable: None,
-            object: None,
-            receiver: Ty::default(),
-            arguments: [].into(),
-            explicit: Vec::new(),
-            found: Vec::new(),
-            callees: Callees::default(),
-        }
-    }
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Callees<'a> {
-    /// Definitions, where the project has them.
-    pub functions: SmallVec<[FnRef; 1]>,
-    /// The rest of the guesses, of which `functions` then has a sample.
-    pub crowds: Vec<Crowd<'a>>,
-    /// Once templates are bound, these are sure to be kept only for a single callee.
-    pub bindings: Bindings<'a>,
-    /// They are too many to bind one by one, so their template parameters may be anything.
-    pub is_unbound: bool,
-    /// It may be a function from outside the project.
-    pub is_outside: bool,
-    /// A type was not known, so these are all the functions of the name.
-    pub is_guess: bool,
-    /// It goes through a table, or through a pointer.
-    pub is_virtual: bool,
-    pub is_indirect: bool,
-}
-
-impl<'a> Callees<'a> {
-    pub(super) fn drop_repeated_bindings(&mut self) {
-        if self.bindings.len() > 8 {
-            let mut seen = FxHashSet::default();
-            self.bindings.retain(|it| seen.insert(it.clone()));
-        }
-        self.bindings.shrink_to_fit();
-    }
-
-    /// Without what only the binding of templates needs.
-    pub(super) fn settled(mut self) -> Self {
-        if self.functions.len() != 1 {
-            self.bindings = Bindings::new();
-        }
-        self.functions.shrink_to_fit();
-        self
-    }
-
-    /// The function, if it is known to be that one.
-    pub fn one(&self) -> Option<FnRef> {
-        match self.functions[..] {
-            [only] if !self.is_guess && !self.is_outside => Some(only),
-            _ => None,
-        }
-    }
-}
-
-/// The callees for any of several objects.
-impl<'a> FromIterator<Callees<'a>> for Callees<'a> {
-    fn from_iter<I: IntoIterator<Item = Self>>(each: I) -> Self {
-        let mut all = Callees::default();
-        for one in each {
-            all.functions.extend(one.functions);
-            all.crowds.extend(one.crowds);
-            all.bindings.extend(one.bindings);
-            all.is_outside |= one.is_outside;
-            all.is_guess |= one.is_guess;
-            all.is_unbound |= one.is_unbound;
-            all.is_virtual |= one.is_virtual;
-            all.is_indirect |= one.is_indirect;
-        }
-        all.functions.sort_unstable();
-        all.functions.dedup();
-        all.crowds.dedup();
-        all.drop_repeated_bindings();
-        all
-    }
-}
-
-/// How well an argument suits a parameter.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Fit {
-    No,
-    ByUser,
-    Converts,
-    Exact,
-    Unknown,
-}
-
-fn fit<'a>(parameter: &Ty<'a>, given: &Ty<'a>) -> Fit {
-    let is_vector = |ty: &Ty| ty.library().and_then(library::vector).is_some();
-    let is_integer = matches!(given.scalar(), Some(Scalar::Integer { .. }));
-    match (&parameter.kind, &given.kind) {
-        _ if given.is_unknown() || given.is_dependent() || parameter.is_unknown() => Fit::Unknown,
-        (Kind::Class(own, _), Kind::Class(other, _)) if parameter.depth == given.depth => {
-            // Specialisations share a key, so a template's arguments may still rule it out.
-            match own == other {
-                true if parameter.arguments().is_empty() => Fit::Exact,
-                _ => Fit::Unknown,
-            }
-        }
-        _ if parameter.is_dependent() && parameter.depth <= given.depth => Fit::Unknown,
-        _ if parameter.class().is_some() || given.class().is_some() => Fit::ByUser,
-        (own, other) if own == other && parameter.depth == given.depth => Fit::Exact,
-        // The libraries' complex types are other names for vectors.
-        (Kind::Library(own, _), Kind::Library(other, _))
-            if parameter.depth == given.depth
-                && library::vector(own).is_some_and(|it| it.1 == 2)
-                && library::vector(own) == library::vector(other) =>
-        {
-            Fit::Unknown
-        }
-        (Kind::Library(..), _) if !is_vector(&parameter.element()) && !is_vector(parameter) => {
-            Fit::Unknown
-        }
-        (_, Kind::Library(..)) if !is_vector(&given.element()) && !is_vector(given) => Fit::Unknown,
-        (Kind::Library("dim3" | "uint3", _), _) => Fit::ByUser,
-        (Kind::Scalar(Scalar::Void | Scalar::Bool), _) if given.depth > 0 => Fit::Converts,
-        (Kind::Pointer, _) | (_, Kind::Functions(_) | Kind::Pointer) => Fit::Unknown,
-        _ if parameter.scalar().is_some() && given.scalar().is_some() => Fit::Converts,
-        _ if parameter.depth > 0 && is_integer => Fit::Converts,
-        _ => Fit::No,
-    }
-}
-
-/// Whether no arguments for a function's template can make a parameter's class that of `given`.
-fn defies_deduction(parameter: &Ty, given: &Ty, template: Key) -> bool {
-    let is_deduced = |it: &Ty| matches!(it.kind, Kind::Parameter(it) if it.owner == template);
-    let differs = |(own, other): (&Ty, &Ty)| matches!((&own.kind, &other.kind), (Kind::Number(own), Kind::Number(other)) if own != other);
-    parameter.class().is_some()
-        && parameter.arguments().iter().any(is_deduced)
-        && (given.is_builtin()
-            || parameter.class() != given.class()
-            || parameter
-                .arguments()
-                .iter()
-                .zip(given.arguments())
-                .any(differs))
-}
 
 /// A function, and the class that it was found in.
 type Candidate<'a> = (FnRef, Option<Ty<'a>>);

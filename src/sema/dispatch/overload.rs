@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::fit::{Fit, defies_deduction, fit};
 use super::*;
 
 impl Model<'_> {

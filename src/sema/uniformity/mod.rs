@@ -8,6 +8,8 @@ mod call;
 mod expression;
 mod location;
 mod object;
+mod outside;
+mod run;
 mod statement;
 mod value;
 

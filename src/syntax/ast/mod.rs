@@ -5,6 +5,7 @@
 
 mod declaration;
 mod expression;
+mod function;
 mod parser;
 mod statement;
 #[cfg(test)]

@@ -55,7 +55,7 @@ inline status free(void* p) {
 
 // Only a copy within device memory may still be running on return.
 inline status memcpy(void* to, const void* from, size_t bytes, copy_kind kind = {}) {
-  return bytes == 0 ? status::success : detail::attempt([&] {
+  return bytes == 0 ? status::success : detail::attempt<true>([&] {
     using namespace detail;
     require(to && from), require(kind <= copy_kind::automatic, status::invalid_memcpy_direction);
     backend::memcpy(ordered_queue(locate(nullptr)), to, from, to == from ? 0 : bytes);

@@ -72,7 +72,7 @@ template <class Work> void submit(stream s, node_type type, bool async, bool wai
 
 template <int = 0>
 status copy_box(pitched_pointer to, pitched_pointer from, extent size, stream s, bool async) {
-  return detail::attempt([&] {
+  return detail::attempt<true>([&] {
     if (detail::is_empty(size))
       return;
     detail::require(to.ptr && from.ptr);
@@ -90,7 +90,7 @@ status copy_box(pitched_pointer to, pitched_pointer from, extent size, stream s,
 
 template <int = 0>
 status set_box(pitched_pointer to, int value, extent size, stream s, bool async) {
-  return detail::attempt([&] {
+  return detail::attempt<true>([&] {
     if (detail::is_empty(size))
       return;
     memory_type type = detail::type_of(to.ptr);

@@ -60,16 +60,18 @@ inline void require(bool condition, status otherwise = status::invalid_value) {
     throw otherwise;
 }
 
-inline status status_of(const std::exception& error) {
+// A copy or a set that passes the end of its allocation is refused in silence, as in CUDA.
+inline status status_of(const std::exception& error, bool has_range = false) {
   using sycl::errc;
   auto* from_sycl = dynamic_cast<const sycl::exception*>(&error);
   auto is = [&](errc code) { return from_sycl && from_sycl->code() == code; };
   if (is(errc::memory_allocation) || dynamic_cast<const std::bad_alloc*>(&error))
     return status::memory_allocation;
+  auto says = [&](const char* code) { return ::strstr(error.what(), code); };
+  if (has_range && (says("INVALID_VALUE") || says("INVALID_ARGUMENT")))
+    return status::invalid_value;
   ::fprintf(stderr, "SYCL error: %s\n", error.what()); // since many programs read no status
-  auto says = [&](const char* text) { return ::strstr(error.what(), text); }; // as in a bad copy
-  bool is_invalid = is(errc::invalid) || says("INVALID_VALUE") || says("INVALID_ARGUMENT");
-  return is_invalid                                          ? status::invalid_value
+  return is(errc::invalid)                                   ? status::invalid_value
          : is(errc::nd_range)                                ? status::launch_out_of_resources
          : is(errc::build) || is(errc::kernel_not_supported) ? status::no_kernel_image_for_device
          : is(errc::feature_not_supported)                   ? status::not_supported
@@ -77,7 +79,7 @@ inline status status_of(const std::exception& error) {
 }
 
 // Runs `action`, which returns a status or nothing, and may throw a status or an exception.
-template <class Action> status attempt(Action&& action) try {
+template <bool HasRange = false, class Action> status attempt(Action&& action) try {
   if constexpr (std::is_same_v<decltype(action()), status>)
     return detail::record(action());
   else
@@ -85,7 +87,7 @@ template <class Action> status attempt(Action&& action) try {
 } catch (status thrown) {
   return detail::record(thrown);
 } catch (const std::exception& error) {
-  return detail::record(status_of(error));
+  return detail::record(status_of(error, HasRange));
 }
 
 // Answers a query through the caller's pointer.

@@ -38,7 +38,7 @@ namespace c_names {
 
 // Waits only if the host can see the memory.
 inline status memset(void* to, int value, size_t bytes) {
-  return bytes == 0 ? status::success : detail::attempt([&] {
+  return bytes == 0 ? status::success : detail::attempt<true>([&] {
     memory_type type = detail::type_of(to);
     detail::require(type != memory_type::unregistered);
     backend::memset(detail::ordered_queue(detail::locate(nullptr)), to, value, bytes);
@@ -50,7 +50,7 @@ inline status memset(void* to, int value, size_t bytes) {
 } // namespace c_names
 
 inline status memset_async(void* to, int value, size_t bytes, stream s = nullptr) {
-  return bytes == 0 ? status::success : detail::attempt([&] {
+  return bytes == 0 ? status::success : detail::attempt<true>([&] {
     detail::require(detail::type_of(to, detail::locate(s).device) != memory_type::unregistered);
     detail::enqueue(s, node_type::set,
                     [=](sycl::queue& queue) { backend::memset(queue, to, value, bytes); });
@@ -59,7 +59,7 @@ inline status memset_async(void* to, int value, size_t bytes, stream s = nullptr
 
 // On return a pageable source has been read, and a pageable destination written.
 inline status memcpy_async(void* to, const void* from, size_t bytes, stream s = nullptr) {
-  return bytes == 0 ? status::success : detail::attempt([&] {
+  return bytes == 0 ? status::success : detail::attempt<true>([&] {
     detail::require(to && from);
     stream_state& state = detail::locate(s);
     memory_type target = detail::type_of(to, state.device);

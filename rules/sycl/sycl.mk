@@ -59,6 +59,9 @@ cuport_devices = -fsycl-targets=$(subst $(cuport_space),$(cuport_comma),$(or $(c
 cuport_libraries = $(if $(SYCL_LIBRARIES),-idirafter $(CUPORT_PREFIX)/include -L$(CUPORT_PREFIX)/lib) \
   $(foreach name,$(SYCL_LIBRARIES),$(CUPORT_COMPILE_$(name)) $(CUPORT_LINK_$(name)))
 
+# It sets SYCL_OPENMP if it links without -fopenmp, since the compiler has its own runtime.
+cuport_libraries += $(if $(SYCL_OPENMP),-L$(CUPORT_PREFIX)/lib -liomp5)
+
 # As under nvcc, device code is optimised without -O.
 SYCL_FLAGS = $(strip -fsycl -std=c++20 -O2 $(cuport_device) $(cuport_compile) $(cuport_warnings) \
   $(cuport_devices) $(cuport_libraries) $(cuport_link) -Wl,-rpath,$(CUPORT_PREFIX)/lib) $(SYCL_INCLUDE) $(CUPORT_FLAGS)

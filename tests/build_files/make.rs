@@ -393,3 +393,11 @@ fn a_source_that_the_build_links_into_place_is_migrated() {
     let read = Vec::from_iter(project.files.iter().map(|it| it.path.to_str().unwrap()));
     assert_eq!(read, ["k.cu", "run.cpp.Cuda"]);
 }
+
+#[test]
+fn a_link_without_openmp_gets_the_runtime_that_its_objects_need() {
+    let makefile =
+        "k.so: k.o\n\tnvcc -shared k.o -o k.so\nk.o: k.cu\n\tnvcc -Xcompiler -fopenmp -c k.cu\n";
+    let migrated = migrate_clean(&[("Makefile", makefile), ("k.cu", "cuda")]);
+    migrated.make(&[]).check("-o k.so", "-liomp5 !-fopenmp");
+}

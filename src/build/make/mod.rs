@@ -32,6 +32,7 @@ use super::plan::Plan;
 use super::sink::{Notes, Sink, after_heading, line_at, line_end};
 use super::tree::{self, Script, UNKNOWN};
 use crate::diagnostic::{Code, Severity};
+use crate::source::Target;
 use products::Products;
 pub(super) use summary::summary;
 use unit::Unit;
@@ -59,6 +60,7 @@ pub fn migrate(plan: &mut Plan, sink: &mut Sink) -> bool {
         let used = unit.steps().flat_map(|step| products.libraries(step));
         libraries.entry(unit.root.index).or_default().extend(used);
     }
+    let lacks_openmp = lacking_openmp(&products, &units);
     let scripts = units.iter().flat_map(|unit| &unit.scripts);
     let scripts: BTreeMap<usize, Arc<Script>> = scripts.map(|it| (it.index, it.clone())).collect();
 
@@ -84,6 +86,12 @@ pub fn migrate(plan: &mut Plan, sink: &mut Sink) -> bool {
         tidy::tidy(&units, &mut own);
         for script in scripts.values() {
             let notes = own.entry(script.index).or_default();
+            if lacks_openmp.contains(&script.index) && plan.toolchain.rules.target == Target::Sycl {
+                let line = format!("{}_OPENMP = yes", plan.toolchain.prefix());
+                if !script.text.contains(&line) {
+                    notes.prepend(after_heading(&script.text), line + line_end(&script.text));
+                }
+            }
             included |= add_include(plan, script, libraries.get(&script.index), notes);
         }
         let differing = check::check(plan, &units, &mut own);
@@ -99,6 +107,25 @@ pub fn migrate(plan: &mut Plan, sink: &mut Sink) -> bool {
         sink.entry(file).or_default().absorb(notes);
     }
     included
+}
+
+/// The Makefiles that link migrated code with OpenMP in it, and would bring GCC's runtime or none.
+fn lacking_openmp(products: &Products, units: &[Unit]) -> BTreeSet<usize> {
+    let is_migrated =
+        |step: &&graph::Step| step.call.tool == Tool::Nvcc || products.holds_device_code(step);
+    let has_openmp =
+        |step: &graph::Step| step.command.words.iter().any(|it| it.contains("-fopenmp"));
+    let mut steps = units.iter().flat_map(Unit::steps).filter(is_migrated);
+    if !steps.any(|step| !step.call.sources.is_empty() && has_openmp(step)) {
+        return BTreeSet::new();
+    }
+    let lacks = |step: &graph::Step| {
+        step.call.links && (step.call.tool == Tool::Linker || !has_openmp(step))
+    };
+    let lacking = units
+        .iter()
+        .filter(|unit| unit.steps().filter(is_migrated).any(lacks));
+    lacking.map(|unit| unit.root.index).collect()
 }
 
 /// Whether the Makefile builds what is migrated.

@@ -138,10 +138,14 @@ impl Model<'_> {
                     ));
                 }
                 ExprKind::Local(_) | ExprKind::Name => {
-                    let (variable, at) = (
-                        self.variable_of(expr),
-                        words.last_segment(*span).map_or(span.start, |it| it.at),
-                    );
+                    let variable = self.variable_of(expr);
+                    // A condition that declares its variable spans the type as well.
+                    let declared = variable
+                        .filter(|it| it.file() == file)
+                        .and_then(|it| self[it].name);
+                    let is_here = |name: &Span| (span.start..span.end).contains(&name.start);
+                    let name = declared.filter(is_here).unwrap_or(*span);
+                    let at = words.last_segment(name).map_or(name.start, |it| it.at);
                     let is_local = match variable {
                         Some(id) => self[id].role != Role::Global,
                         None if at > span.start => false,

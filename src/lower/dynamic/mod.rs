@@ -2,6 +2,7 @@
 //! variables, launches and modules. What cannot be rewritten is reported.
 
 mod classes;
+mod direct;
 mod heap;
 mod lists;
 mod modules;
@@ -28,6 +29,7 @@ pub struct Plan {
     recursive: FxHashSet<Ref<ExprId>>,
     virtuals: FxHashSet<Ref<ExprId>>,
     pointers: pointers::Pointers,
+    direct: direct::Direct,
 }
 
 const IN_PIECES: &str = "Write the expression in one piece, outside macros.";
@@ -55,10 +57,12 @@ impl Plan {
     /// Makes the edits that lie outside expressions too.
     pub fn new(editor: &mut Editor, findings: &mut Vec<Finding>) -> Plan {
         let mut lists = lists::Lists::default();
+        let direct = direct::plan(editor);
         let plan = Plan {
             recursive: recursion::plan(editor.model, findings),
             virtuals: virtuals::plan(editor, &mut lists, findings),
-            pointers: pointers::plan(editor.model, &mut lists, findings),
+            pointers: pointers::plan(editor.model, &direct, &mut lists, findings),
+            direct,
         };
         lists.write(editor, findings);
         modules::plan(editor, findings);
@@ -88,6 +92,7 @@ impl Plan {
             check(virtuals::rewrite(editor, expr), Code::VirtualCall);
         }
         check(self.pointers.rewrite(editor, expr), Code::FunctionPointer);
+        check(self.direct.rewrite(editor, expr), Code::FunctionPointer);
         heap::rewrite(editor, expr, findings);
         runtime::rewrite(editor, expr, findings);
     }

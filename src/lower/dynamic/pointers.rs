@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::super::editor::Editor;
+use super::direct::Direct;
 use super::lists::{Entry, List, Lists};
 use super::{classes, device_calls, finding};
 use crate::checks::Finding;
@@ -19,7 +20,12 @@ pub struct Pointers {
     wraps: FxHashMap<Ref<ExprId>, (&'static str, &'static str)>,
 }
 
-pub fn plan(model: &Model, lists: &mut Lists, findings: &mut Vec<Finding>) -> Pointers {
+pub fn plan(
+    model: &Model,
+    direct: &Direct,
+    lists: &mut Lists,
+    findings: &mut Vec<Finding>,
+) -> Pointers {
     let (mut wraps, mut named) = (FxHashMap::default(), FxHashMap::default());
     let mut report = |file, at, message: &str| {
         findings.push(finding(
@@ -37,7 +43,7 @@ pub fn plan(model: &Model, lists: &mut Lists, findings: &mut Vec<Finding>) -> Po
         let Some(expr) = call.expr.map(|it| id.with(it)) else {
             continue;
         };
-        if caller.is_some_and(|it| !model.runs_on_device(it)) {
+        if caller.is_some_and(|it| !model.runs_on_device(it)) || direct.given.contains(&expr) {
             continue;
         }
         let is_stored = model.initialised_by(id).is_some_and(|it| !it.is_private());
@@ -86,6 +92,7 @@ pub fn plan(model: &Model, lists: &mut Lists, findings: &mut Vec<Finding>) -> Po
                 wraps.insert(id.with(callee), ("cuport::indirect(", ")"));
                 lists.add(List::Functions, model.site(file, call.span.start), entries);
             }
+            Some(&ExprKind::Call(callee, _)) if direct.is_called(model, id.with(callee)) => {}
             _ if is_sure && addresses.is_empty() => {
                 let message = "the project takes the address of no device function that this call could reach";
                 report(file, call.span.start, message);
@@ -93,7 +100,8 @@ pub fn plan(model: &Model, lists: &mut Lists, findings: &mut Vec<Finding>) -> Po
             _ => {}
         }
     }
-    for value in unlisted_values(model) {
+    let unlisted = unlisted_values(model).into_iter();
+    for value in unlisted.filter(|it| !direct.given.contains(it)) {
         report(
             value.file(),
             model[value].span.start,

@@ -29,6 +29,10 @@ enum Action {
         /// Also install PoCL, for `verify --target pocl`
         #[arg(long)]
         pocl: bool,
+
+        /// Also install Intel's FPGA emulator, for `verify --target fpga`
+        #[arg(long)]
+        fpga: bool,
     },
     /// Say what can be built and run here, and what is missing
     Show {
@@ -60,7 +64,15 @@ impl Compiler {
 pub fn run(args: Args) -> Result<Status> {
     let mut out = anstream::stdout();
     match args.action {
-        Action::Install { libraries, pocl } => install(Extras { libraries, pocl }),
+        Action::Install {
+            libraries,
+            pocl,
+            fpga,
+        } => install(Extras {
+            libraries,
+            pocl,
+            fpga,
+        }),
         Action::Show { compiler, env } if !env => show(&mut out, compiler.find()?),
         Action::Show { compiler, .. } | Action::Env(compiler) => {
             writeln!(out, "{}", exports(&compiler.find()??)?.join("\n"))?;

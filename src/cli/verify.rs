@@ -40,7 +40,7 @@ pub struct Args {
     #[arg(value_name = "DIR", required = true, value_hint = ValueHint::DirPath)]
     dirs: Vec<PathBuf>,
 
-    /// What to build for [default: all but pocl; amd for HIP]
+    /// What to build for [default: all but pocl and fpga; amd for HIP]
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     target: Vec<Target>,
 

@@ -39,11 +39,21 @@ const LIBRARIES: &[Package] = &[
 /// It has a prefix of its own, so that programs meet it only when asked to.
 const POCL: &[Package] = &[("pocl-cpu", "7.1")];
 
+/// From PyPI, in a prefix of their own: the emulator, and the runtime that it builds on.
+const FPGA: &[Package] = &[
+    ("intel-opencl-fpga-emu-rt", "2025.0.5"),
+    ("intel-opencl-rt", "2025.0.5"),
+];
+
+/// Names the emulator to the OpenCL loader. The package's own file has a path of its maker's.
+pub const FPGA_ENTRY: &str = "fpga/emulator.icd";
+
 /// What to install beside the compilers.
 #[derive(Clone, Copy, Debug)]
 pub struct Extras {
     pub libraries: bool,
     pub pocl: bool,
+    pub fpga: bool,
 }
 
 const GET_MICROMAMBA: &str = "micromamba is not on PATH. It is a single program: see \
@@ -69,7 +79,9 @@ fn download(folder: &Path, extras: Extras, say: &dyn Fn(String)) -> Result<()> {
     let pocl = folder.join("pocl");
     let lacks_pocl = || extras.pocl && !missing_from_conda(POCL, &pocl).is_empty();
     let lacks_libraries = || extras.libraries && !missing_libraries(folder).is_empty();
-    if missing_from_conda(COMPILERS, folder).is_empty() && !lacks_libraries() && !lacks_pocl() {
+    let lacks_fpga = || extras.fpga && !folder.join(FPGA_ENTRY).exists();
+    let lacks_extras = lacks_libraries() || lacks_pocl() || lacks_fpga();
+    if missing_from_conda(COMPILERS, folder).is_empty() && !lacks_extras {
         return Ok(());
     }
     ensure!(
@@ -101,18 +113,33 @@ fn download(folder: &Path, extras: Extras, say: &dyn Fn(String)) -> Result<()> {
             "Downloading from PyPI (1 GB on disk), with a temporary pip from conda-forge: {}",
             specs(&missing, " ").join(", ")
         ));
-        let scratch = tempfile::tempdir_in(folder)?;
-        let python = scratch.path().join("python");
-        conda(&micromamba, &python, &["python=3.12".into(), "pip".into()])?;
-        let mut pip = Command::new(python.join("bin/python"));
-        pip.args(["-m", "pip", "install", "--no-deps", "--ignore-installed"])
-            .args(["--root-user-action=ignore", "--disable-pip-version-check"])
-            .arg("--prefix")
-            .arg(folder)
-            .args(specs(&missing, "=="));
-        finish(&mut pip, "pip")?;
+        pip(&micromamba, folder, &missing)?;
+    }
+    if lacks_fpga() {
+        say(format!(
+            "Downloading from PyPI (0.8 GB on disk), with a temporary pip from conda-forge: {}",
+            specs(FPGA, " ").join(", ")
+        ));
+        let prefix = folder.join("fpga");
+        pip(&micromamba, &prefix, FPGA)?;
+        let library = prefix.join("lib/libintelocl_emu.so").into_os_string();
+        fs::write(folder.join(FPGA_ENTRY), library.as_encoded_bytes())?;
     }
     Ok(())
+}
+
+fn pip(micromamba: &Path, prefix: &Path, packages: &[Package]) -> Result<()> {
+    fs::create_dir_all(prefix)?;
+    let scratch = tempfile::tempdir_in(prefix)?;
+    let python = scratch.path().join("python");
+    conda(micromamba, &python, &["python=3.12".into(), "pip".into()])?;
+    let mut pip = Command::new(python.join("bin/python"));
+    pip.args(["-m", "pip", "install", "--no-deps", "--ignore-installed"])
+        .args(["--root-user-action=ignore", "--disable-pip-version-check"])
+        .arg("--prefix")
+        .arg(prefix)
+        .args(specs(packages, "=="));
+    finish(&mut pip, "pip")
 }
 
 /// icpx does not search the folder in which conda puts OpenMP's header.

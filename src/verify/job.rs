@@ -283,13 +283,21 @@ impl Job<'_> {
         let outcome = invocation.run(self.project, build, &environment, result.target.name())?;
         let compare = |it: &Expected| it.comparison.difference(&it.output, &outcome.stdout);
         let difference = expected.and_then(compare);
+        // The support library prints this, since many programs never look at a status.
+        let complaints = String::from_utf8_lossy(&outcome.stderr);
+        let failure = complaints
+            .lines()
+            .find_map(|it| it.split_once("SYCL error: "));
         (result.status, result.reason) = match (&difference, outcome.ending) {
+            _ if let Some((_, cause)) = failure => {
+                let cause = result.target.explain(cause);
+                (
+                    Status::RunFailed,
+                    Some(format!("a SYCL call failed: {cause}")),
+                )
+            }
             (_, ending) if !ending.is_success() => {
                 (Status::RunFailed, Some(format!("the program {ending}")))
-            }
-            // The support library prints this, since many programs never look at a status.
-            _ if outcome.stderr.windows(12).any(|it| it == b"SYCL error: ") => {
-                (Status::RunFailed, Some("a SYCL call failed".to_owned()))
             }
             (Some(Difference { line, .. }), _) => {
                 let reason = format!("the output differs at line {line}");

@@ -79,7 +79,7 @@ impl Options {
             Target::Nvidia => self.nvidia_arch.as_deref(),
             Target::Amd => self.amd_arch.as_deref(),
             Target::Intel => self.intel_arch.as_deref(),
-            Target::Cpu | Target::Pocl => None,
+            Target::Cpu | Target::Pocl | Target::Fpga => None,
         };
         named.unwrap_or_else(|| toolchain.arch(target))
     }

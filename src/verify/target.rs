@@ -10,16 +10,19 @@ pub enum Target {
     Intel,
     /// The CPU again, through a second OpenCL runtime.
     Pocl,
+    /// Intel's emulator of FPGAs.
+    Fpga,
     Nvidia,
     Amd,
 }
 
 impl Target {
     pub const DEFAULT: [Target; 4] = [Target::Cpu, Target::Intel, Target::Nvidia, Target::Amd];
-    pub const ALL: [Target; 5] = [
+    pub const ALL: [Target; 6] = [
         Target::Cpu,
         Target::Intel,
         Target::Pocl,
+        Target::Fpga,
         Target::Nvidia,
         Target::Amd,
     ];
@@ -29,6 +32,7 @@ impl Target {
             Target::Cpu => "cpu",
             Target::Intel => "intel",
             Target::Pocl => "pocl",
+            Target::Fpga => "fpga",
             Target::Nvidia => "nvidia",
             Target::Amd => "amd",
         }
@@ -38,9 +42,20 @@ impl Target {
     /// Targets that have the same one share a build.
     pub fn instruction_set(self) -> &'static str {
         match self {
-            Target::Cpu | Target::Intel | Target::Pocl => "spir64",
+            Target::Cpu | Target::Intel | Target::Pocl | Target::Fpga => "spir64",
             Target::Nvidia => "nvptx64",
             Target::Amd => "amdgcn",
+        }
+    }
+
+    /// What a program's error means on this target.
+    pub fn explain(self, error: &str) -> &str {
+        match self {
+            Target::Fpga if error.contains("submission time") => "the emulator cannot time events",
+            Target::Pocl if error.contains("UNSUPPORTED_FEATURE") => {
+                "PoCL lacks a feature, most likely device variables, which `assert` and the heap use too"
+            }
+            _ => error,
         }
     }
 
@@ -48,6 +63,7 @@ impl Target {
     pub fn selectors(self) -> &'static [&'static str] {
         match self {
             Target::Cpu | Target::Pocl => &["opencl:cpu"],
+            Target::Fpga => &["opencl:fpga"],
             Target::Intel => &["level_zero:gpu", "opencl:gpu"],
             Target::Nvidia => &["cuda:gpu"],
             Target::Amd => &["hip:gpu"],

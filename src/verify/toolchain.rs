@@ -40,6 +40,7 @@ pub struct Toolchain {
     pub rocm_device_libs: Option<PathBuf>,
     devices: OnceLock<Vec<String>>,
     pocl_devices: OnceLock<Vec<String>>,
+    fpga_devices: OnceLock<Vec<String>>,
     gpus: OnceLock<String>,
     has_ocloc: OnceLock<bool>,
 }
@@ -86,6 +87,7 @@ impl Toolchain {
             prefix,
             devices: OnceLock::new(),
             pocl_devices: OnceLock::new(),
+            fpga_devices: OnceLock::new(),
             gpus: OnceLock::new(),
             has_ocloc: OnceLock::new(),
         })
@@ -99,6 +101,9 @@ impl Toolchain {
             (_, Target::Pocl) if find_pocl().is_none() => {
                 Some("PoCL was not found; run `cuport toolchain install --pocl`".into())
             }
+            (_, Target::Fpga) if find_fpga().is_none() => Some(
+                "the FPGA emulator was not found; run `cuport toolchain install --fpga`".into(),
+            ),
             (_, Target::Nvidia) if self.cuda.is_none() => Some(format!(
                 "CUDA's libdevice and ptxas were not found; {INSTALL}, or set CUDA_PATH"
             )),
@@ -205,6 +210,7 @@ impl Toolchain {
     pub fn device(&self, target: Target) -> Result<Device, String> {
         let (cell, environment) = match target {
             Target::Pocl => (&self.pocl_devices, pocl_environment()),
+            Target::Fpga => (&self.fpga_devices, only_runtime(find_fpga())),
             _ => (&self.devices, Vec::new()),
         };
         let devices = cell.get_or_init(|| self.list_devices(&environment));
@@ -252,6 +258,7 @@ impl Toolchain {
             let reason = match target {
                 Target::Cpu => "sycl-ls lists no CPU; it needs Intel's OpenCL runtime",
                 Target::Pocl => "sycl-ls does not list PoCL; it must be 6 or later",
+                Target::Fpga => "sycl-ls does not list the FPGA emulator",
                 _ => "sycl-ls lists no Intel GPU; one needs Intel's compute runtime",
             };
             return reason.into();
@@ -301,19 +308,28 @@ fn find_pocl() -> Option<PathBuf> {
     files.find(|file| file.is_file())
 }
 
+fn find_fpga() -> Option<PathBuf> {
+    Some(folder().ok()?.join(super::install::FPGA_ENTRY)).filter(|file| file.is_file())
+}
+
+/// Leaves the OpenCL loader one runtime, by the file that names it.
+fn only_runtime(entry: Option<PathBuf>) -> Vec<(&'static str, OsString)> {
+    vec![
+        ("OCL_ICD_VENDORS", entry.unwrap_or_default().into()),
+        ("OCL_ICD_FILENAMES", "".into()),
+    ]
+}
+
 /// Intel's DPC++ takes no CPU runtime but its own. These are the settings that PoCL's manual gives
 /// for using the two together: PoCL then reports Intel's vendor number and driver version.
 fn pocl_environment() -> Vec<(&'static str, OsString)> {
-    vec![
-        ("OCL_ICD_VENDORS", find_pocl().unwrap_or_default().into()),
-        ("OCL_ICD_FILENAMES", "".into()),
-        ("POCL_DEVICES", "cpu".into()),
-        ("POCL_CPU_VENDOR_ID_OVERRIDE", "32902".into()),
-        (
-            "POCL_DRIVER_VERSION_OVERRIDE",
-            "2023.16.7.0.21_160000".into(),
-        ),
-    ]
+    let own = [
+        ("POCL_DEVICES", "cpu"),
+        ("POCL_CPU_VENDOR_ID_OVERRIDE", "32902"),
+        ("POCL_DRIVER_VERSION_OVERRIDE", "2023.16.7.0.21_160000"),
+    ];
+    let own = own.map(|(name, value)| (name, value.into()));
+    [only_runtime(find_pocl()), own.into()].concat()
 }
 
 fn find_cuda(prefix: &Path) -> Option<PathBuf> {

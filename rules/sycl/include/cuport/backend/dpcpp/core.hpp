@@ -80,9 +80,9 @@ inline sycl::device best_device() {
 }
 
 sycl::queue make_queue(const sycl::context& context, const sycl::device& device, auto... more) {
-  using namespace sycl::property::queue;
+  using namespace sycl::property::queue; // Profiling slows each submission, and fails on FPGAs.
   auto rethrow = [](sycl::exception_list errors) { std::rethrow_exception(*errors.begin()); };
-  if (device.has(sycl::aspect::ext_oneapi_queue_profiling_tag)) // Profiling slows every submission.
+  if (device.has(sycl::aspect::ext_oneapi_queue_profiling_tag) || device.is_accelerator())
     return sycl::queue(context, device, rethrow, {in_order(), more...});
   return sycl::queue(context, device, rethrow, {in_order(), enable_profiling(), more...});
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cuport/backend/dpcpp/launch.hpp>
+#include <cuport/backend/dpcpp/runtimes.hpp>
 #include <cuport/backend/dpcpp/tile_counters.hpp>
 
 // The least lanes of such sub-groups on SPIR devices. 64 is there for tests.
@@ -58,6 +59,8 @@ struct entry_point<Call, Dynamic, needs<Threads, Lanes, WideTiles>>
   }
 
   static void submit(sycl::queue& queue, dims grid, dims block, size_t bytes, const void* call) {
+    if constexpr (Lanes != 0)
+      require_warps(queue);
     if (Lanes > 32 && !queue.get_device().is_cpu())
       return portable::submit(queue, grid, block, bytes, call);
     entry_point kernel{{*static_cast<const Call*>(call)}};

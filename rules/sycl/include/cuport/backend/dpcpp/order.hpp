@@ -1,7 +1,9 @@
 // What streams and events need beyond SYCL 2020's queues.
 #pragma once
 
-#include <cuport/base.hpp>
+#include <cuport/backend/dpcpp/runtimes.hpp>
+
+#include <thread>
 
 namespace cuport::backend {
 
@@ -10,8 +12,10 @@ using high_priority = sycl::ext::oneapi::property::queue::priority_high;
 // An event that completes with the work submitted so far.
 inline sycl::event mark(sycl::queue& queue) { return queue.ext_oneapi_submit_barrier(); }
 
-// The same, with profiling information.
+// The same, with profiling information where the device has it.
 inline sycl::event timestamp(sycl::queue& queue) {
+  if (runs_on<fpga_emulator>(queue))
+    return mark(queue);
   return sycl::ext::oneapi::experimental::submit_profiling_tag(queue);
 }
 
@@ -23,6 +27,18 @@ inline void wait_for(sycl::queue& queue, const sycl::event& event) {
   backend::repeat();
 }
 
-inline bool idle(const sycl::queue& queue) { return queue.ext_oneapi_empty(); }
+inline bool idle(const sycl::queue& queue) {
+  if (!runs_on<pocl>(queue))
+    return queue.ext_oneapi_empty();
+  // That submits a marker and looks at once, but PoCL completes it later, on another thread.
+  sycl::event marker = sycl::queue(queue).ext_oneapi_submit_barrier();
+  auto is_done = [&] {
+    return marker.get_info<sycl::info::event::command_execution_status>() ==
+           sycl::info::event_command_status::complete;
+  };
+  for (int tries = 0; tries < 20 && !is_done(); tries++)
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  return is_done();
+}
 
 } // namespace cuport::backend

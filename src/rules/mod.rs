@@ -163,10 +163,11 @@ impl Rules {
             let mut known: FxHashMap<&str, bool> = FxHashMap::default();
             let mut names = FxHashSet::default();
             for (name, entry) in self.names.iter().filter(|it| it.0 != "warpSize") {
+                // The algorithms for whole arrays use warps only in kernels of their own.
                 let brings_warps = |header: &str| {
-                    self.support_closure(header)
-                        .iter()
-                        .any(|it| it.ends_with("/warp.hpp"))
+                    let all = self.support_closure(header);
+                    let has = |end: &str| all.iter().any(|it| it.ends_with(end));
+                    has("/warp.hpp") && !has("/kernels/tile.hpp")
                 };
                 let mut headers = self.includes(&entry.rule.include, entry.family).iter();
                 if entry.rule.traits.contains(&Trait::Vote)

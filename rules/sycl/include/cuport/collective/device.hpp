@@ -4,7 +4,7 @@
 #include <cuport/collective/operators.hpp>
 #include <cuport/library/deferred.hpp>
 #include <cuport/parallel/iterators.hpp>
-#include <cuport/parallel/loop.hpp>
+#include <cuport/parallel/kernels/tile.hpp>
 
 namespace cuport::collective {
 
@@ -54,17 +54,22 @@ using parallel::device_policy;
 using parallel::detail::iterator, parallel::detail::at, parallel::detail::for_n,
     parallel::detail::index, parallel::detail::value_t;
 
-// A call without storage asks how much it needs. oneDPL finds its own, so that is a token byte.
-// The action may run later, or again, so it must hold by value all that it uses.
+// A call without storage asks how much it needs. An action that says 0 finds its own, and waits.
+// It may run later, or again, so it must hold by value all that it uses.
 template <class Action>
-status with_storage_or_size(void* storage, size_t& bytes, stream s, Action action) {
+status with_storage_or_size(void* storage, size_t& bytes, stream s, Action action,
+                            size_t needed = 0) {
+  size_t wanted = needed ? needed + parallel::detail::workspace::alignment : 1;
   if (!storage) {
-    bytes = 1;
+    bytes = wanted;
     return status::success;
   }
+  auto work = [=](sycl::queue& queue) { action(device_policy{s, false, &queue, storage, bytes}); };
   return cuport::detail::attempt([&] {
-    cuport::detail::enqueue_waiting(
-        s, [=](sycl::queue& queue) { action(device_policy{s, false, &queue}); });
+    if (needed && bytes >= wanted)
+      cuport::detail::enqueue(s, node_type::library, work);
+    else
+      cuport::detail::enqueue_waiting(s, work);
   });
 }
 

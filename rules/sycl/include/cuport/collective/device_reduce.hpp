@@ -17,6 +17,17 @@ template <class Op, class T> key_value_pair<int, T> no_position() {
                                          : std::numeric_limits<T>::lowest()};
 }
 
+template <class T, class Op, class Term, class Emit>
+status reduce_to(void* storage, size_t& bytes, stream s, index n, T start, Op op, Term term,
+                 Emit emit) {
+  using kernels = parallel::detail::reduction<T>;
+  auto action = [=](device_policy where) {
+    parallel::detail::workspace memory(where, kernels::bytes);
+    kernels::run(where.queue(), memory, n, start, op, term, emit);
+  };
+  return detail::with_storage_or_size(storage, bytes, s, action, kernels::bytes);
+}
+
 // A work-group takes each segment. `term(i, begin)` is element i of the segment that starts at
 // `begin`, and `finish(segment, sum)` gets a null pointer for an empty one.
 template <class T, class Begins, class Ends, class Op, class Term, class Finish>
@@ -54,9 +65,10 @@ template <class In, class Out, class Op, class Function, class T>
 status transform_reduce(void* storage, size_t& bytes, In in, Out out, detail::index n, Op op,
                         Function f, T start, stream s = nullptr) {
   using sum = std::remove_cvref_t<decltype(op(start, f(detail::at(in, 0))))>;
-  return detail::with_storage_or_size(storage, bytes, s, [=](auto where) {
-    detail::put(where, out, parallel::transform_reduce(where, in, in + n, f, sum(start), op));
-  });
+  return detail::reduce_to(
+      storage, bytes, s, n, sum(start), op,
+      [=](detail::index i) mutable { return f(detail::at(in, i)); },
+      [=](const sum& all) { detail::at(out, 0) = all; });
 }
 
 template <class In, class Out, class Op, class T>
@@ -88,20 +100,21 @@ status max(void* storage, size_t& bytes, In in, Out out, detail::index n, stream
 template <class Op, class In, class Out, detail::iterator Position>
 status locate(void* storage, size_t& bytes, In in, Out out, Position position, detail::index n,
               stream s = nullptr) {
+  using value = detail::value_t<In>;
   using less = std::conditional_t<std::is_same_v<Op, arg_min>, std::less<>, std::greater<>>;
-  return detail::with_storage_or_size(storage, bytes, s, [=](auto where) {
-    detail::index found = parallel::min_element(where, in, in + n, less()) - in;
-    auto none = detail::no_position<Op, detail::value_t<In>>();
-    detail::for_n(where, 1, [=](detail::index) {
-      detail::index key = n ? found : none.key;
-      detail::value_t<In> value = n ? detail::at(in, found) : none.value;
-      detail::at(position, 0) = key;
-      if constexpr (requires(detail::value_t<Out> pair) { pair.key; })
-        detail::at(out, 0) = detail::value_t<Out>(key, value);
-      else
-        detail::at(out, 0) = value;
-    });
-  });
+  using entry = parallel::detail::located<value>;
+  auto none = detail::no_position<Op, value>();
+  return detail::reduce_to(
+      storage, bytes, s, n, entry{none.value, -1}, parallel::detail::first_least<value>(less()),
+      [=](detail::index i) { return entry{detail::at(in, i), i}; },
+      [=](const entry& best) {
+        detail::index key = n ? best.at : none.key;
+        detail::at(position, 0) = key;
+        if constexpr (requires(detail::value_t<Out> pair) { pair.key; })
+          detail::at(out, 0) = detail::value_t<Out>(key, best.value);
+        else
+          detail::at(out, 0) = best.value;
+      });
 }
 
 #define CUPORT_LOCATE(name)                                                                        \

@@ -12,18 +12,22 @@ template <class In, detail::iterator Out, class Op>
 status inclusive_scan(void* storage, size_t& bytes, In in, Out out, Op op, detail::index n,
                       stream s = nullptr) {
   using sum = std::remove_cvref_t<decltype(op(detail::at(in, 0), detail::at(in, 0)))>;
-  return detail::with_storage_or_size(storage, bytes, s, [=](auto where) {
-    parallel::transform_inclusive_scan(where, in, in + n, out, parallel::identity<sum>(), op);
-  });
+  return detail::with_storage_or_size(
+      storage, bytes, s,
+      [=](auto where) {
+        parallel::transform_inclusive_scan(where, in, in + n, out, parallel::identity<sum>(), op);
+      },
+      parallel::detail::prefix_sum<sum>::bytes(n));
 }
 
 template <class In, detail::iterator Out, class Op, class T>
 status exclusive_scan(void* storage, size_t& bytes, In in, Out out, Op op, T start, detail::index n,
                       stream s = nullptr) {
   using sum = std::remove_cvref_t<decltype(op(start, detail::at(in, 0)))>;
-  return detail::with_storage_or_size(storage, bytes, s, [=](auto where) {
-    parallel::exclusive_scan(where, in, in + n, out, sum(start), op);
-  });
+  return detail::with_storage_or_size(
+      storage, bytes, s,
+      [=](auto where) { parallel::exclusive_scan(where, in, in + n, out, sum(start), op); },
+      parallel::detail::prefix_sum<sum>::bytes(n));
 }
 
 template <class In, detail::iterator Out>
@@ -42,8 +46,8 @@ status exclusive_sum(void* storage, size_t& bytes, In in, Out out, detail::index
 // Each also works in place.
 #define CUPORT_IN_PLACE(name)                                                                      \
   template <class In, class Next, class... Rest>                                                   \
-  requires(!detail::iterator<Next>) status name(void* storage, size_t& bytes, In data, Next next,  \
-                                                Rest... rest) {                                    \
+    requires(!detail::iterator<Next>)                                                              \
+  status name(void* storage, size_t& bytes, In data, Next next, Rest... rest) {                    \
     return device_scan::name(storage, bytes, data, data, next, rest...);                           \
   }
 CUPORT_IN_PLACE(inclusive_scan)

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cuport/collective/device.hpp>
-#include <cuport/parallel/copy.hpp>
 #include <cuport/parallel/sort.hpp>
 
 namespace cuport::collective {
@@ -24,16 +23,6 @@ template <class Key, class Value = null_type> struct sort_arrays {
   Value* values_out = nullptr;
   static constexpr bool has_values = !std::is_same_v<Value, null_type>;
 
-  template <bool Descending> void sort(device_policy where, index n) const {
-    std::conditional_t<Descending, std::greater<>, std::less<>> less;
-    parallel::copy_n(where, keys, n, keys_out);
-    if constexpr (has_values)
-      parallel::sort_by_key(where, keys_out, keys_out + n,
-                            parallel::copy_n(where, values, n, values_out) - n, less);
-    else
-      parallel::sort(where, keys_out, keys_out + n, less);
-  }
-
   // Sorts by `rank_of(i)`, and writes the places for which `wanted(i)` holds.
   template <class RankOf, class Wanted>
   void sort_by(device_policy where, index n, RankOf rank_of, Wanted wanted) const {
@@ -54,22 +43,17 @@ template <class Key, class Value = null_type> struct sort_arrays {
 };
 
 template <bool Descending, class Key, class Value>
-status radix_sort(void* storage, size_t& bytes, sort_arrays<Key, Value> arrays, index n, int begin,
-                  int end = 8 * sizeof(Key), stream_argument s = nullptr) {
-  return detail::with_storage_or_size(storage, bytes, s, [=](auto where) {
-    arrays.sort_by(
-        where, n, [=](index i) { return detail::digits<Descending>(arrays.keys[i], begin, end); },
-        [](index) { return true; });
-  });
-}
-
-template <bool Descending, class Key, class Value>
-status radix_sort(void* storage, size_t& bytes, sort_arrays<Key, Value> arrays, index n) {
-  if constexpr (std::is_arithmetic_v<Key>)
-    return detail::with_storage_or_size(
-        storage, bytes, nullptr, [=](auto where) { arrays.template sort<Descending>(where, n); });
-  else
-    return detail::radix_sort<Descending>(storage, bytes, arrays, n, 0);
+status radix_sort(void* storage, size_t& bytes, sort_arrays<Key, Value> arrays, index n,
+                  int begin = 0, int end = 8 * sizeof(Key), stream_argument s = nullptr) {
+  using moved = std::conditional_t<arrays.has_values, Value, void>;
+  return detail::with_storage_or_size(
+      storage, bytes, s,
+      [=](auto where) {
+        parallel::detail::sort_numbers<Descending>(where, arrays.keys, arrays.keys_out,
+                                                   (const moved*)arrays.values,
+                                                   (moved*)arrays.values_out, n, begin, end);
+      },
+      parallel::detail::room_to_sort<Key, moved>(n));
 }
 
 template <class Bits> struct place_in_segments {

@@ -34,10 +34,13 @@ template <bool Descending, bool Serial> struct by_digits {
 template <class Less, template <class> class Name, class T>
 concept is_standard = std::is_same_v<Less, Name<void>> || std::is_same_v<Less, Name<T>>;
 
+template <class T>
+concept has_digits =
+    (std::is_arithmetic_v<T> && sizeof(T) <= 8) || (sizeof(T) == 2 && requires { T::format::nan; });
+
 // Thrust sorts floats by their digits if it knows the order. `<` would be no order with a NaN.
 template <class T, bool Serial = false, class Less> auto total_order(Less less) {
-  constexpr bool is_float = (std::is_floating_point_v<T> && sizeof(T) <= 8) ||
-                            (sizeof(T) == 2 && requires { T::format::nan; });
+  constexpr bool is_float = has_digits<T> && !std::is_integral_v<T>;
   if constexpr (is_float && is_standard<Less, std::less, T>)
     return by_digits<false, Serial>();
   else if constexpr (is_float && is_standard<Less, std::greater, T>)

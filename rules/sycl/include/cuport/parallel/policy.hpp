@@ -17,6 +17,8 @@ struct device_policy {
   cuport::stream stream = nullptr;
   bool waits = true;
   sycl::queue* given_queue = nullptr; // in place of the stream's
+  void* storage = nullptr;            // for the algorithm's own use, if it is enough
+  size_t storage_size = 0;
 
   sycl::queue& queue() const { return given_queue ? *given_queue : cuport::queue(stream); }
   constexpr device_policy on(cuport::stream s) const { return {s, waits}; }

@@ -1,8 +1,7 @@
-// Reductions, by oneDPL.
+// Reductions.
 #pragma once
 
-#include <cuport/backend/onedpl.hpp>
-#include <cuport/parallel/loop.hpp>
+#include <cuport/parallel/kernels/reduce.hpp>
 
 namespace cuport::parallel {
 
@@ -20,11 +19,12 @@ T reduce_n(policy auto where, index n, T start, Op op, Term term) {
     // On a device, the sum stays in the operator's type until the end.
     using result = std::remove_cvref_t<decltype(op(start, term(0)))>;
     using sum = std::conditional_t<std::is_arithmetic_v<result>, result, T>;
-    onedpl::counting_iterator<index> zero(0);
-    return T(onedpl::transform_reduce(
-        onedpl::execution::make_device_policy(queue), zero, zero + n, sum(start),
-        detail::ship([=](const sum& a, const sum& b) mutable -> sum { return op(a, b); }),
-        detail::ship([=](index i) mutable -> sum { return term(i); })));
+    workspace memory(detail::on_device(where, queue),
+                     reduction<sum>::bytes + workspace::room(sizeof(sum)));
+    auto* total = memory.take<cell<sum>>(1);
+    reduction<sum>::run(queue, memory, n, sum(start), op, term,
+                        [=](const sum& all) { *total = cell<sum>::of(all); });
+    return T(cuport::detail::fetch(queue, total).get());
   });
 }
 
@@ -33,18 +33,20 @@ template <class T> struct located {
   index at;
 };
 
-// The first of the least elements of a range that is not empty.
-template <class In, class Less> index least(policy auto where, In first, index n, Less less) {
-  using entry = located<value_t<In>>;
-  auto better = [=](const entry& a, const entry& b) mutable {
+// An entry at -1 stands for none.
+template <class T, class Less> auto first_least(Less less) {
+  return [=](const located<T>& a, const located<T>& b) mutable {
     if (a.at < 0 || b.at < 0)
       return a.at < 0 ? b : a;
     return less(b.value, a.value) || (!less(a.value, b.value) && b.at < a.at) ? b : a;
   };
-  return detail::reduce_n(where, n, entry{{}, -1}, better,
-                          [=](index i) {
-                            return entry{detail::at(first, i), i};
-                          })
+}
+
+// The first of the least elements of a range that is not empty.
+template <class In, class Less> index least(policy auto where, In first, index n, Less less) {
+  using entry = located<value_t<In>>;
+  return detail::reduce_n(where, n, entry{{}, -1}, detail::first_least<value_t<In>>(less),
+                          [=](index i) { return entry{detail::at(first, i), i}; })
       .at;
 }
 
@@ -107,6 +109,3 @@ std::pair<In, In> minmax_element(policy auto where, In first, In last, Less less
 CUPORT_CHOOSE_POLICY(minmax_element)
 
 } // namespace cuport::parallel
-
-template <class T>
-struct sycl::is_device_copyable<cuport::parallel::detail::located<T>> : sycl::is_device_copyable<T> {};

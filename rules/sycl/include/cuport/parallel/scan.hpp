@@ -1,8 +1,7 @@
-// Prefix sums, by oneDPL, over a whole range or each run of equal keys.
+// Prefix sums over a whole range or each run of equal keys.
 #pragma once
 
-#include <cuport/backend/onedpl.hpp>
-#include <cuport/parallel/loop.hpp>
+#include <cuport/parallel/kernels/scan.hpp>
 
 namespace cuport::parallel {
 
@@ -10,18 +9,14 @@ namespace detail {
 
 template <class T, class Op, class Term>
 void scan_into(sycl::queue& queue, index n, Op op, Term term, T* out) {
-  auto terms =
-      onedpl::make_transform_iterator(onedpl::counting_iterator<index>(0),
-                                      detail::ship([=](index i) mutable -> T { return term(i); }));
-  onedpl::inclusive_scan(
-      onedpl::execution::make_device_policy(queue), terms, terms + n, out,
-      detail::ship([=](const T& a, const T& b) mutable -> T { return op(a, b); }));
+  prefix_sum<T>::run({nullptr, false, &queue}, n, op, term,
+                     [=](index i, const T& sum) { out[i] = sum; });
 }
 
 // Calls `emit(i, sum)` with the sum of the terms up to i. Term i + 1 may read what `emit` writes
-// for i. If `direct` is given, the sums are written there in place of being emitted.
-template <class T, class Op, class Term, class Emit>
-void scan_n(policy auto where, index n, Op op, Term term, Emit emit, T* direct = nullptr) {
+// for i, unless it is `Direct`.
+template <class T, bool Direct = false, class Op, class Term, class Emit>
+void scan_n(policy auto where, index n, Op op, Term term, Emit emit) {
   if (n <= 0)
     return;
   auto serially = [&] {
@@ -34,29 +29,24 @@ void scan_n(policy auto where, index n, Op op, Term term, Emit emit, T* direct =
     emit(n - 1, sum);
   };
   detail::dispatch(where, serially, [&](auto& queue) {
-    std::optional<cuport::detail::scratch<T>> sums;
-    T* target = direct ? direct : sums.emplace(queue, n).get();
-    detail::scan_into(queue, n, op, term, target);
-    if (!direct)
-      detail::for_n(where, n, [=](index i) mutable { emit(i, target[i]); });
+    if constexpr (Direct) {
+      prefix_sum<T>::run(detail::on_device(where, queue), n, op, term, emit);
+    } else {
+      cuport::detail::scratch<T> memory(queue, n);
+      detail::scan_into(queue, n, op, term, memory.get());
+      detail::for_n(where, n, [=, sums = memory.get()](index i) mutable { emit(i, sums[i]); });
+    }
   });
 }
 
-template <class T, class Out, class Op, class Term>
-Out scan_to(policy auto where, index n, Op op, Term term, Out out, bool may_overwrite) {
-  T* direct = nullptr;
-  if constexpr (array_of<Out, T>)
-    direct = may_overwrite ? detail::address(out) : nullptr;
-  detail::scan_n<T>(
-      where, n, op, term, [=](index i, const T& sum) { detail::at(out, i) = sum; }, direct);
-  return out + n;
+template <class T, class Out> auto writes_to(Out out) {
+  return [=](index i, const T& sum) { detail::at(out, i) = sum; };
 }
 
-template <class In, class Out> bool distinct_arrays(In in, Out out) {
-  if constexpr (contiguous<In> && contiguous<Out>)
-    return static_cast<const void*>(detail::address(in)) != detail::address(out);
-  else
-    return false;
+template <class T, class Out, class Op, class Term>
+Out scan_to(policy auto where, index n, Op op, Term term, Out out) {
+  detail::scan_n<T, true>(where, n, op, term, detail::writes_to<T>(out));
+  return out + n;
 }
 
 // A sum within a run of keys. `run` is 1 for a term that starts one, and adds up too.
@@ -84,18 +74,24 @@ Out transform_inclusive_scan(policy auto where, In first, In last, Out out, Func
   using T = std::remove_cvref_t<decltype(f(detail::at(first, 0)))>;
   return detail::scan_to<T>(
       where, last - first, op, [=](detail::index i) mutable { return f(detail::at(first, i)); },
-      out, true);
+      out);
 }
 CUPORT_CHOOSE_POLICY(transform_inclusive_scan)
 
 template <class In, class Out, class Function, class T, class Op>
 Out transform_exclusive_scan(policy auto where, In first, In last, Out out, Function f, T start,
                              Op op) {
-  auto term = [=](detail::index i) mutable {
-    return i == 0 ? start : T(f(detail::at(first, i - 1)));
+  detail::index n = last - first;
+  auto term = [=](detail::index i) mutable { return T(f(detail::at(first, i))); };
+  auto emit = detail::writes_to<T>(out);
+  auto serially = [&] {
+    for (detail::index i = 0; i < n; ++i)
+      emit(i, std::exchange(start, T(op(start, term(i)))));
   };
-  return detail::scan_to<T>(where, last - first, op, term, out,
-                            detail::distinct_arrays(first, out));
+  detail::dispatch(where, serially, [&](auto& queue) {
+    detail::prefix_sum<T>::run(detail::on_device(where, queue), n, op, term, emit, start);
+  });
+  return out + n;
 }
 CUPORT_CHOOSE_POLICY(transform_exclusive_scan)
 
@@ -110,7 +106,7 @@ Out inclusive_scan(policy auto where, In first, In last, Out out, T start, Op op
   auto term = [=](detail::index i) mutable {
     return i == 0 ? T(op(start, detail::at(first, i))) : T(detail::at(first, i));
   };
-  return detail::scan_to<T>(where, last - first, op, term, out, true);
+  return detail::scan_to<T>(where, last - first, op, term, out);
 }
 CUPORT_CHOOSE_POLICY(inclusive_scan)
 
@@ -163,7 +159,7 @@ std::pair<KeysOut, Out> reduce_by_key(policy auto where, Keys keys, Keys last, I
     return sum{detail::at(values, i), starts(i)};
   };
   sum* sums = detail::scan_to<sum>(where, n, detail::within_runs<detail::value_t<In>>(op), term,
-                                   memory.get(), true) -
+                                   memory.get()) -
               n;
   // The keys go by way of a buffer, since their output may be their input.
   detail::for_n(detail::unsynchronized(where), n, [=, first_keys = kept.get()](index i) {
@@ -179,6 +175,3 @@ std::pair<KeysOut, Out> reduce_by_key(policy auto where, Keys keys, Keys last, I
 CUPORT_CHOOSE_POLICY(reduce_by_key)
 
 } // namespace cuport::parallel
-
-template <class T>
-struct sycl::is_device_copyable<cuport::parallel::detail::run_sum<T>> : sycl::is_device_copyable<T> {};

@@ -1,40 +1,32 @@
-// Sorts, by oneDPL. All are stable, as programs have come to expect of Thrust's.
+// Sorts: of numbers by their digits, and otherwise by oneDPL's merge sort. All are stable, as
+// programs have come to expect of Thrust's.
 #pragma once
 
 #include <cuport/backend/onedpl.hpp>
-#include <cuport/parallel/digits.hpp>
 #include <cuport/parallel/iterators.hpp>
-#include <cuport/parallel/loop.hpp>
+#include <cuport/parallel/sort_numbers.hpp>
 
 namespace cuport::parallel {
 
 namespace detail {
 
-// oneDPL sorts numbers by their digits if it knows the order, and otherwise merges. The radix sort
-// is about twenty kernels for each type, which take minutes to compile for all vendors.
-#ifdef CUPORT_RADIX_SORT
-inline constexpr bool radix_sort_wanted = true;
-#else
-inline constexpr bool radix_sort_wanted = false;
-#endif
+template <class T, class Less>
+concept in_order_of_digits =
+    has_digits<T> && (is_standard<Less, std::less, T> || is_standard<Less, std::greater, T>);
 
-template <class T, class Less> auto ordering(Less less) {
-  constexpr bool digits = radix_sort_wanted && std::is_arithmetic_v<T> && !std::is_same_v<T, bool>;
-  if constexpr (digits && is_standard<Less, std::less, T>)
-    return std::less<T>();
-  else if constexpr (digits && is_standard<Less, std::greater, T>)
-    return std::greater<T>();
-  else
-    return detail::ship(detail::total_order<T>(less));
-}
-
-template <size_t Size, size_t Alignment> struct alignas(Alignment) bytes {
-  unsigned char all[Size];
-};
-
-// Values only move with their keys, so all types of one size can share a sort's kernels.
-template <class T> auto as_bytes(T* values) {
-  return reinterpret_cast<bytes<sizeof(T), alignof(T)>*>(values);
+// Without values, `Value` is void.
+template <class Key, class Value, class Less>
+void sort_arrays(device_policy where, Key* keys, Value* values, index n, Less less) {
+  if constexpr (in_order_of_digits<Key, Less>) {
+    detail::sort_numbers<is_standard<Less, std::greater, Key>>(where, keys, keys, values, values,
+                                                               n);
+  } else {
+    auto on = onedpl::execution::make_device_policy(where.queue());
+    if constexpr (std::is_void_v<Value>)
+      onedpl::stable_sort(on, keys, keys + n, detail::ship(less));
+    else
+      onedpl::stable_sort_by_key(on, keys, keys + n, detail::as_bytes(values), detail::ship(less));
+  }
 }
 
 template <class In, class Less> void sort_serially(In first, index n, Less less) {
@@ -72,8 +64,7 @@ void sort(policy auto where, In first, In last, Less less = {}) {
       },
       [&](auto& queue) {
         detail::as_array(where, first, n, [&](auto* values) {
-          onedpl::stable_sort(onedpl::execution::make_device_policy(queue), values, values + n,
-                              detail::ordering<detail::value_t<In>>(less));
+          detail::sort_arrays(detail::on_device(where, queue), values, (void*)nullptr, n, less);
         });
       });
 }
@@ -91,9 +82,7 @@ void sort_by_key(policy auto where, Keys first, Keys last, In second, Less less 
       [&](auto& queue) {
         detail::as_array(where, first, n, [&](auto* keys) {
           detail::as_array(where, second, n, [&](auto* values) {
-            onedpl::stable_sort_by_key(onedpl::execution::make_device_policy(queue), keys, keys + n,
-                                       detail::as_bytes(values),
-                                       detail::ordering<detail::value_t<Keys>>(less));
+            detail::sort_arrays(detail::on_device(where, queue), keys, values, n, less);
           });
         });
       });

@@ -8,7 +8,7 @@ namespace cuport::parallel::detail {
 
 template <class T> struct prefix_sum {
   // An odd number of items keeps the lanes in different banks of local memory.
-  static constexpr int threads = 256, items = 92 / sizeof(cell<T>) | 1;
+  static constexpr int threads = 128, items = 140 / sizeof(cell<T>) | 1;
   static constexpr index tile_size = threads * items;
   static constexpr index words(index n) { return 1 + detail::parts(n, tile_size) * cell<T>::size; }
   static constexpr size_t bytes(index n) { return workspace::room(words(n) * sizeof(posted_word)); }

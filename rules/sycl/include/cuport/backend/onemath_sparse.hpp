@@ -54,7 +54,7 @@ public:
 #ifdef CUPORT_USE_ONEMATH
   ~sparse_operand() { onemath::sparse::release_sparse_matrix(queue, handle).wait(); }
 
-#define CUPORT_SPARSE_STEPS(name, ...)                                                             \
+#define CUPORT_ONEMATH_STEPS(name, ...)                                                            \
   name##_descr_t plan = nullptr;                                                                   \
   size_t bytes = 0;                                                                                \
   init_##name##_descr(queue, &plan);                                                               \
@@ -71,7 +71,7 @@ public:
     dense_vector_handle_t in = nullptr, out = nullptr;
     init_dense_vector(queue, &in, x.rows, x.values);
     init_dense_vector(queue, &out, y.rows, y.values);
-    CUPORT_SPARSE_STEPS(spmv, op, &alpha, {}, handle, in, &beta, out);
+    CUPORT_ONEMATH_STEPS(spmv, op, &alpha, {}, handle, in, &beta, out);
     release_dense_vector(queue, in);
     release_dense_vector(queue, out);
   }
@@ -83,7 +83,7 @@ public:
     dense_matrix_handle_t in = nullptr, out = nullptr;
     init_dense_matrix(queue, &in, b.rows, b.columns, b.ld, order, b.values);
     init_dense_matrix(queue, &out, c.rows, c.columns, c.ld, order, c.values);
-    CUPORT_SPARSE_STEPS(spmm, op, transpose::nontrans, &alpha, {}, handle, in, &beta, out);
+    CUPORT_ONEMATH_STEPS(spmm, op, transpose::nontrans, &alpha, {}, handle, in, &beta, out);
     release_dense_matrix(queue, in);
     release_dense_matrix(queue, out);
   }
@@ -97,11 +97,11 @@ public:
     init_dense_vector(queue, &out, y.rows, y.values);
     matrix_view triangle(matrix_descr::triangular);
     triangle.uplo_view = part, triangle.diag_view = unit;
-    CUPORT_SPARSE_STEPS(spsv, op, &alpha, triangle, handle, in, out);
+    CUPORT_ONEMATH_STEPS(spsv, op, &alpha, triangle, handle, in, out);
     release_dense_vector(queue, in);
     release_dense_vector(queue, out);
   }
-#undef CUPORT_SPARSE_STEPS
+#undef CUPORT_ONEMATH_STEPS
 
 #else
   ~sparse_operand() { onemath::sparse::release_matrix_handle(queue, &handle, {done}).wait(); }

@@ -59,6 +59,7 @@ struct family : amd_options {
   static constexpr const char *nvidia_prefix = "cublas", *amd_prefix = "hipblas";
   static constexpr status no_handle = status::not_initialized, lacking = status::not_supported;
   static constexpr bool has_wide_forms = true;
+  static constexpr const char* newer = "_v2";
   static constexpr int from_amd(int result) { return status_from_amd<status>(result); }
 };
 

@@ -15,6 +15,7 @@ struct family : blas::detail::family {
       amd{"hipBLASLt", "libhipblaslt.so.1 libhipblaslt.so.0", "hipblaslt"};
   static constexpr const char *nvidia_prefix = "cublasLt", *amd_prefix = "hipblasLt";
   static constexpr bool has_wide_forms = false;
+  static constexpr const char* newer = "";
 };
 
 template <vendor::stem Stem> void invoke(auto... arguments) {

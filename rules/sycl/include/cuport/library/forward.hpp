@@ -64,6 +64,8 @@ struct family_defaults {
   static int from_amd(int result) { return result; }
   // Whether functions have a second form, whose name ends in `_64`, for sizes beyond an int.
   static constexpr bool has_wide_forms = false;
+  // Where a library has a name with this ending, the plain one belongs to an older interface.
+  static constexpr const char* newer = "";
 };
 
 // One function of a vendor's library.
@@ -121,9 +123,8 @@ private:
            Stem.template spelled<T>();
   }
 
-  // Where a library has a name with `_v2`, the plain one belongs to an older interface.
   static void* find(const char* suffix) {
-    void* newer = owner().find((name() + "_v2" + suffix).c_str());
+    void* newer = owner().find((name() + Family::newer + suffix).c_str());
     return newer ? newer : owner().find((name() + suffix).c_str());
   }
 

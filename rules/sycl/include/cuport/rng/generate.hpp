@@ -70,10 +70,16 @@ void fill_from(generator g, T* out, size_t n, Draw draw) {
   g->position += n / (width / positions);
 }
 
+status attempt(generator g, auto action) try {
+  return g ? action() : status::not_initialized;
+} catch (const std::bad_alloc&) {
+  return status::alloc_failed;
+} catch (const sycl::exception&) {
+  return status::execution_failed;
+}
+
 template <class Body> status with_engine(generator g, Body body) {
-  if (!g)
-    return status::not_initialized;
-  try {
+  return detail::attempt(g, [&] {
     if (g->kind == engine::xorwow)
       body(xorwow{});
     else if (g->kind == engine::mrg32k3a)
@@ -81,18 +87,16 @@ template <class Body> status with_engine(generator g, Body body) {
     else
       body(philox{});
     return status::success;
-  } catch (const std::bad_alloc&) {
-    return status::alloc_failed;
-  } catch (const sycl::exception&) {
-    return status::execution_failed;
-  }
+  });
 }
 
 // `more` are the arguments that cuRAND's function has after the count.
-template <vendor::stem Stem, unsigned Drawn, class T, class Draw>
+template <vendor::stem Stem, auto Form, unsigned Drawn, class T, class Draw>
 status fill(generator g, T* out, size_t n, Draw draw, auto... more) {
   if (g && g->native)
     return detail::call_native<Stem, T>(g, out, n, more...);
+  if (is_quasi(g))
+    return detail::attempt(g, [&] { return quasi_generator(g, out, n, {Form, more...}); });
   if (g && n % Drawn && (g->kind == engine::xorwow || g->kind == engine::mrg32k3a))
     return status::length_not_multiple;
   return with_engine(g, [&]<class State>(State) {
@@ -115,28 +119,40 @@ template <class T, class State> auto normal_pair(State* state) {
 template <int = 0> status generate_seeds(generator g) {
   if (g && g->native)
     return detail::call_native<"GenerateSeeds">(g);
+  if (detail::is_quasi(g))
+    return status::success;
   return detail::with_engine(g, [&]<class State>(State) { detail::started<State>(g); });
 }
 
 template <int = 0> status generate(generator g, unsigned* out, size_t n) {
-  return detail::fill<"Generate", 1>(g, out, n,
-                                     [](auto* state, unsigned* value) { *value = next(state); });
+  return detail::fill<"Generate", detail::distribution::uniform, 1>(
+      g, out, n, [](auto* state, unsigned* value) { *value = next(state); });
+}
+
+// Only the 64-bit Sobol engines give these.
+inline status generate_wide(generator g, unsigned long long* out, size_t n) {
+  if (g && g->native)
+    return detail::call_native<"GenerateLongLong">(g, out, n);
+  return detail::attempt(g, [&] {
+    return detail::is_quasi(g) ? detail::quasi_generator(g, out, n, {detail::distribution::uniform})
+                               : status::type_error;
+  });
 }
 
 template <class T> status generate_uniform(generator g, T* out, size_t n) {
-  return detail::fill<"GenerateUniform GenerateUniformDouble - -", 1>(
-      g, out, n, [](auto* state, T* value) {
-        if constexpr (std::is_same_v<T, float>)
-          *value = uniform(state);
-        else
-          *value = detail::fine_uniform(state);
-      });
+  return detail::fill<"GenerateUniform GenerateUniformDouble - -", detail::distribution::uniform,
+                      1>(g, out, n, [](auto* state, T* value) {
+    if constexpr (std::is_same_v<T, float>)
+      *value = uniform(state);
+    else
+      *value = detail::fine_uniform(state);
+  });
 }
 
 template <class T>
 status generate_normal(generator g, T* out, size_t n, std::type_identity_t<T> mean,
                        std::type_identity_t<T> deviation) {
-  return detail::fill<"GenerateNormal GenerateNormalDouble - -", 2>(
+  return detail::fill<"GenerateNormal GenerateNormalDouble - -", detail::distribution::normal, 2>(
       g, out, n,
       [=](auto* state, T* values) {
         auto z = detail::normal_pair<T>(state);
@@ -149,7 +165,8 @@ status generate_normal(generator g, T* out, size_t n, std::type_identity_t<T> me
 template <class T>
 status generate_log_normal(generator g, T* out, size_t n, std::type_identity_t<T> mean,
                            std::type_identity_t<T> deviation) {
-  return detail::fill<"GenerateLogNormal GenerateLogNormalDouble - -", 2>(
+  return detail::fill<"GenerateLogNormal GenerateLogNormalDouble - -",
+                      detail::distribution::log_normal, 2>(
       g, out, n,
       [=](auto* state, T* values) {
         auto z = detail::normal_pair<T>(state);
@@ -162,7 +179,7 @@ status generate_log_normal(generator g, T* out, size_t n, std::type_identity_t<T
 template <int = 0> status generate_poisson(generator g, unsigned* out, size_t n, double mean) {
   if (!(mean > 0))
     return status::out_of_range;
-  return detail::fill<"GeneratePoisson", 1>(
+  return detail::fill<"GeneratePoisson", detail::distribution::poisson, 1>(
       g, out, n, [=](auto* state, unsigned* value) { *value = poisson(state, mean); }, mean);
 }
 

@@ -3,6 +3,8 @@
 
 #include <cuport/library/forward.hpp>
 
+#include <variant>
+
 #define CUPORT_RNG 1
 
 namespace cuport::rng {
@@ -14,9 +16,10 @@ CUPORT_ENUM(status, success = 0, version_mismatch = 100, not_initialized = 101, 
 
 // Without cuRAND, the two Mersenne twisters are served by Philox.
 CUPORT_ENUM(engine, standard = 100, xorwow = 101, mrg32k3a = 121, mtgp32 = 141, mt19937 = 142,
-            philox = 161);
+            philox = 161, quasi = 200, sobol32, scrambled_sobol32, sobol64, scrambled_sobol64);
 
-CUPORT_ENUM(ordering, best = 100, standard = 101, seeded = 102, legacy = 103, dynamic = 104);
+CUPORT_ENUM(ordering, best = 100, standard = 101, seeded = 102, legacy = 103, dynamic = 104,
+            quasi = 201);
 
 // Apart, so that lookup by argument does not add these routines to a program's own overloads.
 namespace types {
@@ -29,6 +32,7 @@ struct generator_state : vendor::session {
   std::shared_ptr<void> sequences = {};
   // Where the next value comes from. A new seed does not move it.
   unsigned long long position = 0;
+  unsigned dimensions = 1;
 };
 } // namespace types
 using namespace types;
@@ -48,10 +52,25 @@ struct family : vendor::family_defaults {
 
 template <vendor::stem Stem, class T = float> using entry = vendor::entry<family, Stem, T>;
 
+inline constexpr unsigned most_dimensions = 20000;
+
+struct distribution {
+  enum { uniform, normal, log_normal, poisson } form;
+  double mean = 0, deviation = 1;
+};
+
+// Set by the header that comes with the Sobol engines' names, so that other programs need neither
+// its kernels nor its table.
+using quasi_output = std::variant<unsigned*, unsigned long long*, float*, double*>;
+CUPORT_PROCESS_WIDE inline status (*quasi_generator)(generator, quasi_output, size_t, distribution);
+
+inline bool is_quasi(generator g) { return g && g->kind >= engine::quasi; }
+
 inline status create(generator* result, engine kind, bool on_host) {
   constexpr engine known[] = {engine::standard, engine::xorwow,  engine::mrg32k3a,
                               engine::mtgp32,   engine::mt19937, engine::philox};
-  if (!std::ranges::count(known, kind))
+  bool is_sobol = quasi_generator && kind >= engine::quasi && kind <= engine::scrambled_sobol64;
+  if (!is_sobol && !std::ranges::count(known, kind))
     return status::type_error;
   void* native = nullptr;
   if (vendor::serving() == vendor::maker::nvidia && family::nvidia.available())
@@ -95,6 +114,8 @@ inline status set_stream(generator g, cuport::stream stream) {
 }
 
 inline status set_seed(generator g, unsigned long long seed) {
+  if (detail::is_quasi(g))
+    return status::type_error;
   return detail::restart_with<"SetPseudoRandomGeneratorSeed">(g, &generator_state::seed, seed);
 }
 
@@ -103,9 +124,19 @@ inline status set_offset(generator g, unsigned long long offset) {
 }
 
 inline status set_ordering(generator g, ordering order) {
-  if (order < ordering::best || order > ordering::dynamic)
+  if (detail::is_quasi(g) ? order != ordering::quasi
+                          : order < ordering::best || order > ordering::dynamic)
     return status::out_of_range;
   return detail::restart_with<"SetGeneratorOrdering">(g, &generator_state::order, order);
+}
+
+inline status set_dimensions(generator g, unsigned count) {
+  if (g && !detail::is_quasi(g))
+    return status::type_error;
+  if (count < 1 || count > detail::most_dimensions)
+    return status::out_of_range;
+  return detail::restart_with<"SetQuasiRandomGeneratorDimensions">(g, &generator_state::dimensions,
+                                                                   count);
 }
 
 } // namespace cuport::rng

@@ -71,6 +71,25 @@ constexpr index offset(const dense_matrix_state& a, index row, index column) {
   return a.order == order::row_major ? row * a.ld + column : row + column * a.ld;
 }
 
+// The transpose, in the same memory.
+inline dense_matrix_state transposed(dense_matrix_state x) {
+  std::swap(x.rows, x.columns);
+  x.order = x.order == order::row_major ? order::column_major : order::row_major;
+  return x;
+}
+
+// One matrix of a batch. A batch of one serves for every item.
+template <class T, class State> State item_of(State all, int item) {
+  item = std::exchange(all.batch, 1) > 1 ? item : 0;
+  all.values = static_cast<T*>(all.values) + item * all.stride;
+  if constexpr (std::is_same_v<State, matrix_state>) {
+    index width = all.outer_type == index_type::i64 ? 8 : 4;
+    all.outer = static_cast<char*>(all.outer) + item * all.outer_stride * width;
+    all.inner = static_cast<char*>(all.inner) + item * all.stride * width;
+  }
+  return all;
+}
+
 template <class Body> void for_each(handle h, index count, Body body) {
   if (count > 0)
     cuport::queue(h->stream).parallel_for(count, [=](sycl::id<1> i) { body(index(i[0])); });

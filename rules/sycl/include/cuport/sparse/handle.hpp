@@ -29,7 +29,7 @@ CUPORT_ENUM(action, pattern, values);
 // oneMath chooses its own.
 CUPORT_ENUM(algorithm, standard, vector_coo_1, vector_csr_1, vector_csr_2, vector_coo_2,
             matrix_coo_1 = 1, matrix_coo_2, matrix_coo_3, matrix_csr_1, matrix_coo_4, matrix_csr_2,
-            matrix_csr_3 = 12, to_csc = 1);
+            matrix_csr_3 = 12, to_csc = 1, product_1 = 3);
 
 // Apart, so that lookup by argument does not add these routines to a program's own overloads.
 namespace types {
@@ -56,6 +56,8 @@ struct matrix_state {
   data_type type;
   sparse::fill fill = fill::lower;
   sparse::diagonal diagonal = diagonal::non_unit;
+  int batch = 1;
+  index outer_stride = 0, stride = 0;
 };
 
 struct vector_state {
@@ -77,6 +79,8 @@ struct dense_matrix_state {
   void* values;
   data_type type;
   sparse::order order;
+  int batch = 1;
+  index stride = 0;
 };
 
 // Nothing is kept between the analysis of a triangular matrix and a solve.
@@ -285,9 +289,25 @@ status set_attribute(matrix a, attribute which, const void* value, size_t bytes)
   return status::success;
 }
 
+template <int = 0> status set_csr_batch(matrix a, int count, index offsets_stride, index stride) {
+  if (!a || count < 1)
+    return status::invalid_value;
+  a->batch = count, a->outer_stride = offsets_stride, a->stride = stride;
+  return status::success;
+}
+
+template <int = 0> status set_dense_batch(dense_matrix a, int count, index stride) {
+  if (!a || count < 1)
+    return status::invalid_value;
+  a->batch = count, a->stride = stride;
+  return status::success;
+}
+
 } // namespace portable
 
 CUPORT_ROW(set_pointers, "CsrSetPointers");
+CUPORT_ROW(set_csr_batch, "CsrSetStridedBatch");
+CUPORT_ROW(set_dense_batch, "DnMatSetStridedBatch");
 CUPORT_ROW(get_size, "SpMatGetSize");
 CUPORT_ROW(set_attribute, "SpMatSetAttribute");
 CUPORT_ROW_AS(set_csc_pointers, "CscSetPointers", float, rows::set_pointers,
@@ -331,11 +351,15 @@ constexpr const char* status_string(status s) {
 
 } // namespace cuport::sparse
 
-// The rows of a routine's steps that only vendors' libraries need, with the arguments between the
-// handle and the workspace.
+// The rows of the steps before a routine, which only vendors' libraries need. Each is given the
+// arguments between the handle and the workspace.
 #define CUPORT_SPARSE_WORKSPACE(name, stem, ...)                                                   \
   CUPORT_ROW_AS(name##_workspace, stem, float, detail::least_workspace,                            \
                 status(handle, __VA_ARGS__, size_t*))
-#define CUPORT_SPARSE_PREPARATION(name, stem, ...)                                                 \
-  CUPORT_ROW_AS(prepare_##name, stem, float, detail::nothing_to_do,                                \
+#define CUPORT_SPARSE_TYPED_WORKSPACE(name, stem, ...)                                             \
+  CUPORT_ROW_AS(name##_workspace, stem, T, detail::least_workspace,                                \
+                status(handle, __VA_ARGS__, size_t*))
+#define CUPORT_SPARSE_STEPS(name, stem, preparation, ...)                                          \
+  CUPORT_SPARSE_WORKSPACE(name, stem "_bufferSize", __VA_ARGS__);                                  \
+  CUPORT_ROW_AS(prepare_##name, stem preparation, float, detail::nothing_to_do,                    \
                 status(handle, __VA_ARGS__, void*))

@@ -2,8 +2,7 @@
 #pragma once
 
 #include <cuport/backend/onemath_sparse.hpp>
-#include <cuport/library/math_call.hpp>
-#include <cuport/sparse/convert.hpp>
+#include <cuport/sparse/host.hpp>
 
 namespace cuport::sparse {
 
@@ -53,13 +52,6 @@ inline dense_matrix_state as_column(const dense_vector_state& x) {
   return {x.size, 1, x.size, x.values, x.type, order::column_major};
 }
 
-// The transpose, in the same memory.
-inline dense_matrix_state transposed(dense_matrix_state x) {
-  std::swap(x.rows, x.columns);
-  x.order = x.order == order::row_major ? order::column_major : order::row_major;
-  return x;
-}
-
 inline dense_matrix_state packed_like(dense_matrix_state x, void* values, order layout) {
   return {x.rows, x.columns, layout == order::row_major ? x.columns : x.rows,
           values, x.type,    layout};
@@ -92,10 +84,6 @@ status submit_typed(handle h, operation op, const matrix_state& a, const dense_m
   return with_type<status>(precision, [&](auto* type) {
     return detail::submit<status>(h, conforms(op, a, in, out), [&] { return work(type); });
   });
-}
-
-template <class T> scalar<T> factor(handle h, const void* pointer) {
-  return {static_cast<const T*>(pointer), h->scalars == pointer_mode::device};
 }
 
 template <int = 0>
@@ -144,13 +132,25 @@ status spmv(handle h, operation op, const void* alpha, const_matrix matrix, cons
   });
 }
 
-template <int = 0>
+template <int Id = 0>
 status spmm(handle h, operation op, operation op_b, const void* alpha, const_matrix matrix,
             const_dense_matrix b, const void* beta, dense_matrix c, data_type precision, algorithm,
             void*) {
   using namespace detail;
   if (!matrix || !b || !c)
     return status::invalid_value;
+  if (c->batch > 1) {
+    return with_type<status>(precision, [&]<class T>(T*) {
+      status result = status::success;
+      for (int item = 0; item < c->batch && !result; ++item) {
+        auto [one_a, one_b, one_c] =
+            std::tuple(item_of<T>(*matrix, item), item_of<T>(*b, item), item_of<T>(*c, item));
+        result = portable::spmm<Id>(h, op, op_b, alpha, &one_a, &one_b, beta, &one_c, precision, {},
+                                    nullptr);
+      }
+      return result;
+    });
+  }
   dense_matrix_state given = op_b ? transposed(*b) : *b, out = *c;
   return submit_typed(h, op, *matrix, given, out, precision, [&]<class T>(T*) {
     return [=, a = *matrix, times = factor<T>(h, alpha),
@@ -230,21 +230,13 @@ CUPORT_ROW(spsv, "SpSV_solve");
 CUPORT_ROW(spsm, "SpSM_solve");
 CUPORT_ROW(axpby, "Axpby");
 
-CUPORT_SPARSE_WORKSPACE(spmv, "SpMV_bufferSize", operation, const void*, const_matrix,
-                        const_dense_vector, const void*, dense_vector, data_type, algorithm);
-CUPORT_SPARSE_PREPARATION(spmv, "SpMV_preprocess", operation, const void*, const_matrix,
-                          const_dense_vector, const void*, dense_vector, data_type, algorithm);
-CUPORT_SPARSE_WORKSPACE(spmm, "SpMM_bufferSize", operation, operation, const void*, const_matrix,
-                        const_dense_matrix, const void*, dense_matrix, data_type, algorithm);
-CUPORT_SPARSE_PREPARATION(spmm, "SpMM_preprocess", operation, operation, const void*, const_matrix,
-                          const_dense_matrix, const void*, dense_matrix, data_type, algorithm);
-CUPORT_SPARSE_WORKSPACE(spsv, "SpSV_bufferSize", operation, const void*, const_matrix,
-                        const_dense_vector, dense_vector, data_type, algorithm, analysis);
-CUPORT_SPARSE_PREPARATION(spsv, "SpSV_analysis", operation, const void*, const_matrix,
-                          const_dense_vector, dense_vector, data_type, algorithm, analysis);
-CUPORT_SPARSE_WORKSPACE(spsm, "SpSM_bufferSize", operation, operation, const void*, const_matrix,
-                        const_dense_matrix, dense_matrix, data_type, algorithm, matrix_analysis);
-CUPORT_SPARSE_PREPARATION(spsm, "SpSM_analysis", operation, operation, const void*, const_matrix,
-                          const_dense_matrix, dense_matrix, data_type, algorithm, matrix_analysis);
+CUPORT_SPARSE_STEPS(spmv, "SpMV", "_preprocess", operation, const void*, const_matrix,
+                    const_dense_vector, const void*, dense_vector, data_type, algorithm);
+CUPORT_SPARSE_STEPS(spmm, "SpMM", "_preprocess", operation, operation, const void*, const_matrix,
+                    const_dense_matrix, const void*, dense_matrix, data_type, algorithm);
+CUPORT_SPARSE_STEPS(spsv, "SpSV", "_analysis", operation, const void*, const_matrix,
+                    const_dense_vector, dense_vector, data_type, algorithm, analysis);
+CUPORT_SPARSE_STEPS(spsm, "SpSM", "_analysis", operation, operation, const void*, const_matrix,
+                    const_dense_matrix, dense_matrix, data_type, algorithm, matrix_analysis);
 
 } // namespace cuport::sparse

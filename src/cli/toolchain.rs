@@ -22,7 +22,7 @@ pub struct Args {
 enum Action {
     /// Install a SYCL compiler and run-time plug-ins for every vendor, in a per-user folder, or in $CUPORT_TOOLCHAIN
     Install {
-        /// Also install oneDPL and oneMKL, for projects that used CUDA's libraries
+        /// Also install the libraries for this machine's devices, for projects that used CUDA's
         #[arg(long)]
         libraries: bool,
 

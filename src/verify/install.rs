@@ -7,7 +7,8 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use super::plugin;
+use super::{Target, Toolchain, plugin, vendor_libraries};
+use crate::source::Target as Language;
 
 /// From conda-forge, each with the start of its version.
 const COMPILERS: &[Package] = &[
@@ -71,6 +72,39 @@ pub fn install(folder: &Path, extras: Extras, say: &dyn Fn(String)) -> Result<()
         let _lock = lock(folder)?;
         say("Building the run-time plug-ins for NVIDIA and AMD".into());
         plugin::build(&plugin::due(folder), folder)?;
+    }
+    if extras.libraries {
+        add_vendor_libraries(folder, say)?;
+    }
+    Ok(())
+}
+
+/// Only for the GPUs that are here, which the plug-ins find.
+fn add_vendor_libraries(folder: &Path, say: &dyn Fn(String)) -> Result<()> {
+    let toolchain = Toolchain::find(Language::Sycl, Some(&folder.join("bin/icpx")))?;
+    let missing = |target| -> Vec<Package> {
+        let libraries = vendor_libraries::missing(target, folder).into_iter();
+        let libraries = libraries.filter(|_| toolchain.device(target).is_ok());
+        libraries.map(|it| (it.package, it.version)).collect()
+    };
+    if let nvidia @ [_, ..] = &missing(Target::Nvidia)[..] {
+        let micromamba = which::which("micromamba").ok().context(GET_MICROMAMBA)?;
+        let _lock = lock(folder)?;
+        say(format!(
+            "Downloading from conda-forge, for the NVIDIA GPU (up to 4 GB on disk): {}",
+            specs(nvidia, " ").join(", ")
+        ));
+        conda(
+            &micromamba,
+            folder,
+            &specs(&[COMPILERS, nvidia].concat(), "="),
+        )?;
+    }
+    if let amd @ [_, ..] = &missing(Target::Amd)[..] {
+        say(format!(
+            "For the AMD GPU, install these from where your ROCm came from: {}",
+            specs(amd, "").join(", ")
+        ));
     }
     Ok(())
 }

@@ -22,6 +22,7 @@ mod scan;
 mod shield;
 mod target;
 pub mod toolchain;
+pub mod vendor_libraries;
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;

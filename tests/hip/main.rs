@@ -1,5 +1,6 @@
 //! `--to hip`. What is built here needs `hipcc`; device code is compiled and linked, not run.
 
+mod rocm;
 mod rules;
 mod text;
 

@@ -2,50 +2,32 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::Path;
 
 use cuport::rules::Rules;
 use cuport::source::Target;
-use regex::Regex;
+
+use super::rocm::{self, words};
 
 /// Names that ROCm 7.1's or 6.3's headers declare, and 5.2's do not.
 const NEWER: &str = include_str!("newer-names.txt");
 
-/// Debian 12 packages no headers for these.
-const UNCHECKED: [&str; 4] = ["cuBLAS", "cuFFT", "cuSOLVER", "CUB and Thrust"];
-
 #[test]
 fn every_hip_name_that_a_rule_writes_is_declared() {
     let hipcc = fs::canonicalize(which::which("hipcc").unwrap()).unwrap();
-    let include = hipcc
-        .ancestors()
-        .nth(2)
-        .map(|prefix| prefix.join("include"))
-        .unwrap();
-    let word = Regex::new(r"\b(?i:(make_|__|i)?hip)\w+").unwrap();
-    let words = |text: &str| -> Vec<String> {
-        word.find_iter(text)
-            .map(|found| found.as_str().to_owned())
-            .collect()
-    };
-    let mut declared: BTreeSet<String> = NEWER.split_whitespace().map(String::from).collect();
-    for folder in ["hip", "hiprand", "hipsparse"] {
-        let files = walkdir::WalkDir::new(include.join(folder)).into_iter();
-        let files = files.map(|entry| entry.unwrap().into_path());
-        let is_amds = |path: &Path| path.is_file() && !path.to_string_lossy().contains("/nv");
-        for path in files.filter(|path| is_amds(path)) {
-            declared.extend(words(&String::from_utf8_lossy(&fs::read(path).unwrap())));
-        }
-    }
+    let mut declared = rocm::declared(hipcc.ancestors().nth(2).unwrap(), &["hip"]);
+    declared.extend(rocm::declared(&rocm::prefix(), &rocm::LIBRARY_FOLDERS));
+    declared.extend(rocm::declared(
+        &rocm::prefix(),
+        &["hip", "hipcub", "thrust"],
+    ));
+    declared.extend(NEWER.split_whitespace().map(String::from));
 
     let rules = Rules::builtin(Target::Hip);
     let mut written = BTreeSet::new();
     for entry in rules.names.values() {
-        if !UNCHECKED.contains(&rules.families[entry.family].title.as_str()) {
-            let forms = entry.rule.forms.iter().map(|form| &form.to);
-            let all = forms.chain(&entry.rule.to).chain(&entry.rule.c);
-            written.extend(all.flat_map(|text| words(text)));
-        }
+        let forms = entry.rule.forms.iter().map(|form| &form.to);
+        let all = forms.chain(&entry.rule.to).chain(&entry.rule.c);
+        written.extend(all.flat_map(|text| words(text)));
     }
     assert!(written.len() > 1000);
     let missing: Vec<_> = written.difference(&declared).map(String::as_str).collect();

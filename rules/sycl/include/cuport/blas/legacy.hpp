@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cuport/blas/handle.hpp>
+#include <cuport/library/without_handle.hpp>
 #include <cuport/memory.hpp>
 
 namespace cuport::blas {
@@ -42,54 +43,19 @@ inline status deallocate(void* memory) {
 
 namespace detail {
 
-// Holds an argument in the form that the parameter `P` of the routine with a handle wants.
-template <class P> struct adapted {
-  using value_type = std::remove_cv_t<std::remove_pointer_t<P>>;
-
-  template <class Given> adapted(Given given) {
-    if constexpr (std::is_enum_v<P>)
-      passed = P(std::string_view(letters()).find(::toupper(given)));
-    else if constexpr (!std::is_pointer_v<P> || std::is_convertible_v<Given, P>)
-      passed = given;
-    else if constexpr (!std::is_const_v<std::remove_pointer_t<P>>)
-      passed = nullptr;
-    else
-      factor = given, passed = &factor;
+struct shared_library {
+  static blas::handle handle() { return blas::initialize(), shared_handle; }
+  static void keep(status result) { last_status = result ? result : last_status; }
+  static operation from_letter(operation, char c) {
+    return operation(std::string_view("NTC").find(c));
   }
-  adapted(const adapted&) = delete;
-
-  static constexpr const char* letters() {
-    return std::is_same_v<P, operation> ? "NTC"
-           : std::is_same_v<P, fill>    ? "LU"
-           : std::is_same_v<P, side>    ? "LR"
-                                        : "NU";
-  }
-
-  value_type factor;
-  P passed;
+  static fill from_letter(fill, char c) { return fill(c == 'U'); }
+  static side from_letter(side, char c) { return side(c == 'R'); }
+  static diagonal from_letter(diagonal, char c) { return diagonal(c == 'U'); }
 };
 
-template <class... P, class... Given>
-auto call_without_handle(family, status (*routine)(handle, P...), Given... given) {
-  using parameters = std::tuple<P...>;
-  auto call = [&]<size_t... I>(std::index_sequence<I...>, auto... all) {
-    blas::initialize();
-    if (status failed =
-            routine(shared_handle, adapted<std::tuple_element_t<I, parameters>>(all).passed...))
-      last_status = failed;
-  };
-  constexpr auto places = std::index_sequence_for<P...>();
-  if constexpr (sizeof...(Given) == sizeof...(P)) {
-    call(places, given...);
-  } else if constexpr (sizeof...(Given) + 2 == sizeof...(P)) { // trmm, which works in place
-    std::tuple arguments{given...};
-    call(places, given..., std::get<sizeof...(Given) - 2>(arguments),
-         std::get<sizeof...(Given) - 1>(arguments));
-  } else {
-    std::remove_pointer_t<std::tuple_element_t<sizeof...(Given), parameters>> result{};
-    call(places, given..., &result);
-    return result;
-  }
+auto call_without_handle(family, auto routine, auto... given) {
+  return cuport::detail::call_with_shared_handle<shared_library>(routine, given...);
 }
 
 } // namespace detail

@@ -103,7 +103,7 @@ namespace detail {
 // has no number for some.
 constexpr int amd_lacks = -1;
 
-void each_attribute(const layout_state*, auto use) {
+constexpr void each_attribute(const layout_state*, auto use) {
   using S = layout_state;
   using A = layout_attribute;
   use(&S::type, A::type, 2), use(&S::order, A::order, 3), use(&S::rows, A::rows, 4);
@@ -111,7 +111,7 @@ void each_attribute(const layout_state*, auto use) {
   use(&S::stride, A::stride, 1);
 }
 
-void each_attribute(const description_state*, auto use) {
+constexpr void each_attribute(const description_state*, auto use) {
   using S = description_state;
   using A = attribute;
   use(&S::precision, A::precision, amd_lacks);
@@ -136,7 +136,7 @@ void each_attribute(const description_state*, auto use) {
   use(&S::fast_accumulation, A::fast_accumulation, amd_lacks);
 }
 
-void each_attribute(const preference_state*, auto use) {
+constexpr void each_attribute(const preference_state*, auto use) {
   using S = preference_state;
   using A = preference_attribute;
   use(&S::search_mode, A::search_mode, 0);

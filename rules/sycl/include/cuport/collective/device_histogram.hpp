@@ -43,4 +43,30 @@ status ranges(void* storage, size_t& bytes, In in, Count* bins, int levels, cons
   });
 }
 
+// The first `Active` channels of pixels that have `Channels` samples each.
+#define CUPORT_CHANNELS(name, ...)                                                                 \
+  status result = status::success;                                                                 \
+  for (int c = 0; c < Active && !result; ++c) {                                                    \
+    auto sample = [=](detail::index i) -> detail::value_t<In> {                                    \
+      return detail::at(in, i * Channels + c);                                                     \
+    };                                                                                             \
+    auto channel = parallel::make_transform_iterator(counting_iterator<detail::index>(0), sample); \
+    result =                                                                                       \
+        device_histogram::name(storage, bytes, channel, bins[c], levels[c], __VA_ARGS__, n, s);    \
+  }                                                                                                \
+  return result
+
+template <int Channels, int Active, class In>
+status even_channels(void* storage, size_t& bytes, In in, const auto& bins, const auto& levels,
+                     const auto& low, const auto& high, detail::index n, stream s = nullptr) {
+  CUPORT_CHANNELS(even, low[c], high[c]);
+}
+
+template <int Channels, int Active, class In>
+status ranges_channels(void* storage, size_t& bytes, In in, const auto& bins, const auto& levels,
+                       const auto& bounds, detail::index n, stream s = nullptr) {
+  CUPORT_CHANNELS(ranges, bounds[c]);
+}
+#undef CUPORT_CHANNELS
+
 } // namespace cuport::collective::device_histogram

@@ -56,23 +56,36 @@ CUPORT_IN_PLACE(inclusive_sum)
 CUPORT_IN_PLACE(exclusive_sum)
 #undef CUPORT_IN_PLACE
 
+template <class Keys, class In, class Out, class Op, class Same = std::equal_to<>>
+status inclusive_scan_by_key(void* storage, size_t& bytes, Keys keys, In in, Out out, Op op,
+                             detail::index n, Same same = {}, stream s = nullptr) {
+  return detail::with_storage_or_size(storage, bytes, s, [=](auto where) {
+    parallel::inclusive_scan_by_key(where, keys, keys + n, detail::widened(in, op), out, same, op);
+  });
+}
+
+template <class Keys, class In, class Out, class Op, class T, class Same = std::equal_to<>>
+status exclusive_scan_by_key(void* storage, size_t& bytes, Keys keys, In in, Out out, Op op,
+                             T start, detail::index n, Same same = {}, stream s = nullptr) {
+  return detail::with_storage_or_size(storage, bytes, s, [=](auto where) {
+    auto values = detail::widened(in, op);
+    parallel::exclusive_scan_by_key(where, keys, keys + n, values, out,
+                                    detail::value_t<decltype(values)>(start), same, op);
+  });
+}
+
 template <class Keys, class In, class Out, class Same = std::equal_to<>>
 status inclusive_sum_by_key(void* storage, size_t& bytes, Keys keys, In in, Out out,
                             detail::index n, Same same = {}, stream s = nullptr) {
-  return detail::with_storage_or_size(storage, bytes, s, [=](auto where) {
-    parallel::inclusive_scan_by_key(where, keys, keys + n, detail::widened(in, std::plus<>()), out,
-                                    same);
-  });
+  return device_scan::inclusive_scan_by_key(storage, bytes, keys, in, out, std::plus<>(), n, same,
+                                            s);
 }
 
 template <class Keys, class In, class Out, class Same = std::equal_to<>>
 status exclusive_sum_by_key(void* storage, size_t& bytes, Keys keys, In in, Out out,
                             detail::index n, Same same = {}, stream s = nullptr) {
-  return detail::with_storage_or_size(storage, bytes, s, [=](auto where) {
-    auto values = detail::widened(in, std::plus<>());
-    parallel::exclusive_scan_by_key(where, keys, keys + n, values, out,
-                                    detail::value_t<decltype(values)>(), same);
-  });
+  return device_scan::exclusive_scan_by_key(storage, bytes, keys, in, out, std::plus<>(),
+                                            detail::value_t<In>(), n, same, s);
 }
 
 } // namespace device_scan

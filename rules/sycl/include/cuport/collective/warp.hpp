@@ -31,6 +31,7 @@ template <int Width> struct logical_warp {
   logical_warp(TempStorage&) {}
 
 protected:
+  logical_warp() = default;
   static constexpr int span = power_of_two<Width>::VALUE ? Width : 32;
   static int lane() { return lane_id() % span; }
   static unsigned mask() { return ~0u >> (32 - Width) << (lane_id() - lane()); }

@@ -45,19 +45,22 @@ struct session {
 template <size_t Size> struct stem {
   constexpr stem(const char (&given)[Size]) { std::copy_n(given, Size, text); }
 
-  template <class T> constexpr std::string spelled() const {
+  template <class T> constexpr stem spelled() const {
     constexpr int place =
         std::is_same_v<T, double> + 2 * std::is_same_v<T, float2> + 3 * std::is_same_v<T, double2>;
     std::string_view rest = text;
     for (int skip = place * (std::ranges::count(rest, ' ') + 1) / 4; skip > 0; --skip)
       rest.remove_prefix(rest.find(' ') + 1);
-    std::string word(rest.substr(0, rest.find(' ')));
-    std::ranges::replace(word, '*', sizeof(T) == 2 ? 'H' : "SDCZ"[place]);
+    stem word = *this;
+    rest = rest.substr(0, rest.find(' '));
+    *std::replace_copy(rest.begin(), rest.end(), word.text, '*',
+                       sizeof(T) == 2 ? 'H' : "SDCZ"[place]) = 0;
     return word;
   }
 
   char text[Size];
 };
+template <size_t Size> stem(const char (&)[Size]) -> stem<Size>;
 
 // What a family need not say.
 struct family_defaults {
@@ -119,8 +122,8 @@ private:
   static constexpr bool is_handle = std::is_pointer_v<A> && std::is_convertible_v<A, session*>;
 
   static std::string name() {
-    return (serving() == maker::amd ? Family::amd_prefix : Family::nvidia_prefix) +
-           Stem.template spelled<T>();
+    std::string prefix = serving() == maker::amd ? Family::amd_prefix : Family::nvidia_prefix;
+    return prefix + Stem.template spelled<T>().text;
   }
 
   static void* find(const char* suffix) {

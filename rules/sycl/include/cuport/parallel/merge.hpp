@@ -1,6 +1,7 @@
 // Merges and set operations on sorted ranges. A binary search gives each element its place.
 #pragma once
 
+#include <cuport/parallel/iterators.hpp>
 #include <cuport/parallel/search.hpp>
 #include <cuport/parallel/select.hpp>
 
@@ -82,5 +83,45 @@ Out set_symmetric_difference(policy auto where, A a, A a_end, B b, B b_end, Out 
       less);
 }
 CUPORT_CHOOSE_POLICY(set_symmetric_difference)
+
+namespace detail {
+
+// Runs a set operation on pairs of a key and a value, which are compared by their keys.
+template <class Less>
+auto by_key(auto operation, auto a, auto a_end, auto b, auto b_end, auto values_a, auto values_b,
+            auto keys_out, auto out, Less less) {
+  auto zip = [](auto keys, auto values) { return parallel::make_zip_iterator(keys, values); };
+  auto first = zip(a, values_a);
+  auto second = zip(b, values_b);
+  auto to = zip(keys_out, out);
+  auto keys_less = [=](const auto& x, const auto& y) {
+    return Less(less)(std::get<0>(x), std::get<0>(y));
+  };
+  index n = operation(first, first + (a_end - a), second, second + (b_end - b), to, keys_less) - to;
+  return std::pair(keys_out + n, out + n);
+}
+
+} // namespace detail
+
+#define CUPORT_BY_KEY(name)                                                                        \
+  template <class A, class B, class Less = std::less<>>                                            \
+  auto name##_by_key(policy auto where, A a, A a_end, B b, B b_end, auto values_a, auto values_b,  \
+                     auto keys_out, auto out, Less less = {}) {                                    \
+    return detail::by_key([=](auto... all) { return parallel::name(where, all...); }, a, a_end, b, \
+                          b_end, values_a, values_b, keys_out, out, less);                         \
+  }                                                                                                \
+  CUPORT_CHOOSE_POLICY(name##_by_key)
+CUPORT_BY_KEY(set_difference)
+CUPORT_BY_KEY(set_union)
+CUPORT_BY_KEY(set_symmetric_difference)
+#undef CUPORT_BY_KEY
+
+template <class A, class B, class Less = std::less<>>
+auto set_intersection_by_key(policy auto where, A a, A a_end, B b, B b_end, auto values,
+                             auto keys_out, auto out, Less less = {}) {
+  return detail::by_key([=](auto... all) { return parallel::set_intersection(where, all...); }, a,
+                        a_end, b, b_end, values, b, keys_out, out, less);
+}
+CUPORT_CHOOSE_POLICY(set_intersection_by_key)
 
 } // namespace cuport::parallel

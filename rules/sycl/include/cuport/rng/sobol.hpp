@@ -41,13 +41,13 @@ template <class T, class Word> T quasi_uniform(Word bits) {
     return (bits >> 11) * 0x1p-53 + 0x1p-54;
 }
 
-// As in cuRAND, the value falls as the bits rise. It is worked out in the nearer tail.
+// The inverse of the distribution function, taken in the nearer tail.
 template <class T, class Word> T quasi_normal(Word bits) {
   constexpr int width = std::min<int>(8 * sizeof bits, std::is_same_v<T, float> ? 32 : 53);
   unsigned long long kept = bits >> (8 * sizeof bits - width), count = 1ull << width;
   bool is_upper = kept > count / 2;
   T tail = ((is_upper ? count - 1 - kept : kept) + T(0.5)) / count;
-  return (is_upper ? -1 : 1) * T(1.4142135623730951) * cuport::erfcinv(2 * tail);
+  return (is_upper ? 1 : -1) * T(1.4142135623730951) * cuport::erfcinv(2 * tail);
 }
 
 } // namespace detail

@@ -268,7 +268,8 @@ impl<'a> Planner<'a> {
                             .contains(format!("c{}", header.trim_end_matches(".h")).as_str()))
             };
             top.retain(|header| match self.inputs.rules.target {
-                Target::Sycl => self.is_support(header) || !has(header),
+                _ if self.is_support(header) => true,
+                Target::Sycl => !has(header),
                 Target::Hip => !hip::is_included(self.inputs, unit, header),
             });
 

@@ -31,7 +31,7 @@ auto call_with_shared_handle(Status (*routine)(Handle, P...), Given... given) {
   auto call = [&](auto... all) {
     Library::keep(routine(Library::handle(), adapted<Library, P>(all).passed...));
   };
-  constexpr size_t count = sizeof...(Given);
+  constexpr std::size_t count = sizeof...(Given);
   if constexpr (count == sizeof...(P)) {
     call(given...);
   } else if constexpr (count + 2 == sizeof...(P)) { // trmm, which works in place

@@ -64,7 +64,7 @@ template <size_t Size> stem(const char (&)[Size]) -> stem<Size>;
 
 // What a family need not say.
 struct family_defaults {
-  static int from_amd(int result) { return result; }
+  static constexpr int from_amd(int result) { return result; }
   // Whether functions have a second form, whose name ends in `_64`, for sizes beyond an int.
   static constexpr bool has_wide_forms = false;
   // Where a library has a name with this ending, the plain one belongs to an older interface.

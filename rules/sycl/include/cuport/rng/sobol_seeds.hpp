@@ -1,7 +1,27 @@
 // The first 20,000 dimensions of the Sobol parameters "new-joe-kuo-6.21201", by S. Joe and F. Y.
 // Kuo (Constructing Sobol sequences with better two-dimensional projections, SIAM J. Sci. Comput.
 // 30, 2008; https://web.maths.unsw.edu.au/~fkuo/sobol/). Copyright (c) 2008 Frances Y. Kuo and
-// Stephen Joe, under the three-clause BSD licence.
+// Stephen Joe. All rights reserved.
+//
+// Redistribution and use in source and binary forms, with or without modification, are permitted
+// provided that the following conditions are met:
+// - Redistributions of source code must retain the above copyright notice, this list of conditions
+//   and the following disclaimer.
+// - Redistributions in binary form must reproduce the above copyright notice, this list of
+//   conditions and the following disclaimer in the documentation and/or other materials provided
+//   with the distribution.
+// - Neither the names of the copyright holders nor the names of the University of New South Wales
+//   and the University of Waikato and its contributors may be used to endorse or promote products
+//   derived from this software without specific prior written permission.
+//
+// THIS SOFTWARE IS PROVIDED BY THE COPYRIGHT HOLDERS "AS IS" AND ANY EXPRESS OR IMPLIED WARRANTIES,
+// INCLUDING, BUT NOT LIMITED TO, THE IMPLIED WARRANTIES OF MERCHANTABILITY AND FITNESS FOR A
+// PARTICULAR PURPOSE ARE DISCLAIMED. IN NO EVENT SHALL THE COPYRIGHT HOLDERS BE LIABLE FOR ANY
+// DIRECT, INDIRECT, INCIDENTAL, SPECIAL, EXEMPLARY, OR CONSEQUENTIAL DAMAGES (INCLUDING, BUT NOT
+// LIMITED TO, PROCUREMENT OF SUBSTITUTE GOODS OR SERVICES; LOSS OF USE, DATA, OR PROFITS; OR
+// BUSINESS INTERRUPTION) HOWEVER CAUSED AND ON ANY THEORY OF LIABILITY, WHETHER IN CONTRACT, STRICT
+// LIABILITY, OR TORT (INCLUDING NEGLIGENCE OR OTHERWISE) ARISING IN ANY WAY OUT OF THE USE OF THIS
+// SOFTWARE, EVEN IF ADVISED OF THE POSSIBILITY OF SUCH DAMAGE.
 //
 // Each character holds six bits, as its distance from '0'. For each dimension after the first: one
 // bit that raises the degree s, the polynomial's s - 1 inner terms, and m[1] to m[s] without their

@@ -44,7 +44,11 @@ struct family : blas::detail::amd_options {
   using amd_options::for_amd;
   static constexpr int for_amd(eigen_mode mode) { return 201 + mode; }
   static constexpr int for_amd(eigen_problem problem) { return 210 + problem; }
-  static constexpr int from_amd(int result) { return status_from_amd<status>(result); }
+  static constexpr int from_amd(int result) {
+    return result == 12   ? status::zero_pivot
+           : result == 13 ? status::matrix_type_not_supported
+                          : status_from_amd<status>(result);
+  }
 };
 
 struct without_effect {

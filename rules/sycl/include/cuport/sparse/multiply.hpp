@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cuport/backend/onemath_sparse.hpp>
+#include <cuport/library/solve_workspace.hpp>
 #include <cuport/sparse/host.hpp>
 
 namespace cuport::sparse {
@@ -227,7 +228,6 @@ status axpby(handle h, const void* alpha, const_vector x, const void* beta, dens
 CUPORT_ROW(spmv, "SpMV");
 CUPORT_ROW(spmm, "SpMM");
 CUPORT_ROW(spsv, "SpSV_solve");
-CUPORT_ROW(spsm, "SpSM_solve");
 CUPORT_ROW(axpby, "Axpby");
 
 CUPORT_SPARSE_STEPS(spmv, "SpMV", "_preprocess", operation, const void*, const_matrix,
@@ -236,7 +236,28 @@ CUPORT_SPARSE_STEPS(spmm, "SpMM", "_preprocess", operation, operation, const voi
                     const_dense_matrix, const void*, dense_matrix, data_type, algorithm);
 CUPORT_SPARSE_STEPS(spsv, "SpSV", "_analysis", operation, const void*, const_matrix,
                     const_dense_vector, dense_vector, data_type, algorithm, analysis);
-CUPORT_SPARSE_STEPS(spsm, "SpSM", "_analysis", operation, operation, const void*, const_matrix,
-                    const_dense_matrix, dense_matrix, data_type, algorithm, matrix_analysis);
+CUPORT_SPARSE_WORKSPACE(spsm, "SpSM_bufferSize", operation, operation, const void*, const_matrix,
+                        const_dense_matrix, dense_matrix, data_type, algorithm, matrix_analysis);
+
+inline status prepare_spsm(handle h, operation op, operation op_b, const void* alpha,
+                           const_matrix a, const_dense_matrix b, dense_matrix c,
+                           data_type precision, algorithm how, matrix_analysis kept,
+                           void* workspace) {
+  if (vendor::serving() == vendor::maker::amd)
+    detail::solve_workspace(kept) = workspace;
+  return vendor::forward<detail::family, "SpSM_analysis">(
+      detail::nothing_to_do(), h, op, op_b, alpha, a, b, c, precision, how, kept, workspace);
+}
+
+template <int Id = 0>
+status spsm(handle h, operation op, operation op_b, const void* alpha, const_matrix a,
+            const_dense_matrix b, dense_matrix c, data_type precision, algorithm how,
+            matrix_analysis kept) {
+  if (vendor::serving() == vendor::maker::amd)
+    return vendor::entry<detail::family, "SpSM_solve">::call(
+        h, op, op_b, alpha, a, b, c, precision, how, kept, detail::solve_workspace(kept));
+  return vendor::forward<detail::family, "SpSM_solve">(portable::spsm<Id>, h, op, op_b, alpha, a, b,
+                                                       c, precision, how, kept);
+}
 
 } // namespace cuport::sparse

@@ -18,6 +18,15 @@ status position(handle h, index n, const T* x, index incx, Result* result, Routi
   return detail::call_for(result, h, n <= 0 || incx <= 0, from_one, x);
 }
 
+// On a CPU, oneMKL adds floats up in turn, which loses digits that a GPU's tree of sums keeps.
+inline void float_dot(sycl::queue& queue, index n, const float* x, index incx, const float* y,
+                      index incy, float* result) {
+  if (queue.get_device().is_cpu())
+    routines::sdsdot(backend::in_turn(queue), n, 0, x, incx, y, incy, result);
+  else
+    routines::dot(queue, n, x, incx, y, incy, result);
+}
+
 } // namespace detail
 
 namespace portable {
@@ -44,6 +53,8 @@ template <class T>
 status dot(handle h, index n, const T* x, index incx, const T* y, index incy, T* result) {
   if constexpr (detail::is_complex<T>)
     return detail::call_for(result, h, n <= 0, CUPORT_ROUTINE(dotu), n, x, incx, y, incy);
+  else if constexpr (std::is_same_v<T, float>)
+    return detail::call_for(result, h, n <= 0, detail::float_dot, n, x, incx, y, incy);
   else
     return detail::call_for(result, h, n <= 0, CUPORT_ROUTINE(dot), n, x, incx, y, incy);
 }

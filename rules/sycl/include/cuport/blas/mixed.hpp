@@ -233,8 +233,7 @@ status dot_mixed(handle h, index n, const void* x, data_type x_type, index incx,
     return detail::reduce_16_bit(h, n, result, x_type, [=](sycl::queue& queue, float* sum) {
       detail::widened a(queue, {1, n}, detail::row(x, x_type, n, incx));
       detail::widened b(queue, {1, n}, detail::row(y, y_type, n, incy));
-      detail::routines::dot(backend::in_turn(queue), n, a.view.as<const float>(), 1,
-                            b.view.as<const float>(), 1, sum);
+      detail::float_dot(queue, n, a.view.as<const float>(), 1, b.view.as<const float>(), 1, sum);
     });
   return detail::with_type<status>(x_type, [&]<class T>(T*) {
     return (Conjugate ? portable::dotc<T> : portable::dot<T>)(h, n, static_cast<const T*>(x), incx,

@@ -12,6 +12,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::edit::{self, Edit};
 use crate::lower::{self, Planned, Rewritten, capture, header, todo};
 use crate::migration::{FileMigration, Migration};
+use crate::python;
 use crate::rules::Rules;
 use crate::sema::{DeviceFunction, Facts, Index, Inputs, Model, Pasted, View};
 use crate::source::includes::Resolver;
@@ -267,14 +268,16 @@ impl Analysis {
         drop((model, planned));
         capture::free_names(self.inputs(), &self.index, &mut files);
         let planner = header::Planner::new(self.inputs(), &self.index, &files);
-        let settled: Vec<header::Settled> = all().map(|file| planner.settle(file)).collect();
+        let mut settled: Vec<header::Settled> = all().map(|file| planner.settle(file)).collect();
 
-        let sources = self
-            .project
-            .files
-            .iter()
-            .enumerate()
-            .filter(|(_, file)| file.kind != Kind::Build);
+        let in_python = python::migrate(&self.project, &|files| self.migrate_apart(files));
+        for (file, needs) in in_python.needs {
+            settled[file].libraries = needs;
+        }
+
+        let sources = self.project.files.iter().enumerate();
+        let sources = sources
+            .filter(|(at, file)| file.kind != Kind::Build || !settled[*at].libraries.is_empty());
         let plan = sources.map(|(index, file)| SourcePlan {
             from: file.path.clone(),
             to: self.renamed[index].clone(),
@@ -284,12 +287,13 @@ impl Analysis {
         let changes = self
             .build
             .migrate(&self.project, &self.rules, &plan.collect::<Vec<_>>());
-        for change in changes.files {
+        for change in changes.files.into_iter().chain(in_python.files) {
             files[change.file].edits.extend(change.edits);
             files[change.file].diagnostics.extend(change.diagnostics);
         }
 
-        let headers: BTreeSet<&String> = settled.iter().flat_map(|file| &file.headers).collect();
+        let headers = settled.iter().flat_map(|file| &file.headers);
+        let headers: BTreeSet<&String> = headers.chain(&in_python.headers).collect();
         let headers: BTreeSet<String> = headers
             .into_iter()
             .flat_map(|it| self.rules.support_closure(it))
@@ -304,6 +308,7 @@ impl Analysis {
             .into_iter()
             .filter_map(support)
             .chain(changes.added)
+            .chain(in_python.added)
             .collect();
         added.retain(|new| {
             self.project
@@ -327,12 +332,23 @@ impl Analysis {
         }
     }
 
+    /// Migrates sources that are no files of the project, such as those in Python's strings.
+    fn migrate_apart(&self, files: Vec<SourceFile>) -> Migration {
+        let project = Project {
+            files,
+            settings: self.project.settings.clone(),
+            ..Project::default()
+        };
+        Analysis::new(project, self.rules.clone()).migrate(&|| {})
+    }
+
     fn finish(&self, file: usize, rewritten: Rewritten, settled: header::Settled) -> FileMigration {
         let SourceFile { path, text, kind } = &self.project.files[file];
         let mut edits = rewritten.edits;
         let mut diagnostics = self.shown(file, rewritten.diagnostics);
         lower::comment::keep(text, &self.facts[file].syntax, &mut edits);
         let comments = match kind {
+            Kind::Build if python::is_python(path) => Vec::new(),
             Kind::Build
                 if matches!(
                     BuildSystem::of(path),

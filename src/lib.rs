@@ -13,6 +13,7 @@ mod lsp;
 pub mod migration;
 pub mod output;
 pub mod ptx;
+mod python;
 pub mod rules;
 pub mod sema;
 pub mod source;

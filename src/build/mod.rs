@@ -22,6 +22,7 @@ mod sink;
 pub mod template;
 mod text;
 mod toolchain;
+mod torch;
 mod tree;
 
 use std::collections::BTreeSet;
@@ -36,6 +37,7 @@ pub use toolchain::build_command;
 
 use crate::diagnostic::Diagnostic;
 use crate::edit::Edit;
+use crate::python;
 use crate::rules::Rules;
 use crate::source::NewFile;
 use crate::source::{BuildSystem, Kind, Project, SourceFile, Target};
@@ -142,6 +144,11 @@ impl Build {
             || cmake::compiles(&tree),
         );
         let mut compiles = database::compiles(&tree);
+        let mut from_python = Compiles::default();
+        for (source, flags) in python::compiles(project) {
+            from_python.add(&tree::slashed(&source), &flags);
+        }
+        compiles.fall_back_on(from_python);
         compiles.fall_back_on(from_make);
         compiles.fall_back_on(from_cmake);
         Build { compiles }
@@ -161,13 +168,15 @@ impl Build {
         let mut sink = sink::Sink::new();
         let in_make = make::migrate(&mut plan, &mut sink);
         let in_cmake = cmake::migrate(&mut plan, &mut sink);
-        let in_others = others::migrate(&plan, &mut sink);
+        let for_torch = torch::migrate(project, &plan, &mut sink);
+        let in_cmake = in_cmake || for_torch.is_some();
+        let in_others = others::migrate(&plan, &mut sink) | python::builds_kernels(project);
         beside::remove_switches(&plan, &mut sink);
         others::report_old_names(&plan, &mut sink);
 
         let writes = |name: &str| sink.values().any(|it| it.writes(&toolchain.make(name)));
         let is_driven = in_others || writes("NVCC") || writes("WITH");
-        let mut added = Vec::new();
+        let mut added = Vec::from_iter(for_torch);
         added.extend((in_make || in_others).then(|| toolchain.make_file(&libraries)));
         added.extend(in_cmake.then(|| toolchain.cmake_file(&libraries)));
         if is_driven || (in_cmake && rules.target == Target::Sycl) {
@@ -203,5 +212,5 @@ pub fn has_build_file(project: &Project) -> bool {
         _ => true,
     };
     let mut files = project.files.iter();
-    files.any(|file| file.kind == Kind::Build && builds(file))
+    files.any(|file| file.kind == Kind::Build && builds(file)) || python::builds_kernels(project)
 }

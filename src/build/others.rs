@@ -11,7 +11,8 @@ use super::sink::{Notes, Sink, line_at};
 use super::tree::{self, Script, Tree};
 use super::{SHARED_HELP, autotools, back_ends, database, driver, meson, pattern};
 use crate::diagnostic::{Code, Diagnostic, Severity};
-use crate::source::BuildSystem;
+use crate::python;
+use crate::source::{BuildSystem, Target};
 
 static USES_CUDA: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
@@ -86,7 +87,9 @@ fn report(plan: &Plan, script: &Script, system: &str, notes: &mut Notes) -> bool
     let Some(found) = signs.find(|it| is_code(&script.text, it.start())) else {
         return false;
     };
-    if script.text.contains(driver::NVCC) {
+    let is_extension =
+        plan.toolchain.rules.target == Target::Sycl && python::builds(script.text.as_bytes());
+    if is_extension || script.text.contains(driver::NVCC) {
         return true;
     }
     let names = match plan.before.keeps_names {

@@ -9,7 +9,7 @@ use bstr::ByteSlice;
 use regex::bytes::Regex;
 
 use crate::edit::{Edit, Part};
-use crate::source::{SourceFile, TEMPLATES};
+use crate::source::{Kind, SourceFile, TEMPLATES};
 
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is valid")
@@ -57,6 +57,7 @@ impl<'a> Template<'a> {
     fn of(file: &'a SourceFile) -> Option<Self> {
         let (text, extension) = (&file.text[..], file.path.extension()?.to_str()?);
         let code = match extension {
+            "py" if file.kind == Kind::Build => return None,
             "py" => embedded_source(text)?,
             _ => TEMPLATES.contains(&extension).then_some(0..text.len())?,
         };

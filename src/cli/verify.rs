@@ -131,16 +131,24 @@ impl ValueEnum for Target {
 }
 
 fn system_parser() -> impl TypedValueParser<Value = System> {
-    PossibleValuesParser::new(["make", "cmake", "meson", "autotools", "script", "sources"]).map(
-        |name| match name.as_str() {
-            "make" => System::Make,
-            "cmake" => System::CMake,
-            "meson" => System::Meson,
-            "autotools" => System::Autotools,
-            "script" => System::Script,
-            _ => System::Sources,
-        },
-    )
+    PossibleValuesParser::new([
+        "make",
+        "cmake",
+        "meson",
+        "autotools",
+        "script",
+        "pip",
+        "sources",
+    ])
+    .map(|name| match name.as_str() {
+        "make" => System::Make,
+        "cmake" => System::CMake,
+        "meson" => System::Meson,
+        "autotools" => System::Autotools,
+        "script" => System::Script,
+        "pip" => System::Pip,
+        _ => System::Sources,
+    })
 }
 
 fn parse_shard(text: &str) -> Result<(usize, usize)> {

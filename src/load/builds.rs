@@ -95,7 +95,7 @@ impl Loader<'_> {
         self.add(found)
     }
 
-    fn small_text(&self, path: &Path) -> Option<Vec<u8>> {
+    pub(super) fn small_text(&self, path: &Path) -> Option<Vec<u8>> {
         let full = self.project.root.join(path);
         full.metadata()
             .ok()

@@ -6,6 +6,7 @@ mod folders;
 mod includes;
 mod named;
 mod outside;
+mod python;
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -76,6 +77,7 @@ pub fn project(request: &Request, rules: &Rules) -> Result<Project> {
     loader.add_build_inputs()?;
     loader.follow_build_files()?;
     loader.follow_includes(is_whole.then_some(listing.files))?;
+    loader.add_python()?;
 
     loader.sort();
     loader.settle_selection();

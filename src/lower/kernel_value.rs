@@ -23,8 +23,11 @@ enum Taker {
 
 pub fn rewrite(outer: &mut Editor) -> Vec<Finding> {
     let (model, mut findings) = (outer.model, Vec::new());
-    let is_kernel = |(_, call): &(usize, &Call)| {
-        call.form == Form::Mention && call.found.iter().any(|&it| model.is_kernel(it))
+    let is_kernel = |(file, call): &(usize, &Call)| {
+        // In code that could not be read, a launch is a mention too.
+        call.form == Form::Mention
+            && !model.words(*file).opens_launch(call.span.end)
+            && call.found.iter().any(|&it| model.is_kernel(it))
     };
     let mentions: Vec<_> = model
         .all_calls()

@@ -46,6 +46,7 @@ mod shift;
 mod spell;
 mod texture;
 pub mod todo;
+mod torch;
 mod typed;
 mod unaliased;
 mod variable;
@@ -90,6 +91,7 @@ pub fn file(model: &Model, view: &View, planned: &Planned, renamed: &[PathBuf]) 
         && view.index.uses_cuda
         && view.units().any(|unit| unit.language != Kind::C)
     {
+        torch::rewrite(&mut cx);
         dialect::rewrite(&mut cx);
     }
     close_planned(&mut cx.out.edits, planned);

@@ -47,7 +47,8 @@ pub fn in_build_file(text: &[u8], diagnostics: &[Diagnostic], edits: &[Edit]) ->
     comments(text, "#", diagnostics, edits, &line_of)
 }
 
-fn comments(
+/// `line_of` gives the place of the comment for an offset.
+pub fn comments(
     text: &[u8],
     marker: &str,
     diagnostics: &[Diagnostic],

@@ -32,7 +32,8 @@ impl BuildSystem {
             Regex::new(pattern).expect("a valid pattern")
         });
         let first_line = text.lines().next().unwrap_or_default();
-        let is_program = path.extension().is_some_and(|it| it == "py" || it == "pl");
+        let is_program = path.extension().is_some_and(|it| it == "py" || it == "pl")
+            || path.ends_with("pyproject.toml");
         let named = BuildSystem::of(path)
             .filter(|_| path.extension().is_some() || !first_line.ends_with(b"sh"));
         named.unwrap_or(match first_line.starts_with(b"#!") {

@@ -84,6 +84,10 @@ fn as_path(name: &str) -> PathBuf {
     PathBuf::from(name.replace('\\', "/")).clean()
 }
 
+pub fn is_torch_header(name: &str) -> bool {
+    matches!(name.split_once('/'), Some(("torch" | "ATen" | "c10", _)))
+}
+
 /// Whether `<name>` belongs to C, C++, POSIX, Windows or the compiler.
 pub fn is_system_header(name: &str) -> bool {
     const FOLDERS: &str = "arpa asm bits experimental ext linux mach net netinet sys tr1";

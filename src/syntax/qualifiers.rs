@@ -1,4 +1,4 @@
-//! CUDA's function and variable qualifiers.
+//! CUDA's function and variable qualifiers, and PyTorch's macros for them.
 
 use bitflags::bitflags;
 
@@ -22,8 +22,9 @@ impl Qualifiers {
     pub fn of(word: &str) -> Self {
         match word {
             "__global__" => Self::GLOBAL,
-            "__device__" => Self::DEVICE,
-            "__host__" => Self::HOST,
+            "__device__" | "C10_DEVICE" => Self::DEVICE,
+            "__host__" | "C10_HOST" => Self::HOST,
+            "C10_HOST_DEVICE" => Self::HOST | Self::DEVICE,
             "__shared__" => Self::SHARED,
             "__constant__" => Self::CONSTANT,
             "__managed__" => Self::MANAGED,

@@ -86,7 +86,11 @@ pub fn build(
     project.inputs.copy_to(&tree)?;
     let before = listing(&tree);
     let ending = execute(recipe, &project.inputs, &File::create(&log_path)?, options)?;
-    let log = fs::read(&log_path)?.to_str_lossy().into_owned();
+    let mut log = fs::read(&log_path)?.to_str_lossy().into_owned();
+    if project.system == System::Pip {
+        // pip indents what a build prints.
+        log = log.replace("\n  ", "\n");
+    }
 
     let failure = match ending {
         Some((program, ending)) => Some(format!("{program} {ending}")),

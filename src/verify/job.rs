@@ -15,7 +15,7 @@ use super::recipe::Cook;
 use super::reference::{Expected, Trial};
 use super::report::{CompileError, Report, RunReport, Status, TargetReport, Verdict};
 use super::toolchain::Device;
-use super::{Difference, Invocation, Options, Target, Toolchain, Verifier, inputs};
+use super::{Difference, Invocation, Options, Target, Toolchain, Verifier, extension, inputs};
 use crate::rules::Library;
 
 /// How much of each of a program's streams a report holds.
@@ -60,13 +60,23 @@ pub fn verify(verifier: &Verifier, shown: &Path) -> Result<Report> {
         notes: Vec::new(),
     };
     let toolchain = verifier.toolchain(language);
+    let is_extension = project.system == System::Pip;
+    let python_lacks =
+        is_extension.then(
+            || match extension::is_package(&dir) || options.run.is_some() {
+                true => extension::lack(root, None),
+                false => {
+                    Some("it is built when it is imported: pass --run or --command".to_owned())
+                }
+            },
+        );
     let mut buildable = Vec::new();
     for &target in verifier.targets(language) {
         let lack = match toolchain {
             Ok(toolchain) => toolchain.lacks(target),
             Err(missing) => Some(missing.clone()),
         };
-        match lack {
+        match lack.or(python_lacks.clone().flatten()) {
             Some(lack) => report.targets.push(TargetReport::not_tried(target, lack)),
             None => buildable.push(target),
         }
@@ -156,7 +166,7 @@ impl Job<'_> {
         }
         let is_unlinked =
             |one: &TargetReport| one.status == Status::Built && one.programs.is_empty();
-        if report.targets.iter().any(is_unlinked) {
+        if self.project.system != System::Pip && report.targets.iter().any(is_unlinked) {
             let note = "the build made no program, so errors that only linking finds may remain";
             report.notes.push(note.into());
         }
@@ -242,7 +252,13 @@ impl Job<'_> {
 
     fn judge_build(&self, target: Target, build: &Build) -> TargetReport {
         // A build file may ignore what it is told, or still call nvcc.
+        let is_built_on_import =
+            self.project.system == System::Pip && !extension::is_package(&self.project.inputs.dir);
+        if is_built_on_import && self.toolchain.device(target).is_err() {
+            return TargetReport::not_tried(target, "it is built where it runs".into());
+        }
         let has_code = self.project.system == System::Sources
+            || is_built_on_import
             || (build.instruction_sets.iter()).any(|set| set == target.instruction_set());
         let is_intel = !matches!(target, Target::Nvidia | Target::Amd);
         let intel_only = self.libraries.iter().find(|library| library.intel_only);
@@ -280,6 +296,12 @@ impl Job<'_> {
     ) -> Result<()> {
         let mut environment = self.toolchain.environment();
         environment.extend(device.environment);
+        if self.project.system == System::Pip {
+            if let Some(lack) = extension::lack(&self.project.inputs.root, Some(result.target)) {
+                return Err(anyhow!(lack));
+            }
+            environment.extend(extension::settings(result.target, &self.toolchain.compiler));
+        }
         let outcome = invocation.run(self.project, build, &environment, result.target.name())?;
         let compare = |it: &Expected| it.comparison.difference(&it.output, &outcome.stdout);
         let difference = expected.and_then(compare);

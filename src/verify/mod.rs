@@ -4,6 +4,7 @@
 
 mod build;
 mod compare;
+mod extension;
 mod inputs;
 mod install;
 mod job;

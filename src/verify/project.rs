@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 use serde::Serialize;
 
 use super::inputs::Inputs;
-use super::scan;
+use super::{extension, scan};
 use crate::source::{Kind, Target as Language};
 
 /// How a project is built.
@@ -21,6 +21,8 @@ pub enum System {
     Autotools,
     /// The one that [`build_script`] finds.
     Script,
+    /// A PyTorch extension.
+    Pip,
     /// All of the folder's sources, as one program.
     Sources,
 }
@@ -71,12 +73,14 @@ impl Project {
         let has = |name: &str| dir.join(name).is_file();
         let has_makefile = ["GNUmakefile", "makefile", "Makefile"].into_iter().any(has);
         let system = system.unwrap_or(match (has("CMakeLists.txt"), has_makefile) {
+            _ if extension::is_in(root) && extension::is_package(dir) => System::Pip,
             (true, _) if cmake_top == Some(dir) => System::CMake,
             (_, true) => System::Make,
             (true, false) => System::CMake,
             _ if has("meson.build") => System::Meson,
             _ if has("configure.ac") => System::Autotools,
             _ if build_script(dir).is_some() => System::Script,
+            _ if extension::is_in(root) => System::Pip,
             _ => System::Sources,
         });
         let cmake_top = cmake_top.filter(|_| system == System::CMake).unwrap_or(dir);

@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 
 use super::inputs::inside;
 use super::project::{Project, System, build_script};
-use super::{Options, Target, Toolchain, target};
+use super::{Options, Target, Toolchain, extension, target};
 use crate::build::compiler_flags;
 use crate::output::package;
 use crate::rules::Library;
@@ -70,7 +70,7 @@ impl Cook<'_> {
                 }
                 vec![vec![configure], vec![build]]
             }
-            System::Meson | System::Autotools | System::Script => {
+            System::Meson | System::Autotools | System::Script | System::Pip => {
                 let mut stages = self.others();
                 for command in stages.iter_mut().flatten() {
                     command.env("CUPORT_TARGETS", target::list(targets));
@@ -125,7 +125,7 @@ impl Cook<'_> {
                 vec![vec![make]]
             }
             System::CMake => self.cmake().map(|command| vec![command]).into(),
-            System::Meson | System::Autotools | System::Script => self.others(),
+            System::Meson | System::Autotools | System::Script | System::Pip => self.others(),
             System::Sources => {
                 let flags = ["-arch=native", "-rdc=true", "--extended-lambda", "-O2"];
                 let flags = [flags.map(String::from).into(), self.search_flags()].concat();
@@ -161,7 +161,7 @@ impl Cook<'_> {
         command
     }
 
-    /// The stages of Meson, Autotools or a script. The one that configures takes the user's arguments.
+    /// The stages of Meson, Autotools, pip or a script. The one that configures takes the user's arguments.
     fn others(&self) -> Vec<Vec<Command>> {
         let script = build_script(&self.project.inputs.dir).unwrap_or("build.sh");
         let (lines, configures): (&[&[&str]], _) = match self.project.system {
@@ -174,6 +174,10 @@ impl Cook<'_> {
                 ],
                 1,
             ),
+            System::Pip if extension::is_package(&self.project.inputs.dir) => {
+                (&[extension::INSTALL], 0)
+            }
+            System::Pip => (&[], 0),
             _ => (&[&["bash", script]], 0),
         };
         let stage = |(at, line): (usize, &&[&str])| {

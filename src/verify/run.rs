@@ -10,9 +10,10 @@ use anyhow::{Result, bail};
 use path_clean::PathClean;
 
 use super::build::{self, Build};
+use super::extension;
 use super::inputs::inside;
 use super::process::{self, Ending};
-use super::project::Project;
+use super::project::{Project, System};
 
 /// What to run, and for how long.
 #[derive(Clone, Debug)]
@@ -75,6 +76,9 @@ impl Invocation {
                 shell.envs(program.iter().map(|path| ("CUPORT_PROGRAM", path)));
                 shell
             }
+            None if project.system == System::Pip => {
+                extension::tests(self.args.iter().map(in_copy))
+            }
             None => {
                 let mut command = Command::new(program?);
                 command.args(self.args.iter().map(in_copy));
@@ -82,6 +86,9 @@ impl Invocation {
             }
         };
         command.current_dir(&folder).env("PWD", &folder);
+        if project.system == System::Pip {
+            command.envs(extension::environment(&folder));
+        }
         command.envs(environment.iter().cloned());
         project.inputs.shield.cover(&mut command);
 

@@ -19,7 +19,7 @@ static USES_CUDA: LazyLock<Regex> =
 
 pub static ENABLES_CUDA: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?i:project|enable_language|find_package|check_language|include)\s*\([^)]*CUDA|LANG\w* [^)]*CUDA",
+        r"(?i:project|enable_language|find_package|check_language|include)\s*\([^)]*CUDA|LANG\w* [^)]*CUDA|\(\s*Torch\b",
     )
 });
 

@@ -33,8 +33,14 @@ inline status get_device(int* index) {
   return detail::answer(index, [] { return detail::current_device().index; });
 }
 
+namespace detail {
+extern "C" [[gnu::weak]] void cuport_select_device(int index); // goes with cuport_device
+}
+
 // Each host thread has its own current device.
 inline status set_device(int index) {
+  if (detail::cuport_select_device)
+    return detail::attempt([&] { detail::cuport_select_device(index); });
   return detail::attempt([&] { detail::selected = &detail::device_at(index); });
 }
 

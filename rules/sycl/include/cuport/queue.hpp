@@ -64,10 +64,12 @@ struct device_state {
 CUPORT_PROCESS_WIDE inline std::atomic<bool> exiting = false;
 status unless_exiting(auto&& action) { return exiting ? status::success : detail::attempt(action); }
 
+extern "C" [[gnu::weak]] std::vector<device_state*>* cuport_devices(); // A framework may own them,
+extern "C" [[gnu::weak]] device_state* cuport_device();                // and say which is current.
 CUPORT_UNOPTIMISED_BEGIN
 // The GPUs of one platform if there are any, else the CPU. They are never destroyed.
 CUPORT_PROCESS_WIDE inline std::vector<device_state*>& devices() {
-  static auto& all = *[best = backend::best_device()] {
+  static auto& all = cuport_devices ? *cuport_devices() : *[best = backend::best_device()] {
     auto* found = new std::vector<device_state*>;
     auto type = best.get_info<sycl::info::device::device_type>();
     for (const sycl::device& d : best.get_platform().get_devices(type))
@@ -84,7 +86,9 @@ CUPORT_PROCESS_WIDE inline std::vector<device_state*>& devices() {
 CUPORT_UNOPTIMISED_END
 
 CUPORT_PROCESS_WIDE inline thread_local device_state* selected = nullptr;
-inline device_state& current_device() { return *(selected ? selected : selected = devices()[0]); }
+inline device_state& current_device() {
+  return *(cuport_device ? cuport_device() : selected ? selected : selected = devices()[0]);
+}
 
 inline stream_state& locate(stream s) {
 #if defined(CUPORT_PER_THREAD_STREAM) || defined(CUDA_API_PER_THREAD_DEFAULT_STREAM)

@@ -78,8 +78,12 @@ inline status status_of(const std::exception& error, bool has_range = false) {
                                                              : status::launch_failure;
 }
 
+extern "C" [[gnu::weak]] void cuport_after_call() noexcept; // for a framework that reads results
+struct whole_call { ~whole_call() { cuport_after_call ? cuport_after_call() : void(); } };
+
 // Runs `action`, which returns a status or nothing, and may throw a status or an exception.
 template <bool HasRange = false, class Action> status attempt(Action&& action) try {
+  whole_call call;
   if constexpr (std::is_same_v<decltype(action()), status>)
     return detail::record(action());
   else

@@ -13,6 +13,11 @@ template <class Format> struct raw { unsigned short x; };
 
 template <class Format> struct alignas(4) raw_pair { unsigned short x, y; };
 
+// PyTorch's type of the same format, which converts to and from CUDA's.
+template <class T, class Format>
+concept twin = requires { T::from_bits(); } &&
+               std::numeric_limits<T>::digits == Format::fraction_bits + 1;
+
 template <class Format, class = cuport_global_lookup> class number {
   uint16_t bits;
 
@@ -48,6 +53,8 @@ public:
   requires std::is_enum_v<T>
   constexpr number(T x) : number(+x) {}
   constexpr number(raw<Format> from) : bits(from.x) {}
+  template <twin<Format> T> constexpr number(T from) : bits(from.x) {}
+  template <twin<Format> T> constexpr operator T() const { return {bits, T::from_bits()}; }
   template <class Other> explicit number(number<Other> from) : number(float(from)) {}
   template <int = 0> number(const volatile number& from) : bits(from.bits) {}
   template <int = 0> void operator=(number from) volatile { bits = from.bits; }

@@ -35,6 +35,9 @@ CUPORT_PROCESS_WIDE inline registry& registered() {
   return all;
 }
 
+// A framework defines this to say that kernels use memory which SYCL has not allocated.
+extern "C" [[gnu::weak]] bool cuport_has_host_tensors();
+
 inline memory_type type_of(const void* pointer, const device_state& device = current_device()) {
   switch (sycl::get_pointer_type(pointer, device.context)) {
   case alloc::device:
@@ -44,6 +47,8 @@ inline memory_type type_of(const void* pointer, const device_state& device = cur
   case alloc::host:
     return memory_type::host;
   default:
+    if (cuport_has_host_tensors && cuport_has_host_tensors())
+      return memory_type::managed;
     return registered().find(pointer) ? memory_type::host : memory_type::unregistered;
   }
 }

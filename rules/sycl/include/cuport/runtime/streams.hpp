@@ -184,6 +184,7 @@ inline stream_details& details_of(stream_state& s) {
 // Calls `action(sycl::queue&)` now or, if the stream is being captured, keeps a copy as a graph
 // node. So the action must hold by value all that it uses. It may throw.
 template <class Action> void enqueue(stream s, node_type type, Action&& action) {
+  whole_call call;
   stream_state& state = detail::locate(s);
   if (state.capture) [[unlikely]]
     detail::capture_of(state)->add(type, action);

@@ -21,6 +21,15 @@ inline void* native_stream(const sycl::queue& queue) {
   return reinterpret_cast<void*>(queue.getNative(unused));
 }
 
+// A queue whose work goes to a stream that others own, which may be the default stream.
+inline sycl::queue adopt_stream(void* stream, const sycl::context& context,
+                                const sycl::device& device) {
+  auto rethrow = [](sycl::exception_list errors) { std::rethrow_exception(*errors.begin()); };
+  return sycl::detail::make_queue(reinterpret_cast<ur_native_handle_t>(stream), 0, context, &device,
+                                  true, sycl::property::queue::in_order(), rethrow,
+                                  device.get_backend());
+}
+
 // Work that follows a host function stays with DPC++ until that has run. This waits until all of
 // the queue's work is in its native stream, but not until the device has done it.
 inline void hand_over(sycl::queue& queue) {

@@ -11,7 +11,7 @@ use regex::Regex;
 
 use super::bystanders::{bystanders, switches};
 use super::guards::guards;
-use crate::source::includes::{self, Resolver};
+use crate::source::includes::Resolver;
 use crate::source::{Kind, Project, SourceFile};
 use crate::syntax::includes_in;
 

@@ -10,6 +10,7 @@ use super::{pattern, tree};
 use crate::diagnostic::Code;
 use crate::python::{self, RUNTIME};
 use crate::source::{BuildSystem, Kind, NewFile, Project, includes};
+use crate::syntax::includes_in;
 
 const INCLUDE: &str = "cuport/torch.cmake";
 
@@ -54,7 +55,7 @@ fn report_unlinked(project: &Project, sink: &mut Sink) {
         .enumerate()
         .filter(|it| it.1.kind != Kind::Build);
     let mut uses = sources.filter_map(|(index, file)| {
-        let mut all = includes::scan(&file.text).into_iter();
+        let mut all = includes_in(&file.text).into_iter();
         Some((index, all.find(|it| includes::is_torch_header(&it.name))?))
     });
     if let Some((index, include)) = uses.next() {

@@ -18,7 +18,7 @@ use crate::output::package;
 use crate::output::terminal::{self, counted, printable, quoted};
 use crate::output::tree::{Entry, Tree};
 use crate::rules::Rules;
-use crate::source::{Kind, Project, SourceFile, git, includes, is_build_file};
+use crate::source::{Kind, Project, SourceFile, git, is_build_file};
 use crate::syntax::includes_in;
 
 /// Longer lists end in a count.

@@ -16,7 +16,7 @@ use rustc_hash::FxHashMap;
 
 use super::named::BuildWords;
 use crate::diagnostic::{Code, Diagnostic, Severity};
-use crate::source::{Kind, Project, SourceFile, includes, new_paths, read};
+use crate::source::{Kind, Project, SourceFile, new_paths, read};
 use crate::syntax::includes_in;
 
 /// A larger file that is no source is data.

@@ -23,7 +23,7 @@ use crate::edit::{self, Edit};
 use crate::migration::Migration;
 use crate::output::patch;
 use crate::output::tree::Tree;
-use crate::source::includes::{self, Include, Resolver};
+use crate::source::includes::{Include, Resolver};
 use crate::source::{Kind, Project, SourceFile};
 use crate::source::{NewFile, without_bom};
 use crate::syntax::includes_in;

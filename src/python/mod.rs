@@ -24,6 +24,7 @@ use crate::diagnostic::Code;
 use crate::edit::Edit;
 use crate::migration::Migration;
 use crate::source::{Kind, NewFile, Project, SourceFile, Target, includes};
+use crate::syntax::includes_in;
 use script::{Notes, Script};
 
 /// The source that each migrated extension is linked with.
@@ -101,7 +102,7 @@ pub fn builds_kernels(project: &Project) -> bool {
 pub fn has_torch_sources(project: &Project) -> bool {
     let uses_torch = |file: &SourceFile| {
         file.kind != Kind::Build
-            && includes::scan(&file.text)
+            && includes_in(&file.text)
                 .iter()
                 .any(|it| includes::is_torch_header(&it.name))
     };

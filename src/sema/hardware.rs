@@ -98,9 +98,11 @@ impl<'a> Model<'a> {
             .iter()
             .flat_map(|&it| self.calls_of(it))
             .map(|&it| self.call(it));
-        let leading = (parts.len() > 1)
-            .then(|| self.leading_to(parts.iter().copied()))
-            .unwrap_or_default();
+        let leading = if parts.len() > 1 {
+            self.leading_to(parts.iter().copied())
+        } else {
+            Default::default()
+        };
         let is_lambda_call = |call: &&Call<'a>| {
             !leading.is_empty() && self.candidates(call).any(|it| leading.contains(&it))
         };

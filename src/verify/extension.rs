@@ -38,7 +38,7 @@ pub fn lack(root: &Path, run_on: Option<Target>) -> Option<String> {
             let last = output
                 .stderr
                 .lines()
-                .last()
+                .next_back()
                 .unwrap_or_default()
                 .to_str_lossy();
             Some(last.trim_start_matches("ImportError: ").to_owned())

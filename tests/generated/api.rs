@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use cuport::diagnostic::Severity;
 use cuport::rules::{Description, Rules};
-use cuport::source::{Kind, includes};
+use cuport::source::Kind;
 use cuport::syntax::includes_in;
 use regex::Regex;
 

@@ -101,9 +101,11 @@ impl<'a> Resolver<'_, 'a> {
     pub fn bases(self, class: &Ty<'a>) -> Vec<Ty<'a>> {
         let definitions = class.class().into_iter().flat_map(|key| self.classes(key));
         let written = distinct(definitions.flat_map(|it| self.read_bases(it)));
-        let bindings = (!written.is_empty())
-            .then(|| class.bindings())
-            .unwrap_or_default();
+        let bindings = if !written.is_empty() {
+            class.bindings()
+        } else {
+            Default::default()
+        };
         written
             .iter()
             .map(|it| self.substitute(it, &bindings))

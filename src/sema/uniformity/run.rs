@@ -22,8 +22,8 @@ impl<'a> Analysis<'_, 'a> {
         {
             let all: Varies = context.arguments.iter().map(Argument::whole).collect();
             let is_last = self.runs[&function] > 2 * MAX_RUNS && all.differs();
+            let coarse = |value: &Value| Value::from(if is_last { all } else { value.whole() });
             for argument in &mut context.arguments {
-                let coarse = |value: &Value| Value::from(if is_last { all } else { value.whole() });
                 argument.value = coarse(&argument.value);
                 argument.target = argument.target.as_ref().map(coarse);
             }

@@ -43,6 +43,17 @@ impl<'a> Model<'a> {
         &self.addresses
     }
 
+    /// The one of those that an expression is.
+    pub fn address_at(&self, expr: Ref<ExprId>) -> Option<&Call<'a>> {
+        let first = self.addresses.partition_point(|it| it.file() < expr.file());
+        let in_file = self.addresses[first..]
+            .iter()
+            .take_while(|it| it.file() == expr.file());
+        in_file
+            .map(|&it| self.call(it))
+            .find(|it| it.expr == Some(expr.id))
+    }
+
     /// The variable in whose initial value a call stands.
     pub fn initialised_by(&self, id: CallRef) -> Option<&Variable> {
         let (tree, call) = (self.tree(id.file()), self.call(id));

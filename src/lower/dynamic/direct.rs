@@ -26,7 +26,13 @@ pub struct Direct {
 pub fn plan(editor: &mut Editor) -> Direct {
     let model = editor.model;
     let sites: Vec<Site> = model.each_file(|file| sites(model, file)).concat();
-    let is_seed = |it: &&Site| model.is_device_code(it.0) && is_listed(model, it.0) == Some(false);
+    let is_template =
+        |it: &Parameter| owner(model, *it).is_some_and(|it| model.template(it).is_some());
+    let is_seed = |it: &&Site| match given(model, it.0).filter(|_| model.is_device_code(it.0)) {
+        Some(Given::Unlisted) => true,
+        Some(Given::Overloads) => it.1.iter().any(is_template),
+        Some(Given::Function) | None => false,
+    };
     let mut direct = Direct::default();
     let mut changed = BTreeMap::new();
     for (_, seed) in sites.iter().filter(is_seed) {
@@ -41,7 +47,7 @@ pub fn plan(editor: &mut Editor) -> Direct {
         let name = model[parameter]
             .name
             .map_or("unused", |_| model.name_of(parameter));
-        let head = format!("cuport::function_value {name}_type = {pointer}");
+        let head = format!("cuport::function_value {name}_type = std::decay_t<{pointer}>");
         let own = model[parameter].name.map(|_| format!(" {name}"));
         let text = format!("{name}_type{}", own.unwrap_or_default());
         editor.replace(file, model[parameter].span, &text);
@@ -63,8 +69,8 @@ pub fn plan(editor: &mut Editor) -> Direct {
         }
     }
     let takes = |it: &&Site| it.1.iter().all(|it| changed.contains_key(it));
-    let given = sites.iter().filter(takes).map(|it| it.0);
-    direct.given = given.filter(|&it| is_listed(model, it).is_some()).collect();
+    let values = sites.iter().filter(takes).map(|it| it.0);
+    direct.given = values.filter(|&it| given(model, it).is_some()).collect();
     direct
 }
 
@@ -93,14 +99,25 @@ fn sites(model: &Model, file: usize) -> Vec<Site> {
     found
 }
 
-/// If a value is a function or a lambda, whether a list could hold it.
-fn is_listed(model: &Model, value: Ref<ExprId>) -> Option<bool> {
+enum Given {
+    Function,
+    /// A list can hold them, but a template cannot deduce their type from it.
+    Overloads,
+    /// A lambda, or a library's function.
+    Unlisted,
+}
+
+/// What kind of function a value names, if it names one.
+fn given(model: &Model, value: Ref<ExprId>) -> Option<Given> {
     match (&model[value].kind, &model.type_of(value).kind) {
-        (ExprKind::Lambda(_), _) => Some(false),
+        (ExprKind::Lambda(_), _) => Some(Given::Unlisted),
         (ExprKind::Name, _) if model.variable_of(value).is_some() => None,
         (ExprKind::Name, Kind::Functions(_) | Kind::Unknown) => {
-            let mention = model.call_of(value).filter(|it| !it.found.is_empty());
-            Some(mention.is_some_and(|it| model.is_one_function(it)))
+            Some(match model.address_at(value) {
+                Some(mention) if model.is_one_function(mention) => Given::Function,
+                Some(_) => Given::Overloads,
+                None => Given::Unlisted,
+            })
         }
         _ => None,
     }
@@ -198,10 +215,7 @@ fn pointer_type(model: &Model, function: FnRef, parameter: Parameter) -> Option<
     };
     let before = speller.words(Span::new(span.start, name.start))?;
     let after = speller.words(Span::new(name.end, span.end))?;
-    is_free.then(|| match before.ends_with('*') {
-        true => format!("{before}{after}"),
-        false => format!("std::decay_t<{before}{after}>"),
-    })
+    is_free.then(|| before + &after)
 }
 
 impl Direct {

@@ -37,7 +37,7 @@ template <class Pointer, class Callee> constexpr auto as(Callee callee) {
   if constexpr (std::is_pointer_v<Callee>)
     return callee;
   else
-    return decltype(detail::typed_as<Callee>(Pointer())){callee};
+    return decltype(detail::typed_as<Callee>(std::decay_t<Pointer>())){callee};
 }
 
 } // namespace cuport

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cuport/base.hpp>
+#include CUPORT_BACKEND(shape.hpp)
 
 namespace cuport {
 namespace types {

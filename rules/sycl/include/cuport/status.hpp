@@ -79,7 +79,9 @@ inline status status_of(const std::exception& error, bool has_range = false) {
 }
 
 extern "C" [[gnu::weak]] void cuport_after_call() noexcept; // for a framework that reads results
-struct whole_call { ~whole_call() { cuport_after_call ? cuport_after_call() : void(); } };
+struct whole_call {
+  ~whole_call() { cuport_after_call ? cuport_after_call() : void(); }
+};
 
 // Runs `action`, which returns a status or nothing, and may throw a status or an exception.
 template <bool HasRange = false, class Action> status attempt(Action&& action) try {

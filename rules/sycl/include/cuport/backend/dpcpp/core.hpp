@@ -43,18 +43,6 @@ using extension::memcpy, extension::memset; // They make no event, which saves t
 
 inline sycl::nd_item<3> nd_item() { return sycl::khr::this_nd_item<3>(); }
 
-// Sub-groups of SPIR devices need not span a work-group's rows, as warps do. So a launch may turn
-// the block into one row, and leave its true shape here. A hand-written launch leaves nothing.
-using block_shape = std::array<unsigned, 3>;
-inline extension::work_group_static<block_shape> launched_shape;
-inline block_shape flattened_shape() {
-#ifdef __SPIR__
-  if (block_shape s = *&launched_shape; s[2] && s[0] * s[1] * s[2] == nd_item().get_local_range(2))
-    return s;
-#endif
-  return {};
-}
-
 // Each instance of this function has memory of its own, however often it is called.
 template <class Bytes> void* local_bytes() {
   return sycl::ext::oneapi::group_local_memory_for_overwrite<Bytes>(nd_item().get_group()).get();

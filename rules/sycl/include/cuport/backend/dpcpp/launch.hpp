@@ -19,9 +19,10 @@ constexpr unsigned long long hash(const char* text, unsigned long long seed = 1)
 [[maybe_unused]] static char file_marker;
 constexpr auto file_id = hash(__builtin_sycl_unique_stable_id(file_marker));
 
-// Where a SPIR kernel's dynamic local memory starts.
+// What a SPIR kernel's launch leaves for shape.hpp and dynamic_local.hpp.
+using block_shape = std::array<unsigned, 3>;
+inline extension::work_group_static<block_shape> launched_shape;
 inline extension::work_group_static<__attribute__((opencl_local)) char*> dynamic_local_start;
-
 inline sycl::queue* (*queue_for_globals)(sycl::queue&); // See variable.hpp.
 
 // Makes no event, which would cost more than a small kernel.

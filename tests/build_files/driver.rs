@@ -59,6 +59,7 @@ fn every_option_that_nvcc_lists_is_known_and_takes_its_value() {
                 "cannot read",
                 "dlink",
                 "ar rcs",
+                "CUPORT_BUILDS_MODULE",
             ];
             let is_special = is_special.iter().any(|it| shown.contains(it));
             assert!(is_special || shown.ends_with(" k.cpp\n"), "{name}: {shown}");

@@ -126,13 +126,17 @@ impl Analysis {
     /// Gives one of the project's `files` new text, and parses only that again.
     pub fn update(&mut self, file: usize, text: Vec<u8>) {
         self.project.replace_text(file, text);
-        (self.facts[file], self.failures[file]) =
-            read(&self.project.files[file], &self.project, &self.rules);
-        match self.project.files[file].kind {
-            Kind::Build => self.read_build(),
-            _ => self.targets[file] = self.resolve(file),
+        let (facts, failure) = read(&self.project.files[file], &self.project, &self.rules);
+        let before = std::mem::replace(&mut self.facts[file], facts);
+        self.failures[file] = failure;
+        if self.project.files[file].kind == Kind::Build {
+            self.read_build();
+            return self.index = Index::link(self.inputs());
         }
-        self.index = Index::link(self.inputs());
+        self.targets[file] = self.resolve(file);
+        let mut index = std::mem::take(&mut self.index);
+        index.update(self.inputs(), file, &before);
+        self.index = index;
     }
 
     /// What becomes of one file, but for its support includes, without the cost of the others.
@@ -434,4 +438,51 @@ fn internal(range: Range<usize>, cause: &str) -> Diagnostic {
         format!("cuport failed on this file: {cause}"),
         help,
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::source::Target;
+
+    #[test]
+    fn an_update_gives_what_a_fresh_analysis_does() {
+        let rules = Rules::builtin(Target::Sycl);
+        let analyse = |header: &str| {
+            let main = "#include \"a.h\"\n#if ON\n__global__ void k() { n = __clz(1); }\n#endif\n";
+            let files = [("a.h", header, Kind::Header), ("main.cu", main, Kind::Cuda)];
+            let files = files.map(|(path, text, kind)| SourceFile {
+                path: path.into(),
+                text: text.into(),
+                kind,
+            });
+            let project = Project {
+                files: files.into(),
+                ..Project::default()
+            };
+            Analysis::new(project, rules.clone())
+        };
+        let result = |analysis: &Analysis| {
+            let FileMigration {
+                output,
+                diagnostics,
+                ..
+            } = analysis.alone(1);
+            (output.map(|it| it.text), diagnostics.len())
+        };
+        let headers = [
+            "#define ON 1\n__device__ int n;\n",
+            "#define ON 1\n__device__ int __clz(int);\n__device__ int n;\n",
+            "#define ON 1\n__device__ int m;\n",
+            "#define ON 0\n__device__ int n;\n",
+        ];
+        let mut edited = analyse(headers[3]);
+        let mut results = BTreeSet::new();
+        for header in headers {
+            edited.update(0, header.into());
+            assert_eq!(result(&edited), result(&analyse(header)), "{header}");
+            results.insert(result(&edited));
+        }
+        assert!(results.len() >= 3);
+    }
 }

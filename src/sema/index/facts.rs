@@ -95,6 +95,39 @@ impl Facts {
         self.count(key(name)) > 0
     }
 
+    /// Whether it has a word that tells a CUDA header from others.
+    pub fn has_device_words(&self) -> bool {
+        let words = [
+            "__device__",
+            "__global__",
+            "threadIdx",
+            "__CUDACC__",
+            "__CUDA_ARCH__",
+        ];
+        words.iter().any(|word| self.mentions(word))
+    }
+
+    /// Whether two texts of a file agree in all that units and branches depend on.
+    pub fn links_like(&self, other: &Facts) -> bool {
+        fn directives(syntax: &Syntax) -> impl Iterator<Item = &str> {
+            syntax
+                .directives
+                .iter()
+                .map(|it| &syntax.text[it.bytes.clone()])
+        }
+        let signs = |it: &Facts| {
+            let guards = Vec::from_iter(it.syntax.branches.iter().map(|it| it.is_guard));
+            (
+                it.names_cuda,
+                it.needs_nvcc,
+                it.reads_last_error,
+                it.has_device_words(),
+                guards,
+            )
+        };
+        signs(self) == signs(other) && directives(&self.syntax).eq(directives(&other.syntax))
+    }
+
     /// Returns, for each token, whether its meaning depends on what is declared around it.
     fn read_words(&mut self, rules: &Rules) -> Vec<bool> {
         let syntax = &self.syntax;

@@ -8,6 +8,7 @@ mod configured;
 mod device;
 mod facts;
 mod files;
+mod symbols;
 mod view;
 
 use std::sync::OnceLock;
@@ -23,6 +24,7 @@ use super::preprocess::condition::Truth;
 use crate::build::Flags;
 use crate::rules::Rules;
 use crate::source::{Kind, Project, SourceFile};
+use symbols::Symbols;
 
 /// The longest chain of macros, each defined under a test of the one before, that is followed.
 const ROUNDS: usize = 4;
@@ -78,27 +80,14 @@ pub struct Index {
     sights: Vec<Sight>,
     /// The units that read the last error.
     error_readers: Vec<usize>,
-    /// Each name's symbols, as a file and an index in its `symbols`, sorted.
-    symbols: FxHashMap<Key, Vec<(u32, u32)>>,
-    /// The macros among them, apart, since a name may have thousands of other symbols.
-    macros: FxHashMap<Key, Vec<(u32, u32)>>,
-    /// The names that have a [`SymbolKind::Variable`].
-    variables: FxHashSet<Key>,
+    symbols: Symbols,
 }
 
 impl Index {
     pub fn link(inputs: Inputs) -> Index {
         let mut index = Index::default();
         for (file, facts) in inputs.facts.iter().enumerate() {
-            for (at, symbol) in facts.symbols.iter().enumerate() {
-                let entry = (file as u32, at as u32);
-                index.symbols.entry(symbol.key).or_default().push(entry);
-                match symbol.kind {
-                    SymbolKind::Macro(_) => index.macros.entry(symbol.key).or_default().push(entry),
-                    SymbolKind::Variable(_) => _ = index.variables.insert(symbol.key),
-                    _ => {}
-                }
-            }
+            index.symbols.add(file, facts);
         }
         // Branches depend on what is included, and what is included on the branches.
         index.find_units(inputs, &|_, _| true);
@@ -137,6 +126,16 @@ impl Index {
         index.error_readers = (0..index.units.len()).filter(reads_error).collect();
         index.uses_cuda = index.units.iter().any(|unit| unit.uses_cuda);
         index
+    }
+
+    /// Follows a change to one file, which had the facts `before`. Most edits leave the units and
+    /// branches as they are, and then cost what that file does.
+    pub fn update(&mut self, inputs: Inputs, file: usize, before: &Facts) {
+        if !before.links_like(&inputs.facts[file]) {
+            return *self = Index::link(inputs);
+        }
+        self.symbols.remove(file, before);
+        self.symbols.add(file, &inputs.facts[file]);
     }
 
     /// `follows` says whether the include at a file's token takes effect.
@@ -269,12 +268,12 @@ impl Index {
 
     /// Whether any file defines a macro of this name.
     pub fn has_macro(&self, name: &str) -> bool {
-        self.macros.contains_key(&key(name))
+        !self.symbols.macros(key(name)).is_empty()
     }
 
     /// Whether any file may have a device variable of this name.
     pub fn has_variable(&self, name: &str) -> bool {
-        self.variables.contains(&key(name))
+        self.symbols.has_variable(key(name))
     }
 
     /// The files that the diagnostics of one depend on: those of its units, and of the sources that
@@ -357,15 +356,7 @@ fn language_of(inputs: Inputs, file: usize) -> Kind {
             .path
             .extension()
             .is_some_and(|it| it.eq_ignore_ascii_case("cuh"))
-            || [
-                "__device__",
-                "__global__",
-                "threadIdx",
-                "__CUDACC__",
-                "__CUDA_ARCH__",
-            ]
-            .iter()
-            .any(|word| facts.mentions(word))
+            || facts.has_device_words()
     };
     match source.kind {
         _ if facts.needs_nvcc || inputs.flags[file].as_cuda => Kind::Cuda,

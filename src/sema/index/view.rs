@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
+use super::symbols::Place;
 use super::{Facts, Files, Index, Inputs, Link, SymbolKind, Truth, Unit, Using, key};
 use crate::sema::language;
 use crate::source::Kind;
@@ -174,24 +175,22 @@ impl<'a> View<'a> {
 
     /// A name's symbols in the whole project, in any branch.
     pub(super) fn anywhere(&self, name: &str) -> impl Iterator<Item = Found<'a>> + use<'a> {
-        let (facts, all) = (self.inputs.facts, self.index.symbols.get(&key(name)));
-        all.into_iter()
-            .flatten()
-            .map(move |&entry| found(facts, entry))
+        let (facts, all) = (self.inputs.facts, self.index.symbols.named(key(name)));
+        all.iter().map(move |&entry| found(facts, entry))
     }
 
     /// A name's symbols in some sorted files, in any branch.
     pub(super) fn within(&self, name: &str, files: &Files) -> Vec<Found<'a>> {
-        self.those_within(self.index.symbols.get(&key(name)), files)
+        self.those_within(self.index.symbols.named(key(name)), files)
     }
 
-    fn those_within(&self, all: Option<&Vec<(u32, u32)>>, files: &Files) -> Vec<Found<'a>> {
-        let Some(all) = all else {
+    fn those_within(&self, all: &[Place], files: &Files) -> Vec<Found<'a>> {
+        if all.is_empty() {
             return Vec::new();
-        };
-        let to_found = |&entry: &(u32, u32)| found(self.inputs.facts, entry);
+        }
+        let to_found = |&entry: &Place| found(self.inputs.facts, entry);
         if all.len() <= 8 * files.len() {
-            let is_within = |entry: &&(u32, u32)| files.holds(entry.0 as usize);
+            let is_within = |entry: &&Place| files.holds(entry.0 as usize);
             return all.iter().filter(is_within).map(to_found).collect();
         }
         let of_file = |&file: &usize| {
@@ -243,13 +242,13 @@ impl<'a> View<'a> {
 
     /// Whether a unit of one language, that holds this file, has a macro of this name.
     pub(super) fn is_defined_in(&self, language: Kind, name: &str) -> bool {
-        let all = self.index.macros.get(&key(name));
+        let all = self.index.symbols.macros(key(name));
         let mut units = self.units().filter(|unit| unit.language == language);
-        all.is_some() && units.any(|unit| !self.those_within(all, &unit.closure).is_empty())
+        !all.is_empty() && units.any(|unit| !self.those_within(all, &unit.closure).is_empty())
     }
 
     pub fn all_macros(&self, name: &str) -> impl Iterator<Item = Found<'a>> + use<'a> {
-        self.those_within(self.index.macros.get(&key(name)), self.visible)
+        self.those_within(self.index.symbols.macros(key(name)), self.visible)
             .into_iter()
     }
 
@@ -373,7 +372,7 @@ impl<'a> View<'a> {
     }
 }
 
-fn found(facts: &[Facts], (file, symbol): (u32, u32)) -> Found<'_> {
+fn found(facts: &[Facts], (file, symbol): Place) -> Found<'_> {
     let facts = &facts[file as usize];
     let symbol = facts.symbols[symbol as usize];
     Found {

@@ -193,7 +193,8 @@ fn help_completions_and_man_pages_cover_the_commands() {
 
 #[test]
 fn many_errors_are_summed_up_by_cause_and_by_name() {
-    let calls = "cuModuleLoad(0, 0);".to_owned() + &"cudaOdd(); cudaRare(); cudaRare();".repeat(2);
+    let calls =
+        "cuLibraryLoadData(0);".to_owned() + &"cudaOdd(); cudaRare(); cudaRare();".repeat(2);
     let sandbox = Sandbox::new(&[("in/a.cu", &format!("void f() {{ {calls} }}\n"))]);
     for line in ["check in", "migrate in -o out"] {
         let said = sandbox.cuport(line).exits(1).stderr;
@@ -202,7 +203,10 @@ fn many_errors_are_summed_up_by_cause_and_by_name() {
             lines[1],
             "  6 unknown-name in 1 file: cudaRare (4), cudaOdd (2)"
         );
-        assert_eq!(lines[3], "  1 module-loading in 1 file: cuModuleLoad (1)");
+        assert_eq!(
+            lines[3],
+            "  1 module-loading in 1 file: cuLibraryLoadData (1)"
+        );
         assert!(lines[4].contains("cuport::launch"), "{said}");
     }
 }

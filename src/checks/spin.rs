@@ -36,6 +36,8 @@ pub fn check(model: &Model, file: usize) -> Vec<Finding> {
                 (_, true) if !is_crowded => continue,
                 (Target::Hip, true) => Finding::new(place, Code::WavefrontLock, "this loop may never end if two threads of a block want the lock", lock_help),
                 (Target::Hip, false) => continue,
+                // Then it waits for the host or another kernel, and they do run meanwhile.
+                (Target::Sycl, false) if model.runs_in_one_thread(function) => continue,
                 (Target::Sycl, true) => {
                     let message = "threads of one warp spin on a lock here, which hangs on CPUs, and on Intel's and AMD's GPUs";
                     Finding::new(place, Code::SpinWait, message, lock_help)
@@ -377,6 +379,26 @@ mod tests {
             "while (atomicCAS(p, 0, 1) != 0) {} p[1]++; atomicExch(p, 0);",
         ] {
             assert!(spins(body), "{body}");
+        }
+    }
+
+    #[test]
+    fn a_kernel_of_one_thread_waits_for_none_of_its_own() {
+        let spins = |launches: &str| {
+            let kernel =
+                "const int one = 1; __global__ void k(volatile int *flag) { while (!*flag) {} }";
+            with_model(
+                &format!("{kernel} void f(int n) {{ {launches} }}"),
+                |model| !super::check(model, 0).is_empty(),
+            )
+        };
+        assert!(!spins("k<<<1, one, 0, 0>>>(0);"));
+        for launches in [
+            "k<<<2, 1>>>(0);",
+            "k<<<1, 1>>>(0); k<<<1, n>>>(0);",
+            "k<<<1, 1>>>(0); g(k);",
+        ] {
+            assert!(spins(launches), "{launches}");
         }
     }
 

@@ -107,8 +107,8 @@ pub fn rewrite(cx: &mut Context) {
             Dialect::Hint => wrap(cx, &statement, OPTIONAL),
             Dialect::Empty => {}
             Dialect::Other if !on_device => {}
-// Some CPUs have instructions of the same names.
-Dialect::Ptx if !on_device && syntax.body_around(at).is_some() && !cx.in_device_function(at) => {}
+            // Some CPUs have instructions of the same names.
+            Dialect::Ptx if !on_device && syntax.body_around(at).is_some() && !cx.in_device_function(at) => {}
             Dialect::Ptx | Dialect::Other => {
                 if let Err(message) = translate(cx, &statement, &text) {
                     wrap(cx, &statement, REQUIRED);

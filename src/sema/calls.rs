@@ -50,6 +50,7 @@ impl<'a> Model<'a> {
                 } = &self.call(id).callees;
                 let may_be_host = *is_guess
                     || *is_outside
+                    || self.call(id).form == Form::Convert
                     || self.is_template(caller)
                     || self.inputs.rules.names.contains_key(self.call(id).name)
                     || qualifiers.any(Qualifiers::HOST)

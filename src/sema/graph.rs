@@ -156,6 +156,16 @@ mod tests {
     }
 
     #[test]
+    fn a_conversion_for_a_host_overload_does_not_run_on_the_device() {
+        let source = "void slow() {} template <class T> struct Range { Range(T) { slow(); } };
+            template <class T> Range<T> sqrt(const Range<T> &it);
+            __device__ float root(float x) { return sqrt(x); }";
+        with_model(source, |model| {
+            assert!(!model.runs_on_device(model.function_named("slow")))
+        });
+    }
+
+    #[test]
     fn a_barrier_is_found_among_any_number_of_guesses() {
         for count in [2, 100] {
             let idle = |it| format!("struct A{it} {{ __device__ void run(int) {{}} }};");

@@ -5,7 +5,8 @@ use rustc_hash::FxHashSet;
 use super::items::{GLOBAL, member_key};
 use super::resolve::{Meaning, plain};
 use super::{
-    Call, Effects, FnRef, Form, Kind, Model, Node, Place, Ref, Usage, is_same_type, language,
+    Call, CallRef, Effects, FnRef, Form, Kind, Model, Node, Place, Ref, Usage, is_same_type,
+    language,
 };
 use crate::syntax::ast::*;
 
@@ -27,6 +28,32 @@ pub(super) struct Branch {
 }
 
 impl<'a> Model<'a> {
+    /// Whether a function is a kernel that the project launches, and always with a single thread.
+    pub fn runs_in_one_thread(&self, kernel: FnRef) -> bool {
+        let is_single = |id: CallRef| {
+            let (call, words) = (self.call(id), self.words(id.file()));
+            let Expr {
+                span,
+                scope,
+                kind: ExprKind::Launch { opening, .. },
+            } = &self[id.with(call.expr?)]
+            else {
+                return None;
+            };
+            let arguments = words.outermost(Span::new(opening + 2, span.end)).last()?;
+            let sizes = words.split(Span::new(opening + 2, arguments - 3));
+            let is_one = |it: &Span| self.resolver(id.file(), *scope).constant(*it) == Some(1);
+            Some(sizes.get(..2)?.iter().all(is_one))
+        };
+        let uses = self
+            .all_calls()
+            .filter(|&it| self.call(it).callees.functions.contains(&kernel));
+        let mut uses = uses.peekable();
+        self.is_kernel(kernel)
+            && uses.peek().is_some()
+            && uses.all(|it| is_single(it) == Some(true))
+    }
+
     pub fn launched(&self, launch: Ref<ExprId>) -> Callee {
         let (file, tree) = (launch.file(), self.tree(launch.file()));
         let (

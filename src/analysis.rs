@@ -298,10 +298,13 @@ impl Analysis {
 
         let headers = settled.iter().flat_map(|file| &file.headers);
         let headers: BTreeSet<&String> = headers.chain(&in_python.headers).collect();
-        let headers: BTreeSet<String> = headers
+        let mut headers: BTreeSet<String> = headers
             .into_iter()
             .flat_map(|it| self.rules.support_closure(it))
             .collect();
+        if self.project.settings.acpp {
+            headers = self.rules.with_acpp(headers);
+        }
         let support = |name: String| {
             Some(NewFile {
                 text: self.rules.support_file(&name)?.into_owned(),

@@ -104,14 +104,17 @@ fn the_manual_lists_just_what_the_library_asks_of_a_back_end() {
             .map(|path| fs::read_to_string(path).unwrap())
             .collect()
     };
-    let (back_end, compiler) = (library.join("backend"), library.join("backend/dpcpp"));
+    let back_end = library.join("backend");
     let portable = text_of(&|path| !path.starts_with(&back_end));
-    let shared = text_of(&|path| path.starts_with(&back_end) && !path.starts_with(&compiler));
-    assert!(
-        !portable
-            .replace("#define CUPORT_BACKEND(header) <cuport/backend/dpcpp", "")
-            .contains("dpcpp")
-    );
+    let compilers = ["dpcpp", "acpp"].map(|name| back_end.join(name));
+    let is_a_compiler_s = |path: &Path| compilers.iter().any(|it| path.starts_with(it));
+    let shared = text_of(&|path| path.starts_with(&back_end) && !is_a_compiler_s(path));
+    let folders_named = portable
+        .lines()
+        .filter(|line| !line.starts_with("#define CUPORT_BACKEND("));
+    let folders_named =
+        folders_named.filter(|line| line.contains("dpcpp") || line.contains("acpp/"));
+    assert_eq!(folders_named.count(), 1, "only base.hpp looks for one");
 
     let manual = fs::read_to_string(repository("docs/backends.md")).unwrap();
     let table = manual
@@ -133,6 +136,10 @@ fn the_manual_lists_just_what_the_library_asks_of_a_back_end() {
     assert_eq!((unlisted, unused), (vec![], vec![]));
     for header in words(&portable, r"#include CUPORT_BACKEND\((.+)\)") {
         assert!(table.unwrap().contains(&format!("`{header}`")), "{header}");
+        assert!(
+            compilers.iter().all(|it| it.join(&header).exists()),
+            "{header}"
+        );
     }
 }
 

@@ -1,5 +1,5 @@
 # The SYCL flags for the targets of this project. Written by cuport; yours to keep and change
-# (MIT-0). Configure with `CXX=icpx cmake ...`, or with the open-source clang++, and set these with
+# (MIT-0). Configure with `CXX=icpx cmake ...`, the open-source clang++ or acpp, and set these with
 # -D or in the environment:
 #
 #   CUPORT_TARGETS      a comma list of cpu, intel, nvidia and amd (default: all that this machine has)
@@ -97,6 +97,13 @@ endmacro()
 
 # Sets `flags` to what both the compile and the link need.
 function(cuport_device_flags)
+  if(compiler MATCHES "/acpp$")
+    if(CUPORT_TARGETS MATCHES "nvidia|amd")
+      message(FATAL_ERROR "With acpp, set CUPORT_TARGETS=cpu")
+    endif()
+    set(flags "SHELL:${cuport_acpp} ${cuport_warnings}" PARENT_SCOPE)
+    return()
+  endif()
   string(REPLACE "," ";" targets "${CUPORT_TARGETS}")
   set(per_target)
   set(triples)

@@ -5,7 +5,7 @@
 #   CUPORT_NVIDIA_ARCH  default: that of this machine's card, or @nvidia_arch@. Later cards run the program too.
 #   CUPORT_AMD_ARCH     default: that of this machine's card, or @amd_arch@
 #   CUPORT_INTEL_ARCH   a comma list such as pvc,bmg_g21, to compile for ahead of time; needs ocloc
-#   CUPORT_CXX          icpx, or the open-source clang++; a launcher such as sccache may come first
+#   CUPORT_CXX          icpx, the open-source clang++, or acpp; a launcher such as sccache may come first
 #   CUPORT_LAUNCHER     a launcher by itself
 #   CUPORT_FLAGS        more flags, such as --cuda-path=DIR
 #
@@ -62,8 +62,10 @@ cuport_libraries = $(if $(SYCL_LIBRARIES),-idirafter $(CUPORT_PREFIX)/include -L
 # It sets SYCL_OPENMP if it links without -fopenmp, since the compiler has its own runtime.
 cuport_libraries += $(if $(SYCL_OPENMP),-L$(CUPORT_PREFIX)/lib -liomp5)
 
+cuport_sycl = -fsycl
+
 # As under nvcc, device code is optimised without -O.
-SYCL_FLAGS = $(strip -fsycl -std=c++20 -O2 $(cuport_device) $(cuport_compile) $(cuport_warnings) \
+SYCL_FLAGS = $(strip $(cuport_sycl) -std=c++20 -O2 $(cuport_device) $(cuport_compile) $(cuport_warnings) \
   $(cuport_devices) $(cuport_libraries) $(cuport_link) -Wl,-rpath,$(CUPORT_PREFIX)/lib) $(SYCL_INCLUDE) $(CUPORT_FLAGS)
 
 SYCL_FAST_MATH = $(cuport_fast_math)
@@ -75,6 +77,15 @@ SYCL_CXX = $(strip $(CUPORT_LAUNCHER) $(CUPORT_CXX)) $(SYCL_FLAGS)
 SYCL_CC = $(strip $(CUPORT_LAUNCHER) $(CUPORT_CXX)) --driver-mode=gcc -ffp-model=precise \
   -Wno-error=implicit-function-declaration -Wno-error=implicit-int -Wno-error=int-conversion \
   -Wno-error=incompatible-function-pointer-types -Wno-unused-command-line-argument $(SYCL_INCLUDE)
+
+# AdaptiveCpp builds for the CPU alone, has no fast math for kernels only, and compiles no C.
+ifeq ($(notdir $(lastword $(CUPORT_CXX))),acpp)
+cuport_sycl = $(cuport_acpp)
+cuport_device =
+cuport_devices = $(if $(call cuport_has,nvidia amd),$(error With acpp, set CUPORT_TARGETS=cpu))
+cuport_fast_math =
+SYCL_CC = $(strip $(CUPORT_LAUNCHER) cc) $(SYCL_INCLUDE)
+endif
 
 # @driver@
 

@@ -62,7 +62,16 @@ pub const FAST_MATH: Group = Group {
             -Xclang -fno-cuda-prec-sqrt -fgpu-flush-denormals-to-zero -Xarch_device -fapprox-func",
 };
 
-pub const GROUPS: [Group; 7] = [DEVICE, COMPILE, WARNINGS, LINK, NVIDIA, AMD, FAST_MATH];
+/// In the place of `-fsycl`, its targets and [`DEVICE`].
+pub const ACPP: Group = Group {
+    name: "acpp",
+    reason: "For AdaptiveCpp: one pass, kernels that find the program's variables, and stable names for types.",
+    flags: "--acpp-targets=generic -fPIC -rdynamic -Xclang -fsycl-is-host",
+};
+
+pub const GROUPS: [Group; 8] = [
+    DEVICE, COMPILE, WARNINGS, LINK, NVIDIA, AMD, FAST_MATH, ACPP,
+];
 
 /// The architectures to build for where the machine has no such GPU and the user names none.
 pub const NVIDIA_ARCH: &str = "sm_90";
@@ -75,4 +84,10 @@ pub const GPU_SCRIPT: &str = include_str!("../../rules/build/gpus.sh");
 pub fn common() -> String {
     let groups = [DEVICE, COMPILE, WARNINGS].map(|group| group.flags);
     format!("-fsycl -std=c++20 -O2 {}", groups.join(" "))
+}
+
+/// The same for AdaptiveCpp.
+pub fn common_for_acpp() -> String {
+    let groups = [ACPP, COMPILE, WARNINGS].map(|group| group.flags);
+    format!("-std=c++20 -O2 {}", groups.join(" "))
 }

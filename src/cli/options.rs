@@ -81,6 +81,10 @@ pub struct FileOptions {
     /// Leave .cu and .cuh files their names
     #[arg(long)]
     keep_names: bool,
+
+    /// Write the support headers for AdaptiveCpp too
+    #[arg(long)]
+    acpp: bool,
 }
 
 pub fn define(text: &str) -> Result<String, &'static str> {
@@ -118,6 +122,7 @@ impl ProjectOptions {
                 include_dirs: [self.include_dirs.clone(), config.include_dirs].concat(),
                 defines: [config.defines, self.defines.clone()].concat(),
                 keep_names: files.keep_names || config.keep_names,
+                acpp: files.acpp || config.acpp,
                 one_configuration: false,
             },
             selection: Selection {

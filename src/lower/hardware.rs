@@ -15,6 +15,14 @@ pub fn rewrite(editor: &mut Editor, expr: Ref<ExprId>) {
     }
 }
 
+/// Some back ends cannot run a warp in step, and must refuse such a source.
+pub fn mark_steps(editor: &mut Editor, expr: Ref<ExprId>) {
+    let model = editor.model;
+    if model.counts_on_steps(expr) && model.is_device_code(expr) {
+        editor.need(expr.file(), model[expr].span.start, "cuport/in_step.hpp");
+    }
+}
+
 /// A GPU's warps have mostly finished with a block-wide helper's shared memory when it is called
 /// again. A CPU runs them one after another.
 pub fn separate_calls(editor: &mut Editor) {

@@ -62,6 +62,7 @@ fn to_sycl(editor: &mut Editor, dynamic: &dynamic::Plan, file: usize, findings: 
     // Outer expressions come first, so that their edits lie outside.
     for expr in model.expressions_in(file).rev() {
         dynamic.rewrite(editor, expr, findings);
+        hardware::mark_steps(editor, expr);
         match model[expr].kind {
             ExprKind::Launch { .. } => arguments::rewrite(editor, expr, findings),
             ExprKind::Call(..) => dependent::rewrite(editor, expr),

@@ -91,7 +91,11 @@ impl<'a> Plan<'a> {
     fn add_support(&mut self, added: Vec<NewFile>, headers: &BTreeSet<String>) -> Result<()> {
         let rules = self.view.analysis.rules();
         let needed = headers.iter().flat_map(|name| rules.support_closure(name));
-        let needed: BTreeSet<PathBuf> = needed.map(PathBuf::from).collect();
+        let needed = match self.project().settings.acpp {
+            true => rules.with_acpp(needed),
+            false => needed.collect(),
+        };
+        let needed: BTreeSet<PathBuf> = needed.into_iter().map(PathBuf::from).collect();
         for file in added {
             if !needed.contains(&file.path) {
                 continue;

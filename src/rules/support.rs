@@ -9,17 +9,18 @@ use bstr::ByteSlice;
 use super::{Embedded, Rules, folders};
 use crate::source::{Target, slashed};
 
-/// Where `CUPORT_BACKEND` in `cuport/base.hpp` leads.
-const BACK_END: &str = "cuport/backend/dpcpp";
+/// Where `CUPORT_BACKEND` in `cuport/base.hpp` leads, for each compiler.
+const DPCPP: &str = "cuport/backend/dpcpp";
+const ACPP: &str = "cuport/backend/acpp";
 
 const C_RUNTIME: &str = "cuport/c.h";
 
 /// The header that a line of a support header includes.
-fn included(line: &[u8]) -> Option<String> {
+fn included(line: &[u8], back_end: &str) -> Option<String> {
     let operand = line.strip_prefix(b"#include ")?;
     if let Some(rest) = operand.strip_prefix(b"CUPORT_BACKEND(") {
         return Some(format!(
-            "{BACK_END}/{}",
+            "{back_end}/{}",
             rest.split_once_str(")")?.0.as_bstr()
         ));
     }
@@ -68,14 +69,22 @@ impl Rules {
 
     /// `header` and every header that it includes, directly or through other support headers.
     pub fn support_closure(&self, header: &str) -> BTreeSet<String> {
+        self.closure(vec![header.to_owned()], DPCPP)
+    }
+
+    /// `headers`, and what they include when AdaptiveCpp compiles them.
+    pub fn with_acpp(&self, headers: impl IntoIterator<Item = String>) -> BTreeSet<String> {
+        self.closure(Vec::from_iter(headers), ACPP)
+    }
+
+    fn closure(&self, mut pending: Vec<String>, back_end: &str) -> BTreeSet<String> {
         let mut found = BTreeSet::new();
-        let mut pending = vec![header.to_owned()];
         while let Some(name) = pending.pop() {
             if found.contains(&name) {
                 continue;
             }
             if let Some(text) = self.support_file(&name) {
-                pending.extend(text.lines().filter_map(included));
+                pending.extend(text.lines().filter_map(|line| included(line, back_end)));
             }
             found.insert(name);
         }

@@ -32,6 +32,39 @@ impl<'a> Model<'a> {
             .then_some(source)
     }
 
+    /// Whether an expression may count on its warp running in step, with no call that says so: a
+    /// block's fence, or a use of volatile memory that may be shared.
+    pub fn counts_on_steps(&self, expr: Ref<ExprId>) -> bool {
+        let ty = self.type_of(expr);
+        let is_fence = |call: &Call| call.name == "__threadfence_block";
+        let may_be_shared = || match self.storage(expr) {
+            Storage::Private(_) | Storage::None => false,
+            Storage::Common(_) => self.shared_variable(expr).is_some(),
+            Storage::Behind(pointer) => !self.comes_from_launch(expr.with(pointer)),
+            Storage::Object => true,
+        };
+        (ty.is_volatile && ty.depth == 0 && may_be_shared())
+            || self.call_of(expr).is_some_and(is_fence)
+    }
+
+    /// Whether a pointer was worked out from a kernel's parameter.
+    fn comes_from_launch(&self, pointer: Ref<ExprId>) -> bool {
+        let tree = self.tree(pointer.file());
+        let inner = |it: ExprId| deeper(|| self.comes_from_launch(pointer.with(it)));
+        match tree[pointer.id].kind {
+            ExprKind::Local(id) if tree[id].role == Role::Parameter => self
+                .functions_in(pointer.file())
+                .any(|it| self[it].list.holds(tree[id].span.start) && self.is_kernel(it)),
+            ExprKind::Local(id) => tree[id]
+                .value
+                .is_some_and(|it| it < pointer.id && inner(it)),
+            ExprKind::Paren(it) | ExprKind::Cast(_, it) | ExprKind::Binary("+", it, _) => {
+                self.type_of(pointer.with(it)).depth > 0 && inner(it)
+            }
+            _ => false,
+        }
+    }
+
     /// An unsigned index that may wrap, and so go backwards from a pointer into a shared array, as
     /// it does with NVIDIA's 32-bit addresses.
     pub fn backward_index(&self, element: Ref<ExprId>) -> Option<ExprId> {

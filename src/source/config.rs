@@ -38,6 +38,8 @@ pub struct Config {
     pub include: Vec<String>,
     /// Leave `.cu` and `.cuh` files their names.
     pub keep_names: bool,
+    /// Write the support headers for AdaptiveCpp too.
+    pub acpp: bool,
     /// A folder to hold the support headers as a CMake package, in place of a copy in the project.
     pub package: Option<PathBuf>,
     /// The number of threads.

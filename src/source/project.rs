@@ -37,6 +37,8 @@ pub struct Settings {
     pub defines: Vec<String>,
     /// `.cu` and `.cuh` files are not renamed.
     pub keep_names: bool,
+    /// The support headers for AdaptiveCpp are written too.
+    pub acpp: bool,
     /// Only the device code of these settings counts: other branches of an `#if` are not read.
     pub one_configuration: bool,
 }

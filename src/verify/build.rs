@@ -18,7 +18,7 @@ use super::inputs::{Inputs, children, inside, stamp};
 use super::process::{self, Ending};
 use super::project::{Project, System};
 use super::recipe::{self, Recipe};
-use super::{Options, Target, log, scan};
+use super::{Options, Target, acpp, log, scan};
 
 /// Variables that change what compilers and usual build files do.
 const BUILD_VARIABLES: &[&str] = &[
@@ -244,7 +244,7 @@ fn products(made: &[&PathBuf]) -> (Vec<PathBuf>, Vec<String>) {
             bytes.contains_str(set) || (**set == "amdgcn" && bytes.contains_str("libamdhip64"))
         };
         let all = Target::ALL.map(Target::instruction_set);
-        let held: Vec<_> = all.iter().filter(holds).collect();
+        let held: Vec<_> = all.iter().chain([&acpp::MARK]).filter(holds).collect();
         if is_program {
             programs.push(path.clone());
             offloading.extend(held.first().map(|_| path.clone()));

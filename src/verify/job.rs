@@ -15,7 +15,9 @@ use super::recipe::Cook;
 use super::reference::{Expected, Trial};
 use super::report::{CompileError, Report, RunReport, Status, TargetReport, Verdict};
 use super::toolchain::Device;
-use super::{Difference, Invocation, Options, Target, Toolchain, Verifier, extension, inputs};
+use super::{
+    Difference, Invocation, Options, Target, Toolchain, Verifier, acpp, extension, inputs,
+};
 use crate::rules::Library;
 
 /// How much of each of a program's streams a report holds.
@@ -222,9 +224,17 @@ impl Job<'_> {
             tree: &build::tree(&folder),
             options: self.options,
         };
-        let recipe = cook.migrated(self.toolchain, &distinct, &self.libraries)?;
+        let supplied = self.folder.join("acpp");
+        let (headers, flags) = match self.toolchain.is_acpp() {
+            true => (
+                acpp::supply_headers(&self.project.inputs.root, &supplied)?,
+                vec![format!("-idirafter{}", supplied.display())],
+            ),
+            false => Default::default(),
+        };
+        let recipe = cook.migrated(self.toolchain, &distinct, &self.libraries, flags)?;
         let stamp = inputs::stamp(&self.toolchain.compiler);
-        let compiler = (&self.toolchain.version, stamp);
+        let compiler = (&self.toolchain.version, stamp, headers);
         Ok(Attempt {
             targets: targets.to_vec(),
             build: build::build(self.project, recipe, compiler, &folder, self.options)?,
@@ -259,7 +269,7 @@ impl Job<'_> {
         }
         let has_code = self.project.system == System::Sources
             || is_built_on_import
-            || (build.instruction_sets.iter()).any(|set| set == target.instruction_set());
+            || (build.instruction_sets.iter()).any(|set| set == self.toolchain.mark(target));
         let is_intel = !matches!(target, Target::Nvidia | Target::Amd);
         let intel_only = self.libraries.iter().find(|library| library.intel_only);
         let (status, reason) = match (&build.failure, intel_only) {

@@ -2,6 +2,7 @@
 //!
 //! This is the only part of cuport that runs a project's code or build files. It does so in a copy.
 
+mod acpp;
 mod build;
 mod compare;
 mod extension;
@@ -127,7 +128,9 @@ impl Verifier {
     }
 
     fn targets(&self, language: Language) -> &[Target] {
+        let is_acpp = self.options.compiler.as_deref().is_some_and(acpp::is_named);
         match (&self.options.targets[..], language) {
+            ([], Language::Sycl) if is_acpp => &[Target::Cpu],
             ([], Language::Sycl) => &Target::DEFAULT,
             ([], Language::Hip) => &[Target::Amd],
             (targets, _) => targets,

@@ -37,13 +37,14 @@ impl Cook<'_> {
         toolchain: &Toolchain,
         targets: &[Target],
         libraries: &[Library],
+        more_flags: Vec<String>,
     ) -> Result<Recipe> {
         let Options {
             launcher,
             build_args,
             ..
         } = self.options;
-        let flags = [toolchain.path_flags(targets), self.flags()].concat();
+        let flags = [toolchain.path_flags(targets), more_flags, self.flags()].concat();
         let joined = shlex::try_join(flags.iter().map(String::as_str))?;
         let targets_setting = format!("CUPORT_TARGETS={}", target::list(targets));
         let mut stages = match self.project.system {
@@ -248,6 +249,10 @@ impl Cook<'_> {
                 flags.push("-fgpu-rdc".into());
             }
             return flags;
+        }
+        if toolchain.is_acpp() {
+            let flags = compiler_flags::common_for_acpp();
+            return flags.split(' ').map(String::from).collect();
         }
         let (mut triples, mut flags) = (Vec::new(), compiler_flags::common());
         let mut add = |target: Target, group: Option<compiler_flags::Group>| {

@@ -9,7 +9,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, anyhow};
 
 use super::plugin::Plugin;
-use super::{Target, process};
+use super::{Target, acpp, process};
 use crate::build::compiler_flags;
 use crate::source::Target as Language;
 
@@ -93,11 +93,24 @@ impl Toolchain {
         })
     }
 
+    pub fn is_acpp(&self) -> bool {
+        self.language == Language::Sycl && acpp::is_named(&self.compiler)
+    }
+
+    /// What shows that a file holds its device code for `target`.
+    pub fn mark(&self, target: Target) -> &'static str {
+        match self.is_acpp() {
+            true => acpp::MARK,
+            false => target.instruction_set(),
+        }
+    }
+
     /// What keeps it from building for `target`.
     pub fn lacks(&self, target: Target) -> Option<String> {
         match (self.language, target) {
             (Language::Hip, Target::Amd) => None,
             (Language::Hip, _) => Some("HIP projects build for amd only".into()),
+            _ if self.is_acpp() => acpp::lacks(target),
             (_, Target::Pocl) if find_pocl().is_none() => {
                 Some("PoCL was not found; run `cuport toolchain install --pocl`".into())
             }
@@ -208,6 +221,9 @@ impl Toolchain {
 
     /// The device that runs `target` here, or what is missing.
     pub fn device(&self, target: Target) -> Result<Device, String> {
+        if self.is_acpp() {
+            return acpp::lacks(target).map_or(Ok(acpp::device()), Err);
+        }
         let (cell, environment) = match target {
             Target::Pocl => (&self.pocl_devices, pocl_environment()),
             Target::Fpga => (&self.fpga_devices, only_runtime(find_fpga())),

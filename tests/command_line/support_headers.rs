@@ -16,6 +16,18 @@ fn the_readme_example_gets_at_most_700_lines_of_headers() {
 }
 
 #[test]
+fn adaptivecpp_s_headers_come_only_on_request() {
+    let sandbox = Sandbox::new(&[("in/a.cu", KERNEL)]);
+    sandbox.migrate().exits(0);
+    assert!(!sandbox.exists("out/cuport/backend/acpp"));
+    sandbox.cuport("migrate in -o out --acpp").exits(0);
+    for compiler in ["acpp", "dpcpp"] {
+        assert!(sandbox.exists(&format!("out/cuport/backend/{compiler}/launch.hpp")));
+    }
+    assert!(!sandbox.exists("out/cuport/backend/acpp/warp.hpp"));
+}
+
+#[test]
 fn a_header_that_was_included_by_hand_is_there_for_as_long_as_it_is_included() {
     let sandbox = Sandbox::new(&[("in/a.cu", KERNEL)]);
     sandbox.migrate().exits(0);

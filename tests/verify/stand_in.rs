@@ -404,3 +404,29 @@ fn the_toolchain_says_what_builds_and_what_runs() {
         assert!(shown.stdout.contains(line), "{}", shown.stdout);
     }
 }
+
+#[test]
+fn acpp_gets_its_own_flags_and_headers_and_only_the_cpu() {
+    let scene = Scene::new(&[("app/main.cpp", "echo done"), ("app/cuport/base.hpp", "")]);
+    scene.script("tools/bin/acpp", crate::STAND_IN);
+    assert_eq!(
+        scene.verify("app --compiler acpp --run").summary(),
+        (0, "ran".into())
+    );
+    let calls = scene.calls();
+    assert!(calls.contains("--acpp-targets=generic") && !calls.contains("-fsycl "));
+    let mut folders = calls
+        .split(' ')
+        .filter_map(|word| word.strip_prefix("-idirafter"));
+    let has_back_end = |folder| {
+        std::path::Path::new(folder)
+            .join("cuport/backend/acpp/core.hpp")
+            .exists()
+    };
+    assert!(folders.any(has_back_end));
+    let refused = scene.verify("app --compiler acpp --target nvidia").target();
+    assert_eq!(
+        refused["reason"],
+        "with AdaptiveCpp, the only target is cpu"
+    );
+}

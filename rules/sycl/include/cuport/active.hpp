@@ -3,7 +3,7 @@
 
 #include <cuport/kernel.hpp>
 #include CUPORT_BACKEND(barrier.hpp)
-#include CUPORT_BACKEND(exit.hpp)
+#include <cuport/backend/shared/exit.hpp>
 
 namespace cuport {
 
@@ -15,7 +15,8 @@ inline bool any_active(bool active) {
     return sycl::any_of_group(this_item().get_group(), active);
 }
 
-// The same where no work-item has finished early. A GPU then lets each go its own way, as CUDA does.
+// The same where no work-item has finished early. A GPU then lets each go its own way, as CUDA
+// does.
 inline bool any_remain(bool active) {
   return backend::barriers_skip_finished_items ? active : any_active(active);
 }

@@ -1,8 +1,8 @@
 // Pointers as the numbers that inline PTX takes, and the memory that they point into.
 #pragma once
 
+#include <cuport/backend/shared/address.hpp>
 #include <cuport/base.hpp>
-#include CUPORT_BACKEND(address.hpp)
 
 namespace cuport {
 

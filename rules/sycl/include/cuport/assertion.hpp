@@ -3,6 +3,7 @@
 
 #include <cuport/runtime/fault.hpp>
 #include CUPORT_BACKEND(assertion.hpp)
+#include CUPORT_BACKEND(side.hpp)
 
 #define CUPORT_TEXT_OF(line) #line
 #define CUPORT_ASSERTION_FAILED(text, line)                                                        \
@@ -11,14 +12,13 @@
 
 // `assert` in a function that returns void. It also returns, since on CPUs and Intel GPUs no call
 // can end a work-item. The inner `assert` is what heeds NDEBUG.
-#ifdef CUPORT_DEVICE_PASS
 #define CUPORT_ASSERT(...)                                                                         \
   do {                                                                                             \
-    bool cuport_holds = true;                                                                      \
-    assert((cuport_holds = static_cast<bool>(__VA_ARGS__), true));                                 \
-    if (!cuport_holds)                                                                             \
-      return CUPORT_ASSERTION_FAILED(#__VA_ARGS__, __LINE__);                                      \
+    CUPORT_ON_DEVICE({                                                                             \
+      bool cuport_holds = true;                                                                    \
+      assert((cuport_holds = static_cast<bool>(__VA_ARGS__), true));                               \
+      if (!cuport_holds)                                                                           \
+        return CUPORT_ASSERTION_FAILED(#__VA_ARGS__, __LINE__);                                    \
+    })                                                                                             \
+    CUPORT_ELSE_ON_HOST({ assert(__VA_ARGS__); })                                                  \
   } while (false)
-#else
-#define CUPORT_ASSERT(...) assert(__VA_ARGS__)
-#endif

@@ -1,8 +1,8 @@
 // Copies into local memory that a work-item starts, commits in batches, and later waits for.
 #pragma once
 
+#include <cuport/backend/shared/async_copy.hpp>
 #include <cuport/base.hpp>
-#include CUPORT_BACKEND(async_copy.hpp)
 
 namespace cuport {
 

@@ -1,8 +1,8 @@
 // Relaxed atomic operations on local or global memory. Each returns the old value.
 #pragma once
 
+#include <cuport/backend/shared/atomic.hpp>
 #include <cuport/base.hpp>
-#include CUPORT_BACKEND(atomic.hpp)
 
 namespace cuport {
 namespace detail {

@@ -1,8 +1,13 @@
 // SYCL, and the C headers that nvcc makes visible in every source without an #include.
 #pragma once
 
-// The folder for the SYCL compiler in use.
+#ifndef __ADAPTIVECPP__ // The folder for the SYCL compiler in use.
 #define CUPORT_BACKEND(header) <cuport/backend/dpcpp/header>
+#elif __has_include(<cuport/backend/acpp/core.hpp>)
+#define CUPORT_BACKEND(header) <cuport/backend/acpp/header>
+#else
+#error "AdaptiveCpp needs its own support headers. Migrate again with --acpp."
+#endif
 #include CUPORT_BACKEND(core.hpp)
 
 #include <assert.h>

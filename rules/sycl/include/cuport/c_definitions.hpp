@@ -1,12 +1,12 @@
 // Defines the functions of c.h. Any number of a program's C++ files may include it.
 #pragma once
 
+#include <cuport/backend/shared/attributes.hpp>
 #include <cuport/c.h>
 #include <cuport/device.hpp>
 #include <cuport/host_memory.hpp>
 #include <cuport/pitched.hpp>
 #include <cuport/status_text.hpp>
-#include CUPORT_BACKEND(attributes.hpp)
 
 #define CUPORT_DEFINE CUPORT_ONE_OF_MANY cuport_status
 

@@ -6,6 +6,10 @@
 #define CUPORT_CAPABILITY 800
 #endif
 
+#ifdef __ADAPTIVECPP__ // has no device pass, and refuses tests for one
+#include <cuport/base.hpp>
+#else
 #ifdef __SYCL_DEVICE_ONLY__
 #define CUPORT_DEVICE_CAPABILITY CUPORT_CAPABILITY
+#endif
 #endif

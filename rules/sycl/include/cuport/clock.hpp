@@ -3,6 +3,7 @@
 
 #include <cuport/base.hpp>
 #include CUPORT_BACKEND(clock.hpp)
+#include CUPORT_BACKEND(side.hpp)
 
 namespace cuport {
 
@@ -11,11 +12,8 @@ inline long long nanoseconds() { return backend::nanoseconds(); }
 
 // Processor time on the host, as from clock(), and cycles on the device.
 inline clock_t ticks() {
-#ifdef CUPORT_DEVICE_PASS
-  return cycles();
-#else
-  return ::clock();
-#endif
+  CUPORT_ON_DEVICE({ return cycles(); })
+  CUPORT_ELSE_ON_HOST({ return ::clock(); })
 }
 
 } // namespace cuport

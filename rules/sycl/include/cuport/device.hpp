@@ -53,7 +53,7 @@ inline status get_memory_info(size_t* free_bytes, size_t* total_bytes) {
   return detail::attempt([&] {
     detail::device_state& state = detail::current_device();
     state.check();
-    size_t total = state.device.get_info<sycl::info::device::global_mem_size>();
+    size_t total = backend::memory_bytes(state.device);
     size_t left = total - std::min(total, detail::allocations().bytes_on(state));
     if (free_bytes)
       *free_bytes = backend::free_memory(state.device, left);

@@ -34,7 +34,7 @@ template <class... Sizes> void assign(int (&members)[sizeof...(Sizes)], Sizes...
 inline void describe_execution(device_properties& p, const device_state& state) {
   p.major = CUPORT_CAPABILITY / 100;
   p.minor = CUPORT_CAPABILITY / 10 % 10;
-  p.clockRate = 1000 * state.device.get_info<sycl::info::device::max_clock_frequency>();
+  p.clockRate = 1000 * backend::megahertz(state.device);
   if (p.clockRate == 0) // programs divide by it
     p.clockRate = 1000000;
   p.multiProcessorCount = backend::multiprocessors(state.device);
@@ -54,10 +54,10 @@ inline void describe_execution(device_properties& p, const device_state& state) 
 inline void describe_memory(device_properties& p, const device_state& state) {
   namespace info = sycl::info::device;
   const sycl::device& device = state.device;
-  p.totalGlobalMem = device.get_info<info::global_mem_size>();
+  p.totalGlobalMem = backend::memory_bytes(device);
   p.totalConstMem = 64 << 10;
   p.memPitch = INT_MAX;
-  p.sharedMemPerBlockOptin = p.sharedMemPerMultiprocessor = device.get_info<info::local_mem_size>();
+  p.sharedMemPerBlockOptin = p.sharedMemPerMultiprocessor = backend::local_memory_bytes(device);
   p.sharedMemPerBlock = std::min<size_t>(48 << 10, p.sharedMemPerBlockOptin);
   p.memoryClockRate = 1000 * backend::memory_megahertz(device);
   p.memoryBusWidth = backend::memory_bus_bits(device);

@@ -44,17 +44,20 @@ template <auto First, auto... Others> struct function_list<First, Others...> {
 template <class Result, class... T> struct indirect_call {
   Result (*pointer)(T...);
   Result operator()(T... given) const {
-    return cuport_functions<indirect_call>::call(pointer, given...);
+    CUPORT_ON_DEVICE({ return cuport_functions<indirect_call>::call(pointer, given...); })
+    CUPORT_ELSE_ON_HOST({ return pointer((T&&)given...); })
   }
 };
 
-template <auto Function, bool Numbered> constexpr decltype(auto) stand_in();
+enum class numbered_for { all, kernels };
 
-template <auto Choose, bool Numbered> struct overloads {
+template <auto Function, numbered_for Who> constexpr decltype(auto) stand_in();
+
+template <auto Choose, numbered_for Who> struct overloads {
   template <class Function>
     requires std::is_function_v<Function>
   constexpr operator Function&() const {
-    return detail::stand_in<decltype(Choose((Function*)nullptr))::value, Numbered>();
+    return detail::stand_in<decltype(Choose((Function*)nullptr))::value, Who>();
   }
   template <class Function>
     requires std::is_function_v<Function>
@@ -64,30 +67,32 @@ template <auto Choose, bool Numbered> struct overloads {
   constexpr overloads operator&() const { return {}; }
 };
 
-template <auto Function, bool Numbered> constexpr decltype(auto) stand_in() {
-  if constexpr (std::is_class_v<decltype(Function)>)
-    return overloads<Function, Numbered>();
-  else if constexpr (Numbered)
+template <auto Function, numbered_for Who> constexpr decltype(auto) stand_in() {
+  if constexpr (std::is_class_v<decltype(Function)>) {
+    return overloads<Function, Who>();
+  } else if constexpr (Who == numbered_for::all) {
     return *numbered_function<Function>;
-  else
-    return *Function;
+  } else {
+    CUPORT_ON_DEVICE({ return *numbered_function<Function>; })
+    CUPORT_ELSE_ON_HOST({ return *Function; })
+  }
 }
 
 } // namespace detail
 
 // Stands for a function where a device is to hold its address.
 template <auto Function> constexpr decltype(auto) device_function() {
-  return detail::stand_in<Function, true>();
+  return detail::stand_in<Function, detail::numbered_for::all>();
 }
 
 // The same in code that the host runs too, and where the host gets the function itself.
 template <auto Function> constexpr decltype(auto) function() {
-  return detail::stand_in<Function, detail::in_kernel>();
+  return detail::stand_in<Function, detail::numbered_for::kernels>();
 }
 
 // What to call in the place of a pointer to a function. All else is called as it is.
 template <class Callee> constexpr decltype(auto) indirect(Callee&& callee) {
-  if constexpr (detail::in_kernel &&
+  if constexpr (backend::compiles_kernels &&
                 std::is_function_v<std::remove_pointer_t<std::decay_t<Callee>>>)
     return []<class Result, class... T>(Result (*pointer)(T...)) {
       return detail::indirect_call<Result, T...>{pointer};

@@ -1,8 +1,8 @@
 // The grid as a group. Its barrier needs a cooperative launch.
 #pragma once
 
+#include <cuport/backend/shared/grid.hpp>
 #include <cuport/groups.hpp>
-#include CUPORT_BACKEND(grid.hpp)
 
 namespace cuport::groups {
 

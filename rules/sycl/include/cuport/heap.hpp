@@ -12,20 +12,17 @@ inline constexpr struct place_t {
 } place;
 
 inline void* malloc(size_t bytes, size_t alignment = 16) {
-#ifdef __SYCL_DEVICE_ONLY__
-  return detail::heap_state.get().take(bytes, alignment);
-#else
-  return alignment <= 16 ? ::malloc(bytes) : ::aligned_alloc(alignment, bytes);
-#endif
+  CUPORT_ON_DEVICE({ return detail::heap_state.get().take(bytes, alignment); })
+  CUPORT_ELSE_ON_HOST(
+      { return alignment <= 16 ? ::malloc(bytes) : ::aligned_alloc(alignment, bytes); })
 }
 
 inline void free(void* pointer) {
-#ifdef __SYCL_DEVICE_ONLY__
-  if (pointer)
-    detail::heap_state.get().give_back(pointer);
-#else
-  ::free(pointer);
-#endif
+  CUPORT_ON_DEVICE({
+    if (pointer)
+      detail::heap_state.get().give_back(pointer);
+  })
+  CUPORT_ELSE_ON_HOST({ ::free(pointer); })
 }
 
 // What a kernel has in the place of `cuport::malloc` and `cuport::free`.
@@ -37,58 +34,48 @@ inline status release(void* pointer) { return heap::free(pointer), status::succe
 
 // `delete pointer`
 template <class T> void destroy(T* pointer) {
-  auto end = []<class Class>(Class& object, auto is_exact) {
+  [[maybe_unused]] auto end = []<class Class>(Class& object, auto is_exact) {
     if constexpr (is_exact && std::is_class_v<Class>)
       backend::call_again<void>([&] { object.Class::~Class(); });
     heap::free((void*)std::addressof(object));
   };
-  if constexpr (!detail::in_kernel)
-    delete pointer;
-  else if constexpr (std::is_void_v<T>)
-    heap::free((void*)pointer);
-  else if constexpr (std::has_virtual_destructor_v<T>)
-    pointer ? detail::visit(*pointer, end) : void();
-  else if (pointer)
-    end(*pointer, std::true_type());
+  CUPORT_ON_DEVICE({
+    if constexpr (std::is_void_v<T>)
+      heap::free((void*)pointer);
+    else if constexpr (std::has_virtual_destructor_v<T>)
+      pointer ? detail::visit(*pointer, end) : void();
+    else if (pointer)
+      end(*pointer, std::true_type());
+  })
+  CUPORT_ELSE_ON_HOST({ delete pointer; })
 }
 
 // `delete[] pointer`. The compiler has put the count before elements that have a destructor.
 template <class T> void destroy_array(T* pointer) {
-  using element = std::remove_all_extents_t<T>;
-  if constexpr (!detail::in_kernel) {
-    delete[] pointer;
-  } else if constexpr (std::is_void_v<T> || std::is_trivially_destructible_v<T>) {
-    heap::free((void*)pointer);
-  } else if (pointer) {
-    for (size_t i = ((const size_t*)pointer)[-1]; i-- > 0;)
-      backend::call_again<void>([&] { ((element*)pointer)[i].element::~element(); });
-    heap::free((char*)pointer - std::max(sizeof(size_t), alignof(T)));
-  }
+  CUPORT_ON_DEVICE({
+    using element = std::remove_all_extents_t<T>;
+    if constexpr (std::is_void_v<T> || std::is_trivially_destructible_v<T>) {
+      heap::free((void*)pointer);
+    } else if (pointer) {
+      for (size_t i = ((const size_t*)pointer)[-1]; i-- > 0;)
+        backend::call_again<void>([&] { ((element*)pointer)[i].element::~element(); });
+      heap::free((char*)pointer - std::max(sizeof(size_t), alignof(T)));
+    }
+  })
+  CUPORT_ELSE_ON_HOST({ delete[] pointer; })
 }
 
 } // namespace cuport::heap
 
-#ifdef __SYCL_DEVICE_ONLY__
-#define CUPORT_NEW(form, ...) cuport::heap::malloc(__VA_ARGS__)
-#else
-#define CUPORT_NEW(form, ...) ::operator form(__VA_ARGS__)
-#endif
-inline void* operator new(size_t bytes, cuport::heap::place_t) noexcept {
-  return CUPORT_NEW(new, bytes);
-}
-inline void* operator new[](size_t bytes, cuport::heap::place_t) noexcept {
-  return CUPORT_NEW(new[], bytes);
-}
-#ifdef __SYCL_DEVICE_ONLY__
-#define CUPORT_ALIGNMENT size_t
-#else
-#define CUPORT_ALIGNMENT std::align_val_t
-#endif
-inline void* operator new(size_t bytes, std::align_val_t to, cuport::heap::place_t) noexcept {
-  return CUPORT_NEW(new, bytes, CUPORT_ALIGNMENT(to));
-}
-inline void* operator new[](size_t bytes, std::align_val_t to, cuport::heap::place_t) noexcept {
-  return CUPORT_NEW(new[], bytes, CUPORT_ALIGNMENT(to));
-}
+#define CUPORT_NEW(form)                                                                           \
+  inline void* operator form(size_t bytes, cuport::heap::place_t) noexcept {                       \
+    CUPORT_ON_DEVICE({ return cuport::heap::malloc(bytes); })                                      \
+    CUPORT_ELSE_ON_HOST({ return ::operator form(bytes); })                                        \
+  }                                                                                                \
+  inline void* operator form(size_t bytes, std::align_val_t to, cuport::heap::place_t) noexcept {  \
+    CUPORT_ON_DEVICE({ return cuport::heap::malloc(bytes, size_t(to)); })                          \
+    CUPORT_ELSE_ON_HOST({ return ::operator form(bytes, to); })                                    \
+  }
+CUPORT_NEW(new)
+CUPORT_NEW(new[])
 #undef CUPORT_NEW
-#undef CUPORT_ALIGNMENT

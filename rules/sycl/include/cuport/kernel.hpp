@@ -28,7 +28,7 @@ struct [[maybe_unused]] work_item {
     return get_group_range(axis) * get_local_range(axis);
   }
   static unsigned get_local_linear_id() { return backend::nd_item().get_local_linear_id(); }
-  static unsigned get_local_linear_range() { return get_group().get_local_linear_range(); }
+  static unsigned get_local_linear_range() { return backend::nd_item().get_local_range().size(); }
   static sycl::group<3> get_group() { return backend::nd_item().get_group(); }
   static unsigned get_group(int axis) { return backend::nd_item().get_group(axis); }
   static unsigned get_group_range(int axis) { return backend::nd_item().get_group_range(axis); }

@@ -4,6 +4,7 @@
 #ifdef CUPORT_BUILDS_MODULE // set by cuport/bin/nvcc for -ptx, -cubin and -fatbin
 
 #include <cuport/runtime/module_list.hpp>
+#include CUPORT_BACKEND(side.hpp)
 
 #define CUPORT_JOINED(start, end) start##end
 #define CUPORT_MODULE_LINE(line) [[maybe_unused]] static bool CUPORT_JOINED(cuport_listed_, line)
@@ -12,7 +13,7 @@
 #define CUPORT_MODULE_VARIABLE(name)                                                               \
   CUPORT_MODULE_LINE(__LINE__) = cuport_module()->variables.emplace(#name, name).second
 
-#ifndef __SYCL_DEVICE_ONLY__
+#ifndef CUPORT_DEVICE_PASS
 extern "C" cuport::detail::module_list* cuport_module() {
   static auto* list = new cuport::detail::module_list;
   return list;

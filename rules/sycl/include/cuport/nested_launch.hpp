@@ -42,9 +42,8 @@ template <class Needs, class Call> void start(const launch_config& config, const
   using entry = backend::entry_point<Call, true, Needs>;
   auto fits = [](dims d, dims m) { return d.x - 1 < m.x && d.y - 1 < m.y && d.z - 1 < m.z; };
   dims block = config.block;
-#ifndef __SYCL_DEVICE_ONLY__
-  return (void)detail::launch_of<Needs>(config, nullptr, call).start();
-#endif
+  CUPORT_ON_DEVICE({})
+  CUPORT_ELSE_ON_HOST({ return (void)detail::launch_of<Needs>(config, nullptr, call).start(); })
   if (fits(config.grid, {INT_MAX, 65535, 65535}) && fits(block, {1024, 1024, 64}) &&
       block.x * block.y * block.z <= entry::max_threads)
     detail::list_launch<entry>(config, call);
@@ -58,7 +57,7 @@ void launch(const launch_config& config, T&&... arguments) {
     using call = detail::kernel_call<detail::call_of<Kernel>, File, Parameters...>;
     nested::start<Needs>(config, call::of(detail::convert<Parameters>((T&&)arguments)...));
   }(decltype(Kernel)());
-  if constexpr (!detail::in_kernel)
+  if constexpr (backend::compiles_host)
     (void)Kernel;
 }
 
@@ -66,7 +65,7 @@ template <class Needs = void, auto File = backend::file_id, class Body, class...
   requires std::is_class_v<Body>
 void launch(Body, const launch_config& config, T... arguments) {
   using call = detail::kernel_call<Body, File, detail::passed<T>...>;
-  if constexpr (!detail::in_kernel)
+  if constexpr (backend::compiles_host)
     (void)&call::operator();
   nested::start<Needs>(config, call::of(arguments...));
 }

@@ -110,7 +110,7 @@ inline status set_kernel_attribute(detail::kernel_address kernel, kernel_attribu
     if (attribute == kernel_attribute::preferred_carveout)
       return detail::require(value >= carveout::standard && value <= carveout::max_local);
     detail::kernel_facts facts(kernel);
-    size_t room = detail::current_device().device.get_info<sycl::info::device::local_mem_size>();
+    size_t room = backend::local_memory_bytes(detail::current_device().device);
     detail::require(attribute == kernel_attribute::max_dynamic_local_size && value >= 0 &&
                     facts.static_bytes + value <= room);
     facts.compiled.allow_dynamic_local(value);

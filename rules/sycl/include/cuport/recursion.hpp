@@ -4,6 +4,10 @@
 #include <cuport/backend/nvidia/stack.hpp>
 #include <cuport/runtime/dynamic.hpp>
 
+#ifdef __ADAPTIVECPP__
+#error "AdaptiveCpp cannot compile recursion in kernels."
+#endif
+
 // More nested calls than this fail the kernel. On NVIDIA, `limit::stack_size` is the bound.
 #ifndef CUPORT_RECURSION_DEPTH
 #define CUPORT_RECURSION_DEPTH 2048
@@ -31,7 +35,7 @@ template <class Result, class Call> Result counted(Call& call) {
 
 template <class Call, class Result = std::invoke_result_t<Call>>
 constexpr Result recurse(Call call) {
-  if constexpr (in_kernel && !backend::guards_stack)
+  if constexpr (backend::compiles_kernels && !backend::guards_stack)
     if (!std::is_constant_evaluated())
       return detail::counted<Result>(call);
   return backend::call_unseen<Result>(std::move(call));

@@ -1,8 +1,8 @@
 // The count of a left shift, where it grows with the work-item's id.
 #pragma once
 
+#include <cuport/backend/shared/shift.hpp>
 #include <cuport/base.hpp>
-#include CUPORT_BACKEND(shift.hpp)
 
 namespace cuport {
 

@@ -58,18 +58,20 @@ template <class Variables, auto Key> inline const bool static_added = add_static
 // The one object of a local class. A function that is private to its source adds `this_file`.
 template <class Variables, auto File = 0> Variables& static_local() {
   constexpr auto key = backend::key_of<Variables> ^ File;
-#ifdef __SYCL_DEVICE_ONLY__
-  auto [places, size] = detail::static_places.get();
-  size_t at = key;
-  for (; places[at & (size - 1)].key != key; ++at)
-    if (!places[at & (size - 1)].address)
-      return detail::give_up<Variables&>("A static variable is in code that the host never sees.");
-  return *static_cast<Variables*>(places[at & (size - 1)].address);
-#else
-  (void)detail::initialises_at_start<&detail::static_added<Variables, key>>();
-  static Variables on_host = Variables();
-  return on_host;
-#endif
+  CUPORT_ON_DEVICE({
+    auto [places, size] = detail::static_places.get();
+    size_t at = key;
+    for (; places[at & (size - 1)].key != key; ++at)
+      if (!places[at & (size - 1)].address)
+        return detail::give_up<Variables&>(
+            "A static variable is in code that the host never sees.");
+    return *static_cast<Variables*>(places[at & (size - 1)].address);
+  })
+  CUPORT_ELSE_ON_HOST({
+    (void)detail::initialises_at_start<&detail::static_added<Variables, key>>();
+    static Variables on_host = Variables();
+    return on_host;
+  })
 }
 
 constexpr auto this_file = backend::file_id;

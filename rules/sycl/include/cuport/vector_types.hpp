@@ -2,8 +2,8 @@
 // not padded to four, and there are no operators: programs define their own.
 #pragma once
 
+#include <cuport/backend/shared/attributes.hpp>
 #include <cuport/base.hpp>
-#include CUPORT_BACKEND(attributes.hpp)
 
 // As a template argument, this makes lookup by argument reach a program's global operators.
 struct cuport_global_lookup;

@@ -30,10 +30,11 @@ namespace cuport {
 
 // An empty member lies at the start of its object, where a device has no use for the table pointer.
 template <class Class, class... Roots> struct class_mark {
-  static void note(void* object) {
-    if constexpr (detail::in_kernel)
+  static void note([[maybe_unused]] void* object) {
+    CUPORT_ON_DEVICE({
       for (void* part : {object, (void*)(Roots*)(Class*)object...})
         *static_cast<backend::class_word*>(part) = backend::key_of<Class>;
+    })
   }
   // A destructor starts with this, since the compiler has just put a table's address there.
   void renew() { note(this); }
@@ -73,10 +74,12 @@ template <class... Classes> struct class_list {
 
 template <class Base, class Call, class Result = std::invoke_result_t<Call, Base&, std::false_type>>
 Result visit(Base&& object, Call call) {
-  if constexpr (in_kernel && std::is_polymorphic_v<std::remove_reference_t<Base>>)
-    return cuport_classes<Call>::template visit<Result>(object, call);
-  else
+  if constexpr (std::is_polymorphic_v<std::remove_reference_t<Base>>) {
+    CUPORT_ON_DEVICE({ return cuport_classes<Call>::template visit<Result>(object, call); })
+    CUPORT_ELSE_ON_HOST({ return call(object, std::false_type()); })
+  } else {
     return call(object, std::false_type());
+  }
 }
 
 } // namespace detail

@@ -1,8 +1,8 @@
 // Operations among the 32 lanes of a warp. `mask` names the lanes that take part.
 #pragma once
 
+#include <cuport/backend/shared/attributes.hpp>
 #include <cuport/kernel.hpp>
-#include CUPORT_BACKEND(attributes.hpp)
 #include CUPORT_BACKEND(warp.hpp)
 
 namespace cuport {

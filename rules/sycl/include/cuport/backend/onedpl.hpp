@@ -3,6 +3,10 @@
 
 #include <cuport/base.hpp>
 
+#ifdef __ADAPTIVECPP__
+#include CUPORT_BACKEND(sort.hpp)
+#else
+
 #ifndef ONEDPL_USE_TBB_BACKEND
 #define ONEDPL_USE_TBB_BACKEND 0
 #endif
@@ -32,3 +36,5 @@
 namespace cuport {
 namespace onedpl = oneapi::dpl;
 }
+
+#endif

@@ -1,8 +1,8 @@
 // Rounds numbers to binary floating-point formats of any width, with integer arithmetic.
 #pragma once
 
+#include <cuport/backend/shared/attributes.hpp>
 #include <cuport/base.hpp>
-#include CUPORT_BACKEND(attributes.hpp)
 
 #include <bit>
 

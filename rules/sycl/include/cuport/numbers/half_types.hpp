@@ -5,18 +5,23 @@
 #include <cuport/backend/nvidia/half.hpp>
 #include <cuport/convert.hpp>
 #include <cuport/vector_types.hpp>
+#include CUPORT_BACKEND(side.hpp)
 
 // Alone in a namespace for the same reason as the vector types.
 namespace cuport::narrow_floats {
 
-template <class Format> struct raw { unsigned short x; };
+template <class Format> struct raw {
+  unsigned short x;
+};
 
-template <class Format> struct alignas(4) raw_pair { unsigned short x, y; };
+template <class Format> struct alignas(4) raw_pair {
+  unsigned short x, y;
+};
 
 // PyTorch's type of the same format, which converts to and from CUDA's.
 template <class T, class Format>
-concept twin = requires { T::from_bits(); } &&
-               std::numeric_limits<T>::digits == Format::fraction_bits + 1;
+concept twin =
+    requires { T::from_bits(); } && std::numeric_limits<T>::digits == Format::fraction_bits + 1;
 
 template <class Format, class = cuport_global_lookup> class number {
   uint16_t bits;
@@ -50,7 +55,7 @@ public:
   constexpr number(double x) : bits(nearest(x)) {}
   template <std::integral T> constexpr number(T x) : bits(nearest(+x)) {}
   template <class T>
-  requires std::is_enum_v<T>
+    requires std::is_enum_v<T>
   constexpr number(T x) : number(+x) {}
   constexpr number(raw<Format> from) : bits(from.x) {}
   template <twin<Format> T> constexpr number(T from) : bits(from.x) {}

@@ -1,8 +1,8 @@
 // Portable forms of the special functions, for targets whose vendor library is not at hand.
 #pragma once
 
+#include <cuport/backend/shared/attributes.hpp>
 #include <cuport/base.hpp>
-#include CUPORT_BACKEND(attributes.hpp)
 
 #include <numbers>
 

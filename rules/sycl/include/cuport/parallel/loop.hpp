@@ -4,6 +4,7 @@
 #include <cuport/parallel/functional.hpp>
 #include <cuport/parallel/pointer.hpp>
 #include <cuport/runtime/kernel_call.hpp>
+#include CUPORT_BACKEND(side.hpp)
 
 namespace cuport::parallel::detail {
 
@@ -35,20 +36,21 @@ template <class Serial, class Parallel> auto dispatch(serial_policy, Serial seri
 
 template <class Serial, class Parallel>
 auto dispatch(device_policy where, [[maybe_unused]] Serial serially, Parallel in_parallel) {
-#ifdef CUPORT_DEVICE_PASS
-  // The compiler's device pass must still see the kernels that the host submits.
-  [[maybe_unused]] auto never = [&] { in_parallel(where.queue()); };
-  return serially();
-#else
-  if (status fault = where.given_queue ? status::success
-                                       : cuport::detail::locate(where.stream).device.fault.load())
-    throw std::system_error(fault, status_category());
-  try {
-    return in_parallel(where.queue());
-  } catch (const sycl::exception& error) {
-    throw std::system_error(status::launch_failure, status_category(), error.what());
-  }
-#endif
+  CUPORT_ON_DEVICE({
+    // The compiler's device pass must still see the kernels that the host submits.
+    [[maybe_unused]] auto never = [&] { in_parallel(where.queue()); };
+    return serially();
+  })
+  CUPORT_ELSE_ON_HOST({
+    if (status fault = where.given_queue ? status::success
+                                         : cuport::detail::locate(where.stream).device.fault.load())
+      throw std::system_error(fault, status_category());
+    try {
+      return in_parallel(where.queue());
+    } catch (const sycl::exception& error) {
+      throw std::system_error(status::launch_failure, status_category(), error.what());
+    }
+  })
 }
 
 template <class Body> struct loop {

@@ -3,6 +3,7 @@
 
 #include <cuport/library/call.hpp>
 #include <cuport/parallel/adaptor.hpp>
+#include CUPORT_BACKEND(side.hpp)
 
 namespace cuport::parallel {
 namespace iterators {
@@ -18,19 +19,13 @@ public:
   constexpr device_ptr<T> operator&() const { return device_ptr<T>(address); }
 
   operator value_type() const {
-#ifdef CUPORT_DEVICE_PASS
-    return *address;
-#else
-    return cuport::detail::fetch<value_type>(cuport::queue(), address);
-#endif
+    CUPORT_ON_DEVICE({ return *address; })
+    CUPORT_ELSE_ON_HOST({ return cuport::detail::fetch<value_type>(cuport::queue(), address); })
   }
 
   const device_reference& operator=(const value_type& value) const {
-#ifdef CUPORT_DEVICE_PASS
-    *address = value;
-#else
-    cuport::detail::send(cuport::queue(), address, value);
-#endif
+    CUPORT_ON_DEVICE({ *address = value; })
+    CUPORT_ELSE_ON_HOST({ cuport::detail::send(cuport::queue(), address, value); })
     return *this;
   }
   const device_reference& operator=(const device_reference& other) const {
@@ -82,7 +77,7 @@ public:
   template <class U>
   constexpr explicit device_ptr(U* address) : device_ptr::adaptor(static_cast<T*>(address)) {}
   template <class U, bool S>
-  requires std::is_convertible_v<U*, T*> || std::is_void_v<U>
+    requires std::is_convertible_v<U*, T*> || std::is_void_v<U>
   constexpr device_ptr(device_ptr<U, S> other) : device_ptr(other.get()) {}
 
   constexpr T* get() const { return this->position; }
@@ -145,7 +140,7 @@ template <class Iterator> constexpr bool contiguous = std::contiguous_iterator<I
 template <class T, bool Shared> constexpr bool contiguous<device_ptr<T, Shared>> = true;
 
 template <class Iterator, class T>
-constexpr bool array_of = contiguous<Iterator>&& std::is_same_v<value_t<Iterator>, T>;
+constexpr bool array_of = contiguous<Iterator> && std::is_same_v<value_t<Iterator>, T>;
 
 template <class Iterator> constexpr auto address(Iterator it) { return std::to_address(it); }
 template <class T, bool Shared> constexpr T* address(device_ptr<T, Shared> it) { return it.get(); }

@@ -5,6 +5,7 @@
 #include <cuport/backend/onedpl.hpp>
 #include <cuport/parallel/iterators.hpp>
 #include <cuport/parallel/sort_numbers.hpp>
+#include CUPORT_BACKEND(side.hpp)
 
 namespace cuport::parallel {
 
@@ -30,19 +31,20 @@ void sort_arrays(device_policy where, Key* keys, Value* values, index n, Less le
 }
 
 template <class In, class Less> void sort_serially(In first, index n, Less less) {
-#ifdef CUPORT_DEVICE_PASS
-  // A kernel cannot allocate.
-  for (index i = 1; i < n; ++i) {
-    value_t<In> moving = detail::at(first, i);
-    index j = i;
-    for (; j > 0 && less(moving, value_t<In>(detail::at(first, j - 1))); --j)
-      detail::at(first, j) = detail::at(first, j - 1);
-    detail::at(first, j) = moving;
-  }
-#else
-  detail::as_array(seq, first, n,
-                   [&](auto* values) { std::stable_sort(values, values + n, less); });
-#endif
+  CUPORT_ON_DEVICE({
+    // A kernel cannot allocate.
+    for (index i = 1; i < n; ++i) {
+      value_t<In> moving = detail::at(first, i);
+      index j = i;
+      for (; j > 0 && less(moving, value_t<In>(detail::at(first, j - 1))); --j)
+        detail::at(first, j) = detail::at(first, j - 1);
+      detail::at(first, j) = moving;
+    }
+  })
+  CUPORT_ELSE_ON_HOST({
+    detail::as_array(seq, first, n,
+                     [&](auto* values) { std::stable_sort(values, values + n, less); });
+  })
 }
 
 template <class Keys, class In, class Less>

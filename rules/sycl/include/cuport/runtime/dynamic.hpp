@@ -4,14 +4,9 @@
 #include <cuport/device.hpp>
 #include <cuport/runtime/fault.hpp>
 #include CUPORT_BACKEND(dynamic.hpp)
+#include CUPORT_BACKEND(side.hpp)
 
 namespace cuport::detail {
-
-#ifdef __SYCL_DEVICE_ONLY__
-constexpr bool in_kernel = true;
-#else
-constexpr bool in_kernel = false;
-#endif
 
 template <class T>
 using shared_word = sycl::atomic_ref<T, sycl::memory_order::relaxed, sycl::memory_scope::device,

@@ -1,8 +1,8 @@
 // A kernel's failure, which the next wait for its device reports, and all calls after that.
 #pragma once
 
+#include <cuport/backend/shared/control.hpp>
 #include <cuport/managed_variable.hpp>
-#include CUPORT_BACKEND(control.hpp)
 
 namespace cuport::detail {
 

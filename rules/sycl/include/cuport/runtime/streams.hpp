@@ -198,7 +198,7 @@ CUPORT_PROCESS_WIDE inline std::atomic<bool> has_host_work = false;
 template <class Function> work host_work(Function function) {
   has_host_work = true;
   return [=](sycl::queue& queue) {
-    queue.submit([&](sycl::handler& handler) { handler.host_task(function); });
+    backend::run_on_host(queue, function);
     backend::repeat();
   };
 }

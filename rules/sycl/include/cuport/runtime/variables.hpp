@@ -7,11 +7,23 @@
 
 #include <deque>
 
+namespace cuport::types {
+
+template <class T> struct initialiser {
+  T value;
+};
+
+template <class T, class Source>
+concept initialises =
+    std::is_convertible_v<Source, T> || (std::is_array_v<T> && sizeof(Source) == sizeof(T));
+
+} // namespace cuport::types
+
 namespace cuport::detail {
 
 struct variable_state {
   backend::global_pointer* pointer; // null if kernels find it in another way
-  const void* stand_in; // the host's copy, which holds the initial value
+  const void* stand_in;             // the host's copy, which holds the initial value
   size_t size;
   bool initialised, managed;
   const char* constant_name; // set if it can be in NVIDIA's constant memory
@@ -122,9 +134,10 @@ struct symbol {
   }
 
   variable_state& find() const {
-    std::lock_guard lock(variable_list().mutex);
     // A pointer is either a variable itself, or the address of one that a wrapper passes on.
-    for (const volatile void* key : {address, held})
+    const volatile void* keys[] = {backend::variable_key(address), backend::variable_key(held)};
+    std::lock_guard lock(variable_list().mutex);
+    for (const volatile void* key : keys)
       for (variable_state* v : variable_list().variables)
         if (key && (key == v->pointer || key == v->stand_in ||
                     (v->managed && !v->places.empty() && key == v->places[0].address)))

@@ -1,8 +1,8 @@
 // std::atomic and std::atomic_ref with a scope, for the host and for devices.
 #pragma once
 
+#include <cuport/backend/shared/atomic.hpp>
 #include <cuport/threads/scope.hpp>
-#include CUPORT_BACKEND(atomic.hpp)
 
 #include <bit>
 

@@ -17,9 +17,6 @@
 
 #include <sycl/ext/oneapi/work_group_static.hpp>
 
-#ifdef __SYCL_DEVICE_ONLY__
-#define CUPORT_DEVICE_PASS
-#endif
 // Around host code whose time goes to the driver, and which every source would optimise anew.
 #define CUPORT_UNOPTIMISED_BEGIN _Pragma("clang optimize off")
 #define CUPORT_UNOPTIMISED_END _Pragma("clang optimize on")
@@ -48,7 +45,8 @@ template <class Bytes> void* local_bytes() {
   return sycl::ext::oneapi::group_local_memory_for_overwrite<Bytes>(nd_item().get_group()).get();
 }
 
-// cuport's plug-in can repeat a launch past SYCL. With none, this says that SYCL may hold work back.
+// cuport's plug-in can repeat a launch past SYCL. With none, this says that SYCL may hold work
+// back.
 template <class... T> bool repeat(T... launch) {
   static void* found = ::dlsym(::dlopen("libur_adapter_cuda.so.0", RTLD_LAZY | RTLD_NOLOAD),
                                sizeof...(T) ? "cuport_repeat" : "cuport_end_repeats");

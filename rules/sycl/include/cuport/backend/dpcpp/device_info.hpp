@@ -25,6 +25,18 @@ inline int multiprocessors(const sycl::device& device) {
   return device.is_cpu() ? std::max(1, units - 1) : units;
 }
 
+inline int megahertz(const sycl::device& device) {
+  return device.get_info<sycl::info::device::max_clock_frequency>();
+}
+
+inline size_t memory_bytes(const sycl::device& device) {
+  return device.get_info<sycl::info::device::global_mem_size>();
+}
+
+inline size_t local_memory_bytes(const sycl::device& device) {
+  return device.get_info<sycl::info::device::local_mem_size>();
+}
+
 inline size_t free_memory(const sycl::device& device, size_t otherwise) {
   return info_or<intel_info::free_memory>(device, sycl::aspect::ext_intel_free_memory, otherwise);
 }

@@ -2,16 +2,9 @@
 #pragma once
 
 #include <cuport/backend/dpcpp/launch.hpp>
+#include <cuport/backend/shared/keys.hpp>
 
 namespace cuport::backend {
-
-// A number for a type, the same on the host and on each device.
-template <class T> constexpr unsigned long long key_of = hash(__builtin_sycl_unique_stable_name(T));
-
-// A pointer that holds a number, even in a constant.
-template <class Pointer, unsigned long long Number> constexpr Pointer as_pointer() {
-  return __builtin_constant_p(Pointer(Number)) ? Pointer(Number) : Pointer(Number);
-}
 
 template <class Result, class Body> constexpr Result run(Body& body) { return body(); }
 
@@ -40,9 +33,6 @@ constexpr bool guards_stack = true;
 #else
 constexpr bool guards_stack = false;
 #endif
-
-// The first word of a polymorphic object. On a device it points to no table that could be used.
-using class_word [[gnu::may_alias]] = unsigned long long;
 
 } // namespace cuport::backend
 

@@ -27,6 +27,10 @@ inline void wait_for(sycl::queue& queue, const sycl::event& event) {
   backend::repeat();
 }
 
+void run_on_host(sycl::queue& queue, auto function) {
+  queue.submit([&](sycl::handler& handler) { handler.host_task(function); });
+}
+
 inline bool idle(const sycl::queue& queue) {
   if (!runs_on<pocl>(queue))
     return queue.ext_oneapi_empty();

@@ -28,6 +28,9 @@ inline sycl::queue* queue_beside(sycl::queue& queue) {
   return apart;
 }
 
+// The address by which the library knows the variable that may be at this one.
+inline const volatile void* variable_key(const volatile void* address) { return address; }
+
 // Laid out as a device_global<void*>.
 class global_pointer {
 #ifdef __SYCL_DEVICE_ONLY__

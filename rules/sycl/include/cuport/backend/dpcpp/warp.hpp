@@ -2,10 +2,9 @@
 #pragma once
 
 #include <cuport/backend/dpcpp/needs.hpp>
+#include <cuport/backend/shared/lanes.hpp>
 
 namespace cuport::backend {
-
-enum class shuffle_mode { index, up, down, butterfly };
 
 #ifdef __NVPTX__
 
@@ -51,15 +50,7 @@ inline bool all(unsigned mask, bool vote) { return ballot(mask, !vote) == 0; }
 inline unsigned active_mask() { return ballot(~0u, true); }
 
 template <shuffle_mode Mode> unsigned shuffle(unsigned, unsigned word, int operand, int width) {
-  int self = lane(), first = self & -width, last = first + width - 1, step = operand & 31, source;
-  if constexpr (Mode == shuffle_mode::index)
-    source = first + (step & (width - 1));
-  else if constexpr (Mode == shuffle_mode::up)
-    source = self - step < first ? self : self - step;
-  else if constexpr (Mode == shuffle_mode::down)
-    source = self + step > last ? self : self + step;
-  else
-    source = (self ^ step) > last ? self : self ^ step;
+  int source = source_lane<Mode>(lane(), operand, width);
   word = sycl::select_from_group(sub_group(), word, first_lane() + source);
   // Programs count on NVIDIA's hardware reading 0 from a lane that has left or never was.
   return active_mask() >> source & 1 ? word : 0;
@@ -67,23 +58,11 @@ template <shuffle_mode Mode> unsigned shuffle(unsigned, unsigned word, int opera
 
 #endif
 
-// Calls `visit(lane, word)` with the word of each lane in the mask.
-template <class Visit> void each_lane(unsigned mask, unsigned word, Visit visit) {
-  unsigned present = backend::ballot(mask, true);
-  for (int from = 0; from < 32; from++) {
-    unsigned other = backend::shuffle<shuffle_mode::index>(mask, word, from, 32);
-    if (present >> from & 1)
-      visit(from, other);
-  }
-}
-
 inline unsigned match(unsigned mask, unsigned word) {
 #if defined(__NVPTX__) && __SYCL_CUDA_ARCH__ >= 700
   return __nvvm_match_any_sync_i32(mask, word);
 #else
-  unsigned same = 0;
-  each_lane(mask, word, [&](int from, unsigned other) { same |= unsigned(other == word) << from; });
-  return same;
+  return match_by_shuffles(mask, word);
 #endif
 }
 
@@ -110,9 +89,7 @@ template <class T, class Operation> T reduce(unsigned mask, T value, Operation o
   if constexpr (std::is_same_v<Operation, sycl::bit_xor<T>>)
     return __nvvm_redux_sync_xor(value, mask);
 #endif
-  T total = sycl::known_identity_v<Operation, T>;
-  each_lane(mask, value, [&](int, unsigned other) { total = operation(total, T(other)); });
-  return total;
+  return backend::reduce_by_shuffles(mask, value, operation);
 }
 
 } // namespace cuport::backend

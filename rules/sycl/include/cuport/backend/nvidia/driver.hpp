@@ -8,15 +8,22 @@
 
 namespace cuport::backend {
 
+#ifdef __ADAPTIVECPP__
+inline bool has_nvidia_driver(const sycl::device&) { return false; }
+inline int nvidia_ordinal(const sycl::device&) { return -1; }
+#else
 inline bool has_nvidia_driver(const sycl::device& device) {
   return device.get_backend() == sycl::backend::ext_oneapi_cuda;
 }
+inline int nvidia_ordinal(const sycl::device& device) {
+  return sycl::get_native<sycl::backend::ext_oneapi_cuda>(device);
+}
+#endif
 
 // Makes the device's context current while it lives.
 class nvidia_driver {
 public:
-  explicit nvidia_driver(const sycl::device& device)
-      : ordinal(sycl::get_native<sycl::backend::ext_oneapi_cuda>(device)) {
+  explicit nvidia_driver(const sycl::device& device) : ordinal(nvidia_ordinal(device)) {
     void* context = nullptr;
     (*this)("cuDevicePrimaryCtxRetain", &context, ordinal);
     (*this)("cuCtxPushCurrent_v2", context);

@@ -2,12 +2,11 @@
 #pragma once
 
 #include <cuport/base.hpp>
+#include CUPORT_BACKEND(counters.hpp)
 
 namespace cuport::backend {
 
 // The low half counts the work-groups that have arrived, and the high half the barriers passed.
-inline sycl::ext::oneapi::experimental::device_global<unsigned> grid_arrivals;
-
 inline auto grid_counter() {
   return sycl::atomic_ref<unsigned, sycl::memory_order::relaxed, sycl::memory_scope::device,
                           sycl::access::address_space::global_space>(grid_arrivals.get());

@@ -43,7 +43,9 @@ impl Analysis {
             .unzip();
         let mut analysis = Analysis {
             build: Build::default(),
-            resolver: Resolver::new(project.files.iter().map(|file| &file.path)),
+            resolver: Resolver::new(project.files.iter().map(|file| {
+                crate::source::made_header(&file.path).unwrap_or_else(|| file.path.clone())
+            })),
             index: Index::default(),
             renamed: new_paths(&project),
             flags: Vec::new(),

@@ -170,6 +170,9 @@ function(cuport_finish)
     endif()
   endforeach()
   foreach(target IN LISTS all_targets)
+    # Other C++ is compiled as GCC did it. Left to itself, icpx reorders sums.
+    target_compile_options(${target} BEFORE PRIVATE
+      "$<$<COMPILE_LANG_AND_ID:CXX,IntelLLVM>:SHELL:-ffp-model=precise ${cuport_warnings}>")
     cuport_sort_sources(${target})
     if(NOT (kernels OR callers OR objects OR target IN_LIST named_targets))
       continue()

@@ -17,23 +17,25 @@ pub const DEVICE: Group = Group {
 
 pub const COMPILE: Group = Group {
     name: "compile",
-    reason: "Types may be punned, braces may narrow, signed overflow wraps on the host, kernels find other sources' constructors, and lanes may pass on variables that they never set.",
-    flags: "-fno-strict-aliasing -Wno-c++11-narrowing -Xarch_host -fwrapv \
+    reason: "Types may be punned, signed overflow wraps on the host, kernels find other sources' constructors, and lanes may pass on variables that they never set.",
+    flags: "-fno-strict-aliasing -Xarch_host -fwrapv \
             -Xclang -mno-constructor-aliases -Xclang -no-enable-noundef-analysis",
 };
 
 /// For compiling and for linking.
 pub const WARNINGS: Group = Group {
     name: "warnings",
-    reason: "Older C++ still compiles as C++20, options for GCC or for other steps draw no warning, and a -Werror that was meant for its warnings stops nothing.",
-    flags: "-Wno-dynamic-exception-spec -Wno-register -Wno-unknown-warning-option \
+    reason: "Older C++, and what GCC lets pass, still compiles; options for GCC or for other steps draw no warning, and a -Werror that was meant for its warnings stops nothing.",
+    flags: "-Wno-c++11-narrowing -Wno-dynamic-exception-spec -Wno-register -Wno-increment-bool \
+            -Wno-reserved-user-defined-literal -Wno-error=parentheses -Wno-invalid-constexpr \
+            -Wno-missing-template-arg-list-after-template-kw -Wno-unknown-warning-option \
             -Wno-unused-command-line-argument -Wno-recommended-option -Xclang -Wno-error",
 };
 
 pub const LINK: Group = Group {
     name: "link",
-    reason: "As under GCC, the system's math library comes first.",
-    flags: "-Wl,-lm",
+    reason: "As under GCC, the system's math library comes first. The link is where device code is generated, for several sources at once.",
+    flags: "-Wl,-lm -fsycl-max-parallel-link-jobs=8",
 };
 
 pub const NVIDIA: Group = Group {

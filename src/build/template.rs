@@ -57,7 +57,7 @@ impl<'a> Template<'a> {
     fn of(file: &'a SourceFile) -> Option<Self> {
         let (text, extension) = (&file.text[..], file.path.extension()?.to_str()?);
         let code = match extension {
-            "py" if file.kind == Kind::Build => return None,
+            _ if file.kind == Kind::Build => return None,
             "py" => embedded_source(text)?,
             _ => TEMPLATES.contains(&extension).then_some(0..text.len())?,
         };

@@ -12,10 +12,11 @@ use path_clean::PathClean;
 use regex::bytes::Regex;
 
 use super::Loader;
+use super::outside::names_cuda;
 use crate::build;
 use crate::build::template::{embedded_source, has_kernel};
 use crate::diagnostic::{Code, Diagnostic, Severity};
-use crate::source::{BuildSystem, Kind, SourceFile, TEMPLATES, includes, is_template};
+use crate::source::{BuildSystem, Kind, SourceFile, TEMPLATES, includes, is_template, made_header};
 use crate::syntax::includes_in;
 
 /// A larger file is data.
@@ -49,6 +50,7 @@ impl Loader<'_> {
             let is_read = read.contains(path.file_name()?.as_encoded_bytes());
             match extension {
                 _ if is_template(path) => Kind::of_source(&path.with_extension("")),
+                _ if made_header(path).is_some() && self.uses_cuda(&text()) => Some(Kind::Header),
                 // A build copies or links `x.cpp.cuda` to `x.cpp`, when it chooses that back end.
                 Some(it) if it.eq_ignore_ascii_case("cuda") => {
                     Kind::of_source(&path.with_extension(""))
@@ -93,6 +95,13 @@ impl Loader<'_> {
             }
         }
         self.add(found)
+    }
+
+    fn uses_cuda(&self, text: &[u8]) -> bool {
+        let is_toolkit = |it: &includes::Include| {
+            self.rules.header(&it.name).is_some() && !includes::is_system_header(&it.name)
+        };
+        names_cuda(text, self.rules) || includes_in(text).iter().any(is_toolkit)
     }
 
     pub(super) fn small_text(&self, path: &Path) -> Option<Vec<u8>> {

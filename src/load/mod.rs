@@ -7,6 +7,7 @@ mod includes;
 mod named;
 mod outside;
 mod python;
+mod vendored;
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -179,6 +180,9 @@ impl Loader<'_> {
             .collect();
         for ((path, kind), result) in to_read.into_iter().zip(results) {
             match result.with_context(|| format!("cannot read {}", root.join(&path).display()))? {
+                Read::Text(text) if vendored::is_toolkit_copy(root, &path, &text, self.rules) => {
+                    self.assets.insert(path);
+                }
                 Read::Text(text) => self.project.files.push(SourceFile { path, kind, text }),
                 Read::Asset(problem) => {
                     let problem = problem.map(|problem| (path.clone(), problem));

@@ -147,7 +147,7 @@ fn judge(loader: &Loader, file: &Path, folders: &[PathBuf]) -> Verdict {
     }
 }
 
-fn names_cuda(text: &[u8], rules: &Rules) -> bool {
+pub(super) fn names_cuda(text: &[u8], rules: &Rules) -> bool {
     static WORDS: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"(?s-u)//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|\w+"#).expect("a valid pattern")
     });

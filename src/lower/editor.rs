@@ -36,6 +36,8 @@ pub struct Planned {
     pub needs: Vec<Need>,
     /// Tokens that other rewrites must leave alone.
     pub closed: Vec<usize>,
+    /// Names that are only passed on as they are written, and are called in the output.
+    pub called: BTreeSet<usize>,
     pub findings: Vec<Finding>,
     /// The built-in variables for which a `sycl::nd_item` gives the same values.
     pub plain_ids: BTreeSet<usize>,
@@ -52,6 +54,7 @@ pub struct Editor<'m, 'a> {
     actions: Vec<(Place, Source, Action)>,
     needs: BTreeSet<(Place, &'static str)>,
     closed: BTreeSet<Place>,
+    called: BTreeSet<Place>,
     /// Tokens whose uses would need different edits.
     pub refused: &'m BTreeSet<Place>,
 }
@@ -64,6 +67,7 @@ impl<'m, 'a> Editor<'m, 'a> {
             actions: Vec::new(),
             needs: BTreeSet::new(),
             closed: BTreeSet::new(),
+            called: BTreeSet::new(),
             refused: NONE,
         }
     }
@@ -281,6 +285,11 @@ impl<'m, 'a> Editor<'m, 'a> {
         self.closed.insert(self.model.spelled(file, at));
     }
 
+    /// Has the rules take a name for that of a function, though no call follows it.
+    pub fn call(&mut self, file: usize, at: At) {
+        self.called.insert(self.model.spelled(file, at));
+    }
+
     pub fn need(&mut self, file: usize, at: At, header: &'static str) {
         self.needs.insert((self.model.site(file, at), header));
     }
@@ -289,6 +298,7 @@ impl<'m, 'a> Editor<'m, 'a> {
         self.actions.append(&mut other.actions);
         self.needs.append(&mut other.needs);
         self.closed.append(&mut other.closed);
+        self.called.append(&mut other.called);
     }
 
     /// The tokens in macros that are edited for some of their uses, and not alike for all.
@@ -345,6 +355,9 @@ impl<'m, 'a> Editor<'m, 'a> {
         for (place, header) in self.needs {
             let (header, token) = (header.to_owned(), place.token());
             files[place.file()].needs.push(Need { header, token });
+        }
+        for place in self.called {
+            files[place.file()].called.insert(place.token());
         }
         self.closed
             .into_iter()

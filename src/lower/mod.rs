@@ -5,6 +5,7 @@
 //! it has dealt with, so their order is from the most particular to the most general, and what
 //! reaches the end is reported.
 
+mod aggregate;
 mod arguments;
 mod audit;
 mod bound;
@@ -27,6 +28,7 @@ mod host_copy;
 mod hover;
 mod import;
 mod inactive;
+mod incomplete;
 mod item;
 mod kernel_value;
 mod lambda;

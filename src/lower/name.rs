@@ -39,7 +39,11 @@ pub fn rewrite(cx: &mut Context) {
 fn applies(cx: &Context, meaning: &Meaning, entry: &Entry<Rule>) -> bool {
     let (syntax, Range { start: at, end }) = (cx.syntax, meaning.tokens.clone());
     let has = |wanted: Trait| entry.rule.traits.contains(&wanted);
-    let is_called = || syntax.is_called(end - 1) || cx.usage(end - 1).contains(Usage::CALLED);
+    let is_called = || {
+        syntax.is_called(end - 1)
+            || cx.usage(end - 1).contains(Usage::CALLED)
+            || cx.planned.called.contains(&(end - 1))
+    };
     let is_alias = || {
         syntax
             .define_of(at)
@@ -327,6 +331,8 @@ fn unknown(cx: &mut Context, at: usize, opened: &[String]) {
             && !word.ends_with("__")
             && ![
                 "__builtin",
+                "__atomic_",
+                "__sync_",
                 "__is_",
                 "__has_",
                 "__asm",
@@ -342,7 +348,7 @@ fn unknown(cx: &mut Context, at: usize, opened: &[String]) {
             && cx.runs_on_device(at)
     };
     let is_forward_declaration =
-        || matches!(syntax.word(at - 1), "struct" | "class") && syntax.is(at + 1, ";");
+        || matches!(syntax.word(at - 1), "struct" | "class") && matches!(syntax.word(at + 1), ";" | "*");
     // A header that nothing includes does not show which macros its includer would bring.
     let is_orphan = || {
         let files = &cx.view.inputs.project.files;

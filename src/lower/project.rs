@@ -2,8 +2,8 @@
 
 use super::editor::{Editor, Planned};
 use super::{
-    arguments, bound, dependent, dynamic, external, hardware, hip, host_copy, import, inactive,
-    item, kernel_value, lambda, shift, unaliased, whole,
+    aggregate, arguments, bound, dependent, dynamic, external, hardware, hip, host_copy, import,
+    inactive, incomplete, item, kernel_value, lambda, shift, unaliased, whole,
 };
 use crate::checks::{self, Finding};
 use crate::sema::Model;
@@ -57,6 +57,8 @@ fn to_sycl(editor: &mut Editor, dynamic: &dynamic::Plan, file: usize, findings: 
         whole::rewrite(editor, function);
         bound::rewrite(editor, function, findings);
     }
+    aggregate::rewrite(editor, file);
+    incomplete::rewrite(editor, file);
     lambda::rewrite(editor, file);
     kernel_value::rewrite_given(editor, file);
     // Outer expressions come first, so that their edits lie outside.

@@ -12,7 +12,9 @@ pub fn rewrite(cx: &mut Context) {
             cx.replace(at..at + 1, "__attribute__((noinline))")
         }
         "__align__" | "__builtin_align__" if syntax.closer(at + 1).is_some() => {
-            if matches!(syntax.word(at - 1), "struct" | "class" | "union") {
+            if matches!(syntax.word(at - 1), "struct" | "class" | "union")
+                && !cx.view.truth(at).in_c
+            {
                 cx.replace(at..at + 1, "alignas");
             } else {
                 cx.replace(at..at + 1, "__attribute__((aligned");

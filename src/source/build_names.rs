@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 use bstr::ByteSlice;
 use regex::bytes::Regex;
 
+use super::Kind;
+
 /// The language of a build file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BuildSystem {
@@ -52,6 +54,7 @@ impl BuildSystem {
         let stem = name.split(['.', '_', '-']).next().unwrap_or_default();
         Some(match (name.as_str(), extension) {
             ("compile_commands.json", _) => Database,
+            (_, "cmake") if Kind::of_source(&path.with_extension("")).is_some() => return None,
             ("cmakelists.txt", _) | (_, "cmake") => CMake,
             ("makefile.in" | "configure.ac" | "configure.in", _) | (_, "am") => Autotools,
             ("meson.build", _) => Meson,

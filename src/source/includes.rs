@@ -38,7 +38,8 @@ impl Resolver {
     }
 
     /// The position of the file that `from` gets by including `name`: in its own folder, else in
-    /// `include_dirs`, else the nearest whose path ends with the name.
+    /// `include_dirs`, else the nearest whose path ends with the name, else the only one
+    /// that a build could have copied there.
     pub fn resolve(
         &self,
         from: &Path,
@@ -60,6 +61,13 @@ impl Resolver {
                     (Reverse(shared), path.iter().count())
                 });
                 nearest.map(|&(_, index)| index)
+            })
+            .or_else(|| {
+                // Builds copy their headers to a folder such as `../include` before they use them.
+                let is_staged = !angled
+                    && name.starts_with("../")
+                    && candidates(from, name, false, &[]).all(|path| !path.starts_with(".."));
+                (is_staged && namesakes.len() == 1).then(|| namesakes[0].1)
             })
     }
 }
@@ -140,6 +148,14 @@ mod tests {
             Some("a/inc/util.h")
         );
         assert_eq!(resolve("a/main.cu", "til.h", false, &[]), None);
+    }
+
+    #[test]
+    fn a_header_that_the_build_copies_is_found_by_its_file_name() {
+        let found = |name| resolve("b/main.cu", name, false, &[]);
+        assert_eq!(found("../include/math.h"), Some("a/math.h"));
+        assert_eq!(found("../include/util.h"), None);
+        assert_eq!(found("../../include/math.h"), None);
     }
 
     #[test]

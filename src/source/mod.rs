@@ -17,7 +17,7 @@ use bstr::{ByteSlice, ByteVec};
 
 pub use build_names::{BuildSystem, is_build_file};
 pub use project::{Kind, NewFile, Project, Settings, SourceFile, Target};
-pub use rename::{TEMPLATES, is_template, new_paths};
+pub use rename::{TEMPLATES, is_template, made_header, new_paths};
 
 /// The folder in which a migration keeps its state.
 pub const STATE_FOLDER: &str = ".cuport";

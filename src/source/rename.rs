@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use super::{Project, Target};
+use super::{Kind, Project, Target};
 
 /// `x.cu` becomes `x.cpp`, or `x.cu.cpp` where that name is taken on any file system.
 pub fn new_paths(project: &Project) -> Vec<PathBuf> {
@@ -46,7 +46,15 @@ pub fn new_paths(project: &Project) -> Vec<PathBuf> {
 /// The extensions of files from which builds generate others.
 pub const TEMPLATES: &[&str] = &[
     "in", "tmpl", "tpl", "template", "templ", "j2", "jinja", "jinja2", "m4", "src", "cmakein",
+    "cmake",
 ];
+
+/// The header that a build makes from a file such as `config.h.in`.
+pub fn made_header(path: &Path) -> Option<PathBuf> {
+    let made = path.with_extension("");
+    let is_header = Kind::of_source(&made) == Some(Kind::Header) && !is_template(path);
+    (is_header && TEMPLATES.contains(&path.extension()?.to_str()?)).then_some(made)
+}
 
 /// Whether a file such as `x.cu.in` is what the build makes `x.cu` from.
 pub fn is_template(path: &Path) -> bool {

@@ -210,3 +210,43 @@ fn a_section_that_only_cuda_sources_switch_on_is_not_taken_for_c() {
     assert!(sandbox.holds("out/real.h", "typedef cuport::half real;"));
     assert!(!sandbox.holds("out/b.c", "cuport"));
 }
+
+#[test]
+fn copies_of_the_toolkits_headers_stand_for_those() {
+    let copy = format!("// Copyright NVIDIA. NOTICE TO LICENSEE\n{UNKNOWN}");
+    let sandbox = Sandbox::new(&[
+        (
+            "in/a.cu",
+            "#include \"cuda_fp16.h\"\n#include \"cub/cub.cuh\"\n#include \"cuda.h\"\n__half h;\n",
+        ),
+        ("in/cuda.h", HEADER),
+        ("in/cuda_fp16.h", &copy),
+        ("in/cuda_fp16.hpp", &copy),
+        ("in/third/cub/cub.cuh", &copy),
+        ("in/third/cub/block/scan.cuh", &copy),
+    ]);
+    sandbox.cuport("migrate in -o out").exits(0);
+    let source = sandbox.text("out/a.cpp");
+    assert!(
+        source.contains("\"cuda.h\"") && !source.contains("fp16.h") && !source.contains("cub.cuh")
+    );
+    assert_eq!(sandbox.read("out/third/cub/block/scan.cuh"), copy);
+    assert_ne!(sandbox.read("out/cuda.h"), HEADER);
+}
+
+#[test]
+fn a_headers_template_is_migrated_if_it_uses_cuda() {
+    let plain = "#undef HAVE_GPU\n";
+    let sandbox = Sandbox::new(&[
+        ("in/a.c", "#include \"types.h\"\n#include \"config.h\"\n"),
+        ("in/config.h.in", plain),
+        (
+            "in/types.h.cmake",
+            "#include <cuda_runtime.h>\n#cmakedefine WIDE\nstruct __align__(@N@) S { cudaStream_t s; };\n",
+        ),
+    ]);
+    sandbox.cuport("migrate in -o out").exits(0);
+    let made = "#cmakedefine WIDE\nstruct __attribute__((aligned(@N@))) S { cuport_stream s; };\n";
+    assert!(sandbox.text("out/types.h.cmake").ends_with(made));
+    assert_eq!(sandbox.text("out/config.h.in"), plain);
+}

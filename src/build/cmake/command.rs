@@ -144,6 +144,7 @@ impl<'a> Rewriter<'a> {
             "cuda_add_executable" | "cuda_add_library" | "cuda_include_directories" => {
                 self.notes
                     .replace(span.start..span.start + "cuda_".len(), "");
+                self.put_keywords_first(&words);
                 if let Some(at) = words
                     .iter()
                     .position(|word| *word == "OPTIONS")
@@ -207,6 +208,31 @@ impl<'a> Rewriter<'a> {
             return Outcome::Removed;
         }
         Outcome::Text(new)
+    }
+
+    /// FindCUDA took words such as `SHARED` anywhere, and CMake takes them after the name.
+    fn put_keywords_first(&mut self, words: &[&str]) {
+        let is_keyword = |at: &usize| {
+            matches!(
+                words[*at],
+                "STATIC" | "SHARED" | "MODULE" | "EXCLUDE_FROM_ALL" | "WIN32" | "MACOSX_BUNDLE"
+            )
+        };
+        let rest = (1..words.len()).skip_while(is_keyword);
+        let Some(first_source) = rest.clone().next() else {
+            return;
+        };
+        let arguments = &self.command.arguments;
+        let mut moved = String::new();
+        for at in rest.filter(is_keyword) {
+            moved += &format!(" {}", words[at]);
+            self.notes
+                .replace(arguments[at - 1].end..arguments[at].end, "");
+        }
+        if !moved.is_empty() {
+            let end = arguments[first_source - 1].end;
+            self.notes.replace(end..end, moved);
+        }
     }
 
     /// A command that made objects for a target now lists their sources, with their options.

@@ -288,6 +288,7 @@ impl<'a> File<'a> {
             format!("{it}_args = {}", self.flags(&[])),
             "if meson.get_compiler('cpp').has_argument('-fsycl')".to_owned(),
             format!("  add_project_link_arguments({it}_args, language: 'cpp')"),
+            "  add_project_arguments('-ffp-model=precise', language: 'cpp')".to_owned(),
             "endif".to_owned(),
         ];
         lines.retain(|line| {

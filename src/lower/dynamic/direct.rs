@@ -82,7 +82,9 @@ fn sites(model: &Model, file: usize) -> Vec<Site> {
             let is_function = matches!(
                 model.type_of(value).kind,
                 Kind::Functions(_) | Kind::Pointer | Kind::Unknown
-            );
+            ) || model
+                .variable_of(value)
+                .is_some_and(|it| model.holds_function(it));
             let is_simple = matches!(
                 model[value].kind,
                 ExprKind::Name | ExprKind::Local(_) | ExprKind::Lambda(_)
@@ -230,6 +232,7 @@ impl Direct {
         let opening = match self.called.get(&expr) {
             Some(pointer) => format!("cuport::as<{pointer}>("),
             None if self.given.contains(&expr) && matches!(model[expr].kind, ExprKind::Name) => {
+                editor.call(file, model[expr].span.last());
                 "CUPORT_NAMED(".to_owned()
             }
             None => return Some(()),

@@ -32,8 +32,27 @@ enum clock : int { graphics, multiprocessors, memory, video };
 namespace of_sensor {
 enum sensor : int { gpu };
 }
+namespace of_threshold {
+enum threshold : int { shutdown, slowdown, memory_max, gpu_max };
+}
+namespace of_sampling {
+enum sampling : int { power, gpu_utilization, memory_utilization };
+}
+namespace of_value_type {
+enum value_type : int { real, unsigned_int, unsigned_long, unsigned_long_long, long_long };
+}
 } // namespace values
 using values::of_clock::clock, values::of_sensor::sensor, values::of_status::status;
+using values::of_sampling::sampling, values::of_threshold::threshold;
+using values::of_value_type::value_type;
+
+// Why clocks are held down, as bits.
+namespace throttle {
+inline constexpr unsigned long long none = 0, idle = 1, application_clocks = 2, power_cap = 4,
+                                    hardware = 8, sync_boost = 0x10, software_thermal = 0x20,
+                                    hardware_thermal = 0x40, power_brake = 0x80,
+                                    display_clock = 0x100, all = 0x1ff;
+}
 
 inline constexpr unsigned name_size = 96, version_size = 80;
 
@@ -44,6 +63,16 @@ struct memory_info {
 };
 struct utilization {
   unsigned gpu, memory;
+};
+struct sample {
+  unsigned long long timeStamp;
+  union {
+    double dVal;
+    unsigned uiVal;
+    unsigned long ulVal;
+    unsigned long long ullVal;
+    long long sllVal;
+  } sampleValue;
 };
 } // namespace types
 using namespace types;
@@ -160,7 +189,18 @@ CUPORT_SENSOR(get_power_limit, "PowerManagementLimit", unsigned)
 CUPORT_SENSOR(get_energy, "TotalEnergyConsumption", unsigned long long)
 CUPORT_SENSOR(get_fan_speed, "FanSpeed", unsigned)
 CUPORT_SENSOR(get_utilization, "UtilizationRates", utilization)
+CUPORT_SENSOR(get_throttle_reasons, "CurrentClocksThrottleReasons", unsigned long long)
 #undef CUPORT_SENSOR
+
+inline status get_threshold(device d, threshold which, unsigned* degrees) {
+  return detail::ask("nvmlDeviceGetTemperatureThreshold", detail::decline, d, which, degrees);
+}
+
+inline status get_samples(device d, sampling which, unsigned long long since, value_type* type,
+                          unsigned* count, sample* samples) {
+  return detail::ask("nvmlDeviceGetSamples", detail::decline, d, which, since, type, count,
+                     samples);
+}
 
 inline status get_temperature(device d, sensor which, unsigned* degrees) {
   return detail::ask("nvmlDeviceGetTemperature", detail::decline, d, which, degrees);

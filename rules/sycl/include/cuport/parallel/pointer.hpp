@@ -130,6 +130,22 @@ template <class T = void> device_ptr<T> device_malloc(size_t count) {
 
 inline void device_free(device_ptr<void> pointer) { cuport::free(pointer.get()); }
 
+template <class T> struct device_allocator {
+  using value_type = T;
+  using pointer = device_ptr<T>;
+  using const_pointer = device_ptr<const T>;
+  using size_type = size_t;
+  template <class Other> struct rebind {
+    using other = device_allocator<Other>;
+  };
+
+  device_allocator() = default;
+  template <class Other> device_allocator(const device_allocator<Other>&) {}
+  pointer allocate(size_type count) { return device_malloc<T>(count); }
+  void deallocate(pointer memory, size_type) { device_free(memory); }
+  bool operator==(const device_allocator&) const { return true; }
+};
+
 template <class T> void swap(T& a, T& b) { a = std::exchange(b, std::move(a)); }
 using iterators::swap;
 

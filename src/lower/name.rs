@@ -347,8 +347,10 @@ fn unknown(cx: &mut Context, at: usize, opened: &[String]) {
             && syntax.is(at + 1, "(")
             && cx.runs_on_device(at)
     };
-    let is_forward_declaration =
-        || matches!(syntax.word(at - 1), "struct" | "class") && matches!(syntax.word(at + 1), ";" | "*");
+    let is_forward_declaration = || {
+        matches!(syntax.word(at - 1), "struct" | "class")
+            && matches!(syntax.word(at + 1), ";" | "*")
+    };
     // A header that nothing includes does not show which macros its includer would bring.
     let is_orphan = || {
         let files = &cx.view.inputs.project.files;

@@ -40,8 +40,8 @@ fn no_header_or_namespace_of_cuda_passes_unseen() {
     let headers = sycl.headers.keys();
     let headers = headers.filter(|key| hip.header(&key.replace('*', ".h")).is_none());
     let is_known = |name: &str| {
-        hip.namespaces
-            .contains_key(name.split("::").next().unwrap())
+        let is_in = |outer: &String| format!("{name}::").starts_with(&format!("{outer}::"));
+        hip.namespaces.keys().any(is_in)
     };
     let namespaces = sycl.namespaces.keys().filter(|name| !is_known(name));
     let unseen: Vec<_> = headers.chain(namespaces).map(String::as_str).collect();

@@ -72,8 +72,8 @@ pub fn plan(editor: &mut Editor, findings: &mut Vec<Finding>) {
     for id in loads {
         let text = &files[id.file()].text;
         let is_named = |it: &&std::ffi::OsStr| text.contains_str(it.as_encoded_bytes());
-        let message = match () {
-            _ if stems.is_empty() => "the project's build makes no module that this could load",
+        let cause = match () {
+            _ if stems.is_empty() => "the project's build makes no module",
             _ if text.contains_str(".entry ") => "this source holds PTX, which only NVIDIA can run",
             _ if prebuilt.iter().any(is_named) => "this source names a module that has no source",
             _ if links.iter().filter(|it| it.file() == id.file()).count() > 1 => {
@@ -82,7 +82,15 @@ pub fn plan(editor: &mut Editor, findings: &mut Vec<Finding>) {
             _ => continue,
         };
         let (file, at) = (id.file(), model.call(id).span.start);
-        findings.push(finding(model, file, at, Code::ModuleLoading, message, HELP));
+        let message = format!("`{}` cannot be migrated: {cause}", model.call(id).name);
+        findings.push(finding(
+            model,
+            file,
+            at,
+            Code::ModuleLoading,
+            &message,
+            HELP,
+        ));
     }
 }
 

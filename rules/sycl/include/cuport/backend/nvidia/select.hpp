@@ -11,7 +11,9 @@
   if constexpr (__SYCL_CUDA_ARCH__ >= capability) {                                                \
     __VA_ARGS__;                                                                                   \
   }
+#define CUPORT_FOR_NVIDIA true
 #else
+#define CUPORT_FOR_NVIDIA false
 #define CUPORT_ON_NVIDIA(...)
 #define CUPORT_ON_NVIDIA_FROM(capability, ...)
 #endif

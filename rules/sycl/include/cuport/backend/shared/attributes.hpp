@@ -13,5 +13,12 @@
 // At the start of a block: each operation in it is rounded on its own.
 #define CUPORT_EXACT_FP _Pragma("clang fp reassociate(off) reciprocal(off) contract(off)")
 
+// Before a loop. SPIR is left to the device's own compiler, since the CPU's would take seconds.
+#ifdef __SPIR__
+#define CUPORT_UNROLL
+#else
+#define CUPORT_UNROLL _Pragma("unroll")
+#endif
+
 // A definition that several files may hold, and that is kept even if none of them calls it.
 #define CUPORT_ONE_OF_MANY [[gnu::weak]]

@@ -1,6 +1,8 @@
 // What the kernels for whole arrays share. In each, a work-group takes a tile of the array.
 #pragma once
 
+#include <cuport/backend/nvidia/select.hpp>
+#include <cuport/backend/shared/attributes.hpp>
 #include <cuport/local.hpp>
 #include <cuport/parallel/loop.hpp>
 #include <cuport/warp.hpp>
@@ -21,12 +23,9 @@ template <unsigned Threads, class Body> void for_groups(sycl::queue& queue, inde
 inline unsigned thread() { return backend::nd_item().get_local_id(2); }
 inline void barrier() { sycl::group_barrier(work_item::get_group()); }
 
-// Calls `step(k)` for each k below a constant, unrolled so that arrays can stay in registers. SPIR
-// is left to the device's own compiler, since the CPU's would take seconds for each kernel.
+// Calls `step(k)` for each k below a constant, unrolled so that arrays can stay in registers.
 template <int Count> [[gnu::always_inline]] void unrolled(auto step) {
-#ifndef __SPIR__
-#pragma unroll
-#endif
+  CUPORT_UNROLL
   for (int k = 0; k < Count; ++k)
     step(k);
 }
@@ -84,13 +83,10 @@ template <class T> auto in_global(T& word) {
 
 // A tile waits only for earlier ones, so those must have started. NVIDIA's GPUs start groups in
 // order; elsewhere each draws a number from a counter that was zero.
-inline unsigned next_tile([[maybe_unused]] posted_word* counter) {
-#ifdef __NVPTX__
-  return work_item::get_group(2);
-#else
+inline unsigned next_tile(posted_word* counter) {
+  CUPORT_ON_NVIDIA(return work_item::get_group(2));
   unsigned drawn = detail::thread() == 0 ? detail::in_global(*counter).fetch_add(1) : 0;
   return sycl::group_broadcast(work_item::get_group(), drawn);
-#endif
 }
 
 // Inside `dispatch`, for code that only a device's policy can take.

@@ -10,9 +10,10 @@ pub struct Group {
 /// For compiling and for linking, where device code is finished.
 pub const DEVICE: Group = Group {
     name: "device",
-    reason: "As under nvcc, division and square root are rounded correctly, and a grid may have 2^32 threads.",
+    reason: "As under nvcc, division and square root are rounded correctly, and a grid may have 2^32 threads. The link generates device code for several sources at once.",
     flags: "-ffp-model=precise -foffload-fp32-prec-div -foffload-fp32-prec-sqrt \
-            -fno-sycl-id-queries-fit-in-int",
+            -fno-sycl-id-queries-fit-in-int \
+            -fsycl-max-parallel-link-jobs=8",
 };
 
 pub const COMPILE: Group = Group {
@@ -34,8 +35,8 @@ pub const WARNINGS: Group = Group {
 
 pub const LINK: Group = Group {
     name: "link",
-    reason: "As under GCC, the system's math library comes first. The link is where device code is generated, for several sources at once.",
-    flags: "-Wl,-lm -fsycl-max-parallel-link-jobs=8",
+    reason: "As under GCC, the system's math library comes first.",
+    flags: "-Wl,-lm",
 };
 
 pub const NVIDIA: Group = Group {
@@ -67,8 +68,8 @@ pub const FAST_MATH: Group = Group {
 /// In the place of `-fsycl`, its targets and [`DEVICE`].
 pub const ACPP: Group = Group {
     name: "acpp",
-    reason: "For AdaptiveCpp: one pass, kernels that find the program's variables, and stable names for types.",
-    flags: "--acpp-targets=generic -fPIC -rdynamic -Xclang -fsycl-is-host",
+    reason: "For AdaptiveCpp: one pass, kernels that find the program's variables, and the linker's names for types.",
+    flags: "--acpp-targets=generic -fPIC -rdynamic -fms-extensions",
 };
 
 pub const GROUPS: [Group; 8] = [

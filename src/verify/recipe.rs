@@ -94,8 +94,8 @@ impl Cook<'_> {
                 let mut link = vec![
                     format!("-L{prefix}/lib"),
                     format!("-Wl,-rpath,{prefix}/lib"),
+                    compiler_flags::LINK.flags.into(),
                 ];
-                link.extend(compiler_flags::LINK.flags.split(' ').map(String::from));
                 link.extend(libraries.iter().flat_map(|used| &used.link).map(placed));
                 self.sources(&toolchain.compiler, &common, &link)?
             }

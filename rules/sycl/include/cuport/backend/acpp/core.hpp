@@ -3,7 +3,7 @@
 #pragma once
 
 #if !defined(__ACPP_ENABLE_LLVM_SSCP_TARGET__) || defined(__ACPP_ENABLE_OMPHOST_TARGET__) ||       \
-    !defined(__PIC__) || defined(__PIE__) || !__has_builtin(__builtin_sycl_unique_stable_name)
+    !defined(__PIC__) || defined(__PIE__) || __is_identifier(__FUNCDNAME__)
 #error                                                                                             \
     "AdaptiveCpp needs the flags that cuport's build files give it, and the generic target alone."
 #endif

@@ -15,6 +15,10 @@ constexpr unsigned long long hash(std::string_view text) {
   return sum;
 }
 
+// A number for a type. Only the linker's name tells all instances of a template apart.
+template <class T> constexpr auto hash_name() { return hash(__FUNCDNAME__); }
+template <class T> constexpr unsigned long long key_of = hash_name<T>();
+
 // Two folders may each compile a `main.cpp`, hence the time.
 constexpr auto file_id = hash(__BASE_FILE__ __TIME__);
 

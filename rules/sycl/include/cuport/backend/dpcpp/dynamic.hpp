@@ -6,6 +6,9 @@
 
 namespace cuport::backend {
 
+// A number for a type, the same on the host and on each device.
+template <class T> constexpr unsigned long long key_of = hash(__builtin_sycl_unique_stable_name(T));
+
 template <class Result, class Body> constexpr Result run(Body& body) { return body(); }
 
 // Every back end has a stack, but DPC++ refuses a circle of calls. It does not follow this one.

@@ -6,9 +6,6 @@
 
 namespace cuport::backend {
 
-// A number for a type, the same on the host and on each device.
-template <class T> constexpr unsigned long long key_of = hash(__builtin_sycl_unique_stable_name(T));
-
 // A pointer that holds a number, even in a constant.
 template <class Pointer, unsigned long long Number> constexpr Pointer as_pointer() {
   return __builtin_constant_p(Pointer(Number)) ? Pointer(Number) : Pointer(Number);

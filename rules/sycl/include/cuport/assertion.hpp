@@ -10,6 +10,16 @@
   ::cuport::detail::fail(::cuport::status::assertion,                                              \
                          __FILE__ ":" CUPORT_TEXT_OF(line) ": Assertion `" text "` failed.")
 
+// A macro of this name outlasts each new #include of <assert.h>. That may declare the function
+// again, which shows in the `unsigned int` of its third parameter.
+#ifdef CUPORT_ASSERT_FAIL
+#define __assert_fail(text, file, line, function)                                                  \
+  CUPORT_SECOND(CUPORT_IF_##line, CUPORT_ASSERT_FAIL, )(text, file, line, function)
+#define CUPORT_IF_unsigned , cuport_unused_declaration,
+#define CUPORT_SECOND(...) CUPORT_SECOND_OF(__VA_ARGS__)
+#define CUPORT_SECOND_OF(first, second, ...) second
+#endif
+
 // `assert` in a function that returns void. It also returns, since on CPUs and Intel GPUs no call
 // can end a work-item. The inner `assert` is what heeds NDEBUG.
 #define CUPORT_ASSERT(...)                                                                         \

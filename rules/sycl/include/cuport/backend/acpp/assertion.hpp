@@ -3,7 +3,8 @@
 
 #include <cuport/base.hpp>
 
-// A macro of this name outlasts each new #include of <assert.h>.
-#define __assert_fail(text, file, line, function)                                                  \
+inline constexpr auto& cuport_assert_on_host = __assert_fail;
+
+#define CUPORT_ASSERT_FAIL(text, file, line, function)                                             \
   (__acpp_sscp_is_device ? CUPORT_ASSERTION_FAILED(text, __LINE__)                                 \
-                         : __assert_fail(text, file, line, function))
+                         : cuport_assert_on_host(text, file, line, function))

@@ -46,6 +46,8 @@ find_compilers() {
   cxx+=(-idirafter "${support%/*}") cc+=(-idirafter "${support%/*}")
 }
 
+is_acpp() { [[ " ${cxx[*]} " == *" --acpp-targets="* ]]; }
+
 # An MPI wrapper stays, and is told to call the new compiler.
 through_mpi() {
   local at=0 wrapper=$1

@@ -219,6 +219,7 @@ compile_sources() {
 
 # make_module SOURCE FILE writes a shared library as text, which cuport/module.hpp loads.
 make_module() {
+  ! is_acpp || fail "AdaptiveCpp cannot build modules"
   make_scratch
   compile_one "$1" -DCUPORT_BUILDS_MODULE -fPIC -fvisibility=default -c -o "$scratch/module.o"
   run "${cxx[@]}" "${host[@]}" "${device[@]}" -shared -o "$scratch/module" "$scratch/module.o" \
@@ -247,8 +248,10 @@ fi
 if [[ " ${host[*]} " =~ \ (--version|-dump(full)?version|-dumpmachine)\  ]]; then
   exec "${NVCC_CCBIN:-c++}" "${host[@]}"
 fi
-add_floats
 find_compilers
+# AdaptiveCpp has no such options for kernels alone, and rounds exactly.
+if is_acpp; then fast='' floats=${floats//prec-/}; fi
+add_floats
 [[ -n $mpi || ${NVCC_CCBIN##*/} != mpi* ]] || mpi=$NVCC_CCBIN
 [ -z "$mpi" ] || through_mpi "$mpi"
 

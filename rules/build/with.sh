@@ -92,7 +92,7 @@ done
 [ ${#others[@]} = 0 ] || words+=(-idirafter "${support%/*}")
 
 has_device_code() {
-  local signs='__CLANG_OFFLOAD_BUNDLE|\.llvm\.offloading'
+  local signs='__CLANG_OFFLOAD_BUNDLE|\.llvm\.offloading|hipSYCL SSCP'
   [ $target != hip ] || signs+='|hip(Malloc|Free|Memcpy|[GS]etDevice)'
   [ -f "$1" ] && grep -qE "$signs" "$1"
 }
@@ -137,6 +137,8 @@ if ((${#objects[@]})); then
   runtime+=("-L$prefix/lib")
   if [ $target = hip ]; then
     runtime+=(-lamdhip64)
+  elif is_acpp; then
+    runtime+=(-lacpp-rt -rdynamic)
   else
     "${device[@]}" -fsycl-link -fPIC "${objects[@]}" -o "$scratch/device.o"
     runtime=("$scratch/device.o" "${runtime[@]}" -lsycl -lm)

@@ -62,10 +62,10 @@ cuport_libraries = $(if $(SYCL_LIBRARIES),-idirafter $(CUPORT_PREFIX)/include -L
 # It sets SYCL_OPENMP if it links without -fopenmp, since the compiler has its own runtime.
 cuport_libraries += $(if $(SYCL_OPENMP),-L$(CUPORT_PREFIX)/lib -liomp5)
 
-cuport_sycl = -fsycl
+cuport_sycl = -fsycl -std=c++20
 
 # As under nvcc, device code is optimised without -O.
-SYCL_FLAGS = $(strip $(cuport_sycl) -std=c++20 -O2 $(cuport_device) $(cuport_compile) $(cuport_warnings) \
+SYCL_FLAGS = $(strip $(cuport_sycl) -O2 $(cuport_device) $(cuport_compile) $(cuport_warnings) \
   $(cuport_devices) $(cuport_libraries) $(cuport_link) -Wl,-rpath,$(CUPORT_PREFIX)/lib) $(SYCL_INCLUDE) $(CUPORT_FLAGS)
 
 SYCL_FAST_MATH = $(cuport_fast_math)

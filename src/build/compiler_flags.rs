@@ -68,8 +68,9 @@ pub const FAST_MATH: Group = Group {
 /// In the place of `-fsycl`, its targets and [`DEVICE`].
 pub const ACPP: Group = Group {
     name: "acpp",
-    reason: "For AdaptiveCpp: one pass, kernels that find the program's variables, and the linker's names for types.",
-    flags: "--acpp-targets=generic -fPIC -rdynamic -fms-extensions",
+    reason: "For AdaptiveCpp: one pass, kernels that find the program's variables, the linker's names for types, and a standard that the project's may follow.",
+    flags: "--acpp-targets=generic -fPIC -rdynamic -fms-extensions \
+            -DSYCL_LANGUAGE_VERSION=202003 -Xclang=-std=c++20",
 };
 
 pub const GROUPS: [Group; 8] = [
@@ -92,5 +93,5 @@ pub fn common() -> String {
 /// The same for AdaptiveCpp.
 pub fn common_for_acpp() -> String {
     let groups = [ACPP, COMPILE, WARNINGS].map(|group| group.flags);
-    format!("-std=c++20 -O2 {}", groups.join(" "))
+    format!("-O2 {}", groups.join(" "))
 }

@@ -116,6 +116,7 @@ pub fn rewrite_macros(cx: &mut Context) {
         for at in tokens.start + 2..tokens.end {
             let word = syntax.word(at);
             match cx.rules.macros.get(word) {
+                _ if cx.view.inputs.project.settings.acpp && !cx.is_open(at) => {}
                 Some(entry) => rewrite_macro(cx, at, &entry.rule),
                 None if word.starts_with("__CUDA")
                     && word.ends_with("__")

@@ -39,6 +39,7 @@ mod manual;
 mod meaning;
 mod name;
 mod needs;
+mod one_pass;
 mod owner;
 mod project;
 mod ptx;
@@ -135,6 +136,7 @@ fn close_planned(edits: &mut Vec<Edit>, planned: &Planned) {
 
 fn to_sycl(cx: &mut Context) {
     directive::rewrite_includes(cx);
+    one_pass::rewrite(cx);
     directive::rewrite_macros(cx);
     macros::rewrite(cx);
     ptx::rewrite(cx);

@@ -165,6 +165,14 @@ impl Syntax {
         }
     }
 
+    /// The tokens outside directives that start in these bytes.
+    pub fn code_in(&self, bytes: Range<usize>) -> Range<usize> {
+        let tokens = &self.tokens[self.code.clone()];
+        let at =
+            |byte: usize| self.code.start + tokens.partition_point(|it| (it.start as usize) < byte);
+        at(bytes.start)..at(bytes.end)
+    }
+
     fn has_include_guard(&self) -> bool {
         let Some(branch) = self.branches.get(1) else {
             return false;

@@ -328,6 +328,10 @@ impl Job<'_> {
                     Some(format!("a SYCL call failed: {cause}")),
                 )
             }
+            _ if complaints.contains("**Internal compiler error**") => {
+                let reason = "the runtime's own compiler crashed on a kernel";
+                (Status::RunFailed, Some(reason.into()))
+            }
             (_, ending) if !ending.is_success() => {
                 (Status::RunFailed, Some(format!("the program {ending}")))
             }

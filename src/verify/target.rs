@@ -52,6 +52,9 @@ impl Target {
     pub fn explain(self, error: &str) -> &str {
         match self {
             Target::Fpga if error.contains("submission time") => "the emulator cannot time events",
+            Target::Fpga if error.contains("ERROR_UNKNOWN") => {
+                "the emulator lacks a feature, most likely device variables, which `assert` and the heap use too"
+            }
             Target::Pocl if error.contains("UNSUPPORTED_FEATURE") => {
                 "PoCL lacks a feature, most likely device variables, which `assert` and the heap use too"
             }

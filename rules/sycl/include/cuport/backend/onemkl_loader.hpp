@@ -3,6 +3,10 @@
 // the program link and load without them, and are bound once the libraries are open.
 #pragma once
 
+#ifdef __ADAPTIVECPP__
+#error "cuBLAS, cuFFT, cuSPARSE and cuSOLVER calls compile only with DPC++."
+#endif
+
 #include <cuport/library/forward.hpp>
 
 #include <link.h>

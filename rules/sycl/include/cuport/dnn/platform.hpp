@@ -1,6 +1,10 @@
 // What the layers that SYCL and HIP share ask of SYCL.
 #pragma once
 
+#ifdef __ADAPTIVECPP__
+#error "cuDNN calls compile only with DPC++."
+#endif
+
 #include <cuport/library/call.hpp>
 #include <cuport/library/vendor.hpp>
 

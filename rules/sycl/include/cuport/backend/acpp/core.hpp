@@ -8,6 +8,10 @@
     "AdaptiveCpp needs the flags that cuport's build files give it, and the generic target alone."
 #endif
 
+#if __FINITE_MATH_ONLY__
+#error "AdaptiveCpp would apply the host's -ffast-math to kernels too."
+#endif
+
 #pragma clang diagnostic ignored "-Wc++11-narrowing"
 #pragma clang diagnostic ignored "-Wreserved-user-defined-literal"
 #ifdef CUPORT_NO_FMA // --fmad=false

@@ -1,4 +1,13 @@
-// The libraries behind these calls all need DPC++.
+// Native streams, of which the CPU has none.
 #pragma once
 
-#error "With AdaptiveCpp, cuport has no cuBLAS, cuFFT, cuSPARSE, cuSOLVER, cuDNN, NCCL or PyTorch."
+#include <cuport/base.hpp>
+
+namespace cuport::backend {
+
+inline bool runs_cuda(const sycl::device&) { return false; }
+inline bool runs_hip(const sycl::device&) { return false; }
+inline void* native_stream(const sycl::queue&) { return nullptr; }
+inline void hand_over(sycl::queue&) {}
+
+} // namespace cuport::backend

@@ -10,7 +10,7 @@ struct compiled_kernel {
   compiled_kernel(sycl::queue&, sycl::kernel_id) {}
 
   size_t max_threads() const { return 1024; }
-  [[gnu::error("AdaptiveCpp cannot tell the attributes of a kernel")]] size_t private_bytes() const;
+  size_t private_bytes() const { return 0; }
   int registers() const { return 32; } // Programs divide by it.
   size_t static_local_bytes() const { return 0; }
   void allow_dynamic_local(int) const {}

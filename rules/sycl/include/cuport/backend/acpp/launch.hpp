@@ -31,9 +31,12 @@ template <class Call, bool Dynamic, class... Needs> struct entry_point {
 
   void operator()(sycl::nd_item<3>) const {
     turns& block = *cuport_begin_turns(shape, __builtin_frame_address(0));
-    do
-      (*reinterpret_cast<const Call*>(words))();
-    while (!block.has_waited && block.step());
+    do {
+      // Each thread may change its own arguments.
+      alignas(Call) unsigned char own[sizeof(Call)];
+      __builtin_memcpy(own, words, sizeof own);
+      (*reinterpret_cast<const Call*>(own))();
+    } while (!block.has_waited && block.step());
     if (block.has_waited)
       cuport_meet(block, {turns::end, 0});
     block.is_running = false;

@@ -5,7 +5,7 @@
 #pragma clang system_header
 
 #define CUPORT_NO_PASS                                                                             \
-  "AdaptiveCpp has no device pass, so it cannot compile a test of __CUDA_ARCH__"
+  "AdaptiveCpp has no device pass. --acpp rewrites tests of __CUDA_ARCH__ around statements only"
 #define __SYCL_DEVICE_ONLY__ 1
 #define CUPORT_DEVICE_CAPABILITY 1
 #pragma clang deprecated(__SYCL_DEVICE_ONLY__, CUPORT_NO_PASS)

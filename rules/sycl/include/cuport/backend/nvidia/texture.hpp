@@ -3,7 +3,7 @@
 
 #include <cuport/images/texel.hpp>
 
-#if defined(__SYCL_DEVICE_ONLY__) && defined(__NVPTX__)
+#ifdef __NVPTX__
 
 namespace cuport::backend::hardware {
 

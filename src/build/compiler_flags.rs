@@ -41,14 +41,15 @@ pub const LINK: Group = Group {
 
 pub const NVIDIA: Group = Group {
     name: "nvidia",
-    reason: "For NVIDIA, as under nvcc: calls are inlined, loops unrolled but not widened, loads stay ahead of branches, and arguments are read in place.",
+    reason: "For NVIDIA, as under nvcc: calls are inlined, loops unrolled but not widened, loads and what uses them stay ahead of branches, and arguments are read in place.",
     flags: "-Xarch_nvptx64 -mllvm=-inline-threshold=2000 \
             -Xarch_nvptx64 -mllvm=-unroll-threshold=800 \
             -Xarch_nvptx64 -mllvm=-unroll-partial-threshold=200 \
             -Xarch_nvptx64 -mllvm=-unroll-max-count=4 \
             -Xarch_nvptx64 -mllvm=-scev-cheap-expansion-budget=100 \
             -Xarch_nvptx64 -fno-vectorize -Xarch_nvptx64 -fno-slp-vectorize \
-            -Xarch_nvptx64 -mllvm=-disable-machine-sink -Xclang -fpass-by-value-is-noalias",
+            -Xarch_nvptx64 -mllvm=-disable-machine-sink \
+            -Xarch_nvptx64 -mllvm=-instcombine-code-sinking=false -Xclang -fpass-by-value-is-noalias",
 };
 
 pub const AMD: Group = Group {
@@ -68,9 +69,9 @@ pub const FAST_MATH: Group = Group {
 /// In the place of `-fsycl`, its targets and [`DEVICE`].
 pub const ACPP: Group = Group {
     name: "acpp",
-    reason: "For AdaptiveCpp: one pass, kernels that find the program's variables, the linker's names for types, and a standard that the project's may follow.",
+    reason: "For AdaptiveCpp: one pass, kernels that find the program's variables, the linker's names for types, a standard that the project's may follow, and an address of its own for each kernel.",
     flags: "--acpp-targets=generic -fPIC -rdynamic -fms-extensions \
-            -DSYCL_LANGUAGE_VERSION=202003 -Xclang=-std=c++20",
+            -DSYCL_LANGUAGE_VERSION=202003 -Xclang=-std=c++20 -mllvm=-trap-unreachable",
 };
 
 pub const GROUPS: [Group; 8] = [

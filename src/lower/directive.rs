@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::context::Context;
-use super::hip;
+use super::{hip, one_pass};
 use crate::diagnostic::Code;
 use crate::edit::Edit;
 use crate::rules::Macro;
@@ -103,7 +103,7 @@ fn rewrite_include(cx: &mut Context, include: &Include) {
 }
 
 pub fn rewrite_macros(cx: &mut Context) {
-    let syntax = cx.syntax;
+    let (syntax, replaced) = (cx.syntax, one_pass::rewrite(cx));
     let is_ours = |parent: usize| !cx.view.link().truths[parent].foreign && !cx.view.link().foreign;
     let branches: Vec<_> = syntax.branches[1..]
         .iter()
@@ -116,7 +116,7 @@ pub fn rewrite_macros(cx: &mut Context) {
         for at in tokens.start + 2..tokens.end {
             let word = syntax.word(at);
             match cx.rules.macros.get(word) {
-                _ if cx.view.inputs.project.settings.acpp && !cx.is_open(at) => {}
+                _ if replaced.contains(&at) => {}
                 Some(entry) => rewrite_macro(cx, at, &entry.rule),
                 None if word.starts_with("__CUDA")
                     && word.ends_with("__")

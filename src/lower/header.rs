@@ -16,6 +16,12 @@ use crate::syntax::Syntax;
 
 type Headers<'a> = BTreeSet<&'a str>;
 
+/// The support library includes this if it is there, for sources that name one of these.
+const FAST_MATH: &str = "cuport/backend/dpcpp/fast_math.hpp";
+const APPROXIMATED: [&str; 11] = [
+    "sin", "cos", "tan", "sincos", "exp", "exp10", "log", "log2", "log10", "pow", "tanh",
+];
+
 /// The includes of one file.
 #[derive(Debug, Default)]
 pub struct Settled {
@@ -378,6 +384,12 @@ impl<'a> Planner<'a> {
             }
         }
         settled.uses_support |= !settled.headers.is_empty();
+        let facts = &self.inputs.facts[file];
+        let is_named = |name: &&str| facts.mentions(name) || facts.mentions(&format!("{name}f"));
+        let has_kernels = settled.uses_support || facts.has_device_words();
+        if has_kernels && self.is_support(FAST_MATH) && APPROXIMATED.iter().any(is_named) {
+            settled.headers.insert(FAST_MATH.to_owned());
+        }
         settled
     }
 

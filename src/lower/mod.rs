@@ -136,7 +136,6 @@ fn close_planned(edits: &mut Vec<Edit>, planned: &Planned) {
 
 fn to_sycl(cx: &mut Context) {
     directive::rewrite_includes(cx);
-    one_pass::rewrite(cx);
     directive::rewrite_macros(cx);
     macros::rewrite(cx);
     ptx::rewrite(cx);

@@ -1,34 +1,33 @@
 //! Tests of `__CUDA_ARCH__`, in forms that a compiler with no device pass can take.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use super::context::Context;
 use crate::source::Kind;
-use crate::syntax::{Qualifiers, Syntax};
+use crate::syntax::{Directive, Qualifiers, Syntax};
 
 const ARCH: &str = "__CUDA_ARCH__";
 
-pub fn rewrite(cx: &mut Context) {
+/// Returns the tokens of directives that it has replaced.
+pub fn rewrite(cx: &mut Context) -> BTreeSet<usize> {
     let syntax = cx.syntax;
-    let is_cuda_alone = || cx.view.units().all(|it| it.language == Kind::Cuda);
-    if !cx.view.inputs.project.settings.acpp || !is_cuda_alone() {
-        return;
+    if !cx.view.inputs.project.settings.acpp || cx.view.compiled_as(Kind::C) {
+        return BTreeSet::new();
     }
     let mut chains: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
     for (at, branch) in syntax.branches.iter().enumerate().skip(1) {
         chains.entry(branch.first).or_default().push(at);
     }
-    for chain in chains.values() {
-        rewrite_chain(cx, chain);
-    }
+    let replaced = chains.values().filter_map(|chain| rewrite_chain(cx, chain));
+    replaced.flatten().collect()
 }
 
-fn rewrite_chain(cx: &mut Context, chain: &[usize]) -> Option<()> {
+fn rewrite_chain(cx: &mut Context, chain: &[usize]) -> Option<Vec<usize>> {
     let (syntax, truths) = (cx.syntax, &cx.view.link().truths);
     let line = |branch: usize| &syntax.directives[syntax.branches[branch].directive].tokens;
     let conditions = || (chain.iter()).flat_map(|&it| line(it).start + 2..line(it).end);
-    let tests = Vec::from_iter(conditions().filter(|&at| syntax.is(at, ARCH) && cx.is_open(at)));
+    let tests = Vec::from_iter(conditions().filter(|&at| syntax.is(at, ARCH)));
     let first = *tests.first()?;
     // Where it stays as it is, this header is what refuses it.
     cx.need(first, "cuport/capability.hpp");
@@ -41,17 +40,17 @@ fn rewrite_chain(cx: &mut Context, chain: &[usize]) -> Option<()> {
         .all(|at| !syntax.is_name(at) || tests.contains(&at) || syntax.is(at, "defined"));
     let sides_agree = (chain.iter()).all(|&it| truths[it].on_device == truths[it].on_host);
     if is_in(Qualifiers::is_device_only) || (is_known && sides_agree) {
-        for at in tests {
+        for &at in &tests {
             cx.replace(at..at + 1, "CUPORT_CAPABILITY");
         }
-        return Some(());
+        return Some(tests);
     }
 
     let closing = syntax.directives.partition_point(|it| it.bytes.start < end);
     let closing = syntax.directives.get(closing)?.tokens.clone();
     let body = |branch: usize| syntax.code_in(syntax.branches[branch].bytes.clone());
     let is_simple = |&branch: &usize| holds_statements(syntax, body(branch), whole.end);
-    let is_pragma = |it: &crate::syntax::Directive| syntax.is(it.tokens.start + 1, "pragma");
+    let is_pragma = |it: &Directive| syntax.is(it.tokens.start + 1, "pragma");
     let inner = &syntax.directives[syntax.branches[chain[0]].directive..];
     let inner = inner.iter().take_while(|it| it.bytes.start < end);
     if around.is_empty()
@@ -82,7 +81,7 @@ fn rewrite_chain(cx: &mut Context, chain: &[usize]) -> Option<()> {
     }
     cx.replace(closing, &close);
     cx.need(first, "cuport/sides.hpp");
-    Some(())
+    Some(tests)
 }
 
 /// Whether braces around these tokens change nothing. `after` is the first token past their chain.

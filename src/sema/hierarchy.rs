@@ -193,6 +193,25 @@ impl<'a> Model<'a> {
         self.hierarchy.polymorphic.contains(&class)
     }
 
+    /// Whether a class is polymorphic, or a base or a member of one that is, at any depth.
+    pub fn is_within_polymorphic(&self, class: ClassRef) -> bool {
+        let all = (0..self.inputs.facts.len()).flat_map(|file| self.classes_in(file));
+        let mut pending = Vec::from_iter(all.filter(|&it| self.is_polymorphic(it)));
+        let mut seen = BTreeSet::new();
+        while let Some(whole) = pending.pop() {
+            if seen.insert(whole) {
+                let types =
+                    (self[whole].fields.iter()).map(|&it| self.declared_type(whole.with(it)));
+                let held = types
+                    .map(|it| it.without_arrays())
+                    .filter(|it| it.depth == 0);
+                pending.extend(held.flat_map(|it| self.classes_of(whole.file(), &it)));
+                pending.extend(self.bases_of(whole));
+            }
+        }
+        seen.contains(&class)
+    }
+
     /// The classes that the object of a virtual call may have.
     pub fn receivers(&self, file: usize, call: &Call<'a>) -> BTreeSet<ClassRef> {
         let mut declared = self.classes_of(file, &call.receiver);

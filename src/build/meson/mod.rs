@@ -286,7 +286,7 @@ impl<'a> File<'a> {
                 "{it}_flags = [{it}_driver, '--cuport-flags', meson.get_compiler('cpp').cmd_array()[-1]]"
             ),
             format!("{it}_args = {}", self.flags(&[])),
-            "if meson.get_compiler('cpp').has_argument('-fsycl')".to_owned(),
+            "if meson.get_compiler('cpp').first_supported_argument('-fsycl', '--acpp-targets=generic') != []".to_owned(),
             format!("  add_project_link_arguments({it}_args, language: 'cpp')"),
             "  add_project_arguments('-ffp-model=precise', language: 'cpp')".to_owned(),
             "endif".to_owned(),

@@ -21,7 +21,7 @@ pub fn applies(model: &Model, expr: Ref<ExprId>) -> bool {
         || function.is_some_and(|it| {
             model.identity(it).name == DESTRUCTOR
                 && model.qualifiers(it).any(Qualifiers::DEVICE)
-                && model.is_virtual(it)
+                && model.owners(it).any(|it| model.is_within_polymorphic(it))
         })
 }
 

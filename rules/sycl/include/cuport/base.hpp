@@ -3,10 +3,8 @@
 
 #ifndef __ADAPTIVECPP__ // The folder for the SYCL compiler in use.
 #define CUPORT_BACKEND(header) <cuport/backend/dpcpp/header>
-#elif __has_include(<cuport/backend/acpp/core.hpp>)
+#else // It is missing unless the project was migrated with --acpp.
 #define CUPORT_BACKEND(header) <cuport/backend/acpp/header>
-#else
-#error "AdaptiveCpp needs its own support headers. Migrate again with --acpp."
 #endif
 #include CUPORT_BACKEND(core.hpp)
 

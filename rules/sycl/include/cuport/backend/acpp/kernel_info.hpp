@@ -10,7 +10,8 @@ struct compiled_kernel {
   compiled_kernel(sycl::queue&, sycl::kernel_id) {}
 
   size_t max_threads() const { return 1024; }
-  size_t private_bytes() const { return 0; }
+  // Never defined, so that the linker says this.
+  size_t private_bytes() const asm("AdaptiveCpp_cannot_tell_the_attributes_of_a_kernel");
   int registers() const { return 32; } // Programs divide by it.
   size_t static_local_bytes() const { return 0; }
   void allow_dynamic_local(int) const {}

@@ -31,6 +31,9 @@ template <int N> nd_item<N> this_nd_item() { return ext::oneapi::this_work_item:
 
 #if defined(__NVPTX__) || defined(__AMDGCN__)
 #include <cuport/backend/dpcpp/absolute.hpp>
+#if defined(CUPORT_FAST_MATH) && __has_include("fast_math.hpp")
+#include "fast_math.hpp"
+#endif
 #endif
 
 namespace cuport::backend {
@@ -45,8 +48,7 @@ template <class Bytes> void* local_bytes() {
   return sycl::ext::oneapi::group_local_memory_for_overwrite<Bytes>(nd_item().get_group()).get();
 }
 
-// cuport's plug-in can repeat a launch past SYCL. With none, this says that SYCL may hold work
-// back.
+// cuport's plug-in can repeat a launch past SYCL. With none, it ends a run of repeats.
 template <class... T> bool repeat(T... launch) {
   static void* found = ::dlsym(::dlopen("libur_adapter_cuda.so.0", RTLD_LAZY | RTLD_NOLOAD),
                                sizeof...(T) ? "cuport_repeat" : "cuport_end_repeats");

@@ -26,7 +26,11 @@ SYCL_EXTERNAL float __nv_remquof(float, float, int*);
 namespace cuport::nvidia {
 
 inline float remquo(float x, float y, int* quotient) { return __nv_remquof(x, y, quotient); }
+#ifdef CUPORT_FAST_MATH
+inline void sincos(float x, float* s, float* c) { *s = sycl::sin(x), *c = sycl::cos(x); }
+#else
 inline void sincos(float x, float* s, float* c) { __nv_sincosf(x, s, c); }
+#endif
 inline void sincos(double x, double* s, double* c) { __nv_sincos(x, s, c); }
 inline void sincospi(float x, float* s, float* c) { __nv_sincospif(x, s, c); }
 inline void sincospi(double x, double* s, double* c) { __nv_sincospi(x, s, c); }

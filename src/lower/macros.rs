@@ -72,7 +72,9 @@ fn rewrite_paste(cx: &mut Context, define: &Define, run: Range<usize>) {
     };
     let cuda: Vec<&Paste> = pastes.iter().copied().filter(is_cuda).collect();
     let renames_any = cuda.iter().any(|paste| !is_only_moved(&paste.result));
-    if cx.rules.target == Target::Sycl && super::variable::is_object(cx, run.start) == Some(true) {
+    if cx.rules.target == Target::Sycl
+        && super::variable_use::is_object(cx, run.start) == Some(true)
+    {
         cx.after(run.end - 1, ".get()");
     }
     cx.close(run.clone());

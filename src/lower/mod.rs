@@ -53,6 +53,7 @@ mod torch;
 mod typed;
 mod unaliased;
 mod variable;
+mod variable_use;
 mod whole;
 
 use std::path::PathBuf;
@@ -142,7 +143,7 @@ fn to_sycl(cx: &mut Context) {
     launch_argument::rewrite(cx);
     launch::rewrite(cx);
     variable::rewrite_declarations(cx);
-    variable::rewrite_uses(cx);
+    variable_use::rewrite(cx);
     texture::rewrite_types(cx);
     qualifier::rewrite(cx);
     builtin::rewrite(cx);

@@ -288,9 +288,11 @@ case $job in
   link)
     compile_sources
     output=${output:-${folder}a.out}
-    # As under nvcc, the order of objects and libraries does not matter.
+    # As under nvcc, the order of objects and libraries does not matter, and with --run only the
+    # program writes to standard output.
+    said=${runs:+2}
     run "${cxx[@]}" "${host[@]}" "${compile[@]}" "${device[@]}" -o "$output" \
-      -Wl,--start-group "${inputs[@]}" "${link[@]}" -Wl,--end-group
+      -Wl,--start-group "${inputs[@]}" "${link[@]}" -Wl,--end-group >&"${said:-1}"
     [[ $output == */* ]] || output=./$output
     [ -z "$runs" ] || run "$output" "${run_arguments[@]}"
     ;;

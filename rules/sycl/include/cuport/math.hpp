@@ -36,18 +36,10 @@ CUPORT_TO_INTEGER(long long, llrint, rint)
 CUPORT_TO_INTEGER(long long, llround, round)
 #undef CUPORT_TO_INTEGER
 
-template <class T> int ilogb(T x) { return x != x ? INT_MIN : std::ilogb(x); }
-template <int = 0> int ilogbf(float x) { return cuport::ilogb(x); }
-
 template <int = 0> float remquof(float x, float y, int* quotient) {
   CUPORT_ON_NVIDIA(return nvidia::remquo(x, y, quotient));
   return ::remquof(x, y, quotient);
 }
-
-template <class T> auto scalbln(T x, long n) {
-  return std::scalbn(x, int(std::clamp(n, -9999l, 9999l)));
-}
-template <int = 0> float scalblnf(float x, long n) { return cuport::scalbln(x, n); }
 
 // Clamps to [0, 1]. A NaN gives 0.
 template <int = 0> float saturate(float x) {

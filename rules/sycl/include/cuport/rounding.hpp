@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cuport/backend/nvidia/rounding.hpp>
+#include <cuport/exponent.hpp>
 
 // Each operation finds the nearest result and the sign of its error, and steps from there.
 namespace cuport::rounded {
@@ -68,23 +69,6 @@ template <rounding Mode, class T> T sqrt(T a) {
   CUPORT_ON_NVIDIA(return nvidia::sqrt<Mode>(a));
   T root = std::sqrt(a), scale = a < tiny<T> ? boost<T> : 1;
   return step<Mode>(root, std::fma(-root * scale, root * scale, a * scale * scale));
-}
-
-// ilogb and ldexp, which the CPU device lacks for divergent sub-groups of 32.
-template <class T> int exponent_of(T x) {
-  using format = format_of<T>;
-  auto bits = std::bit_cast<typename format::bits>(x) & ~format::sign;
-  int field = bits >> format::fraction_bits;
-  return (field ? field : int(std::bit_width(bits)) - format::fraction_bits) - format::bias;
-}
-
-template <class T> T scaled_by(T x, int power) {
-  CUPORT_EXACT_FP
-  using format = format_of<T>;
-  auto two_to = [](int n) {
-    return std::bit_cast<T>(typename format::bits(format::bias + n) << format::fraction_bits);
-  };
-  return x * two_to(power / 3) * two_to(power / 3) * two_to(power - power / 3 * 2);
 }
 
 // The error of a fused multiply-add, after Boldo and Muller.

@@ -5,24 +5,44 @@ use super::editor::Editor;
 use crate::sema::{Model, Ref};
 use crate::syntax::ast::*;
 
+/// It stands in the class, since builds without SYCL may compile the file too.
+const WRAPPER: [&str; 10] = [
+    "// Unlike a vector's own members, these are compiled at the end of the source.",
+    "template <class V> struct of_incomplete : V {",
+    "  using V::V;",
+    "  of_incomplete() {}",
+    "  of_incomplete(const of_incomplete& other) : V(other) {}",
+    "  of_incomplete(of_incomplete&& other) noexcept { V::swap(other); }",
+    "  of_incomplete(V other) { V::swap(other); }",
+    "  ~of_incomplete() {}",
+    "  of_incomplete& operator=(of_incomplete other) { return V::swap(other), *this; }",
+    "};",
+];
+
 pub fn rewrite(editor: &mut Editor, file: usize) {
     let model = editor.model;
     for class in model.classes_in(file) {
+        let mut is_defined = false;
         for &field in &model[class].fields {
             let field = class.with(field);
             let (Base::Named(path), []) = (model[field].ty.base, &model[field].ty.layers[..])
             else {
                 continue;
             };
-            if model.declared_type(field).library() == Some("vector")
-                && is_only_announced(model, file, path.last() - 1)
-                && makes_members_in_body(model, class)
-                && editor
-                    .wrap(file, path, "cuport::of_incomplete<", ">")
-                    .is_some()
+            let span = model[field].span;
+            let line = editor.line_break(file, span);
+            if model.declared_type(field).library() != Some("vector")
+                || !is_only_announced(model, file, path.last() - 1)
+                || !makes_members_in_body(model, class)
             {
-                editor.need(file, path.start, "cuport/incomplete.hpp");
+                continue;
             }
+            if !std::mem::replace(&mut is_defined, true) {
+                let lines = WRAPPER.into_iter().skip(usize::from(line == " "));
+                let text = Vec::from_iter(lines).join(&line);
+                editor.before_statement(file, span, &text, true);
+            }
+            editor.wrap(file, path, "of_incomplete<", ">");
         }
     }
 }

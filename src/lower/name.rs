@@ -356,6 +356,11 @@ fn unknown(cx: &mut Context, at: usize, opened: &[String]) {
         let files = &cx.view.inputs.project.files;
         (cx.view.units()).all(|unit| files[unit.file].kind == Kind::Header)
     };
+    let is_in_unused_macro = || {
+        syntax.define_of(at).is_some_and(|define| {
+            !cx.seen(at).contains(Seen::COMPILED) && cx.view.is_said_once(syntax.word(define.name))
+        })
+    };
     if (report.is_none() && !is_intrinsic())
         || syntax.is_member(at)
         || cx.is_qualified(at)
@@ -368,6 +373,9 @@ fn unknown(cx: &mut Context, at: usize, opened: &[String]) {
         return;
     }
     let (code, help) = report.map_or((Code::UnknownName, UNKNOWN_HELP), |it| (it.code, &it.help));
+    if code == Code::UnknownName && is_in_unused_macro() && !is_orphan() {
+        return;
+    }
     cx.report(
         code,
         at..at + 1,

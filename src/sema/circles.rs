@@ -4,7 +4,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
 use rustc_hash::FxHashMap;
 
-use super::{Call, CallRef, FnRef, Kind, Model};
+use super::{Call, CallRef, FnRef, Form, Kind, Model};
 use crate::syntax::ast::{ExprKind, Says};
 
 /// The calls that lie on a circle, sorted. A `delete` is no part of any: it ends with its object.
@@ -55,7 +55,10 @@ pub fn recursive_calls(model: &Model) -> Vec<CallRef> {
 
 /// The callee, unless it may be another function or another instance of a template each time.
 fn same_instance(model: &Model, call: &Call) -> Option<FnRef> {
-    let callee = call.callees.one()?;
+    // What a template makes of its parameter's type is never the instance that is being made.
+    let makes_parameter =
+        call.form == Form::Construct && matches!(call.receiver.kind, Kind::Parameter(_));
+    let callee = call.callees.one().filter(|_| !makes_parameter)?;
     let is_passed_on = |it: &(_, crate::sema::Ty)| match &it.1.kind {
         Kind::Parameter(_) => it.1.depth == 0,
         Kind::Scalar(_) => true,

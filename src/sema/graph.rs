@@ -156,6 +156,30 @@ mod tests {
     }
 
     #[test]
+    fn a_member_is_constructed_though_a_parameter_has_its_name() {
+        let gate = "struct Gate { __device__ Gate(int) { __syncthreads(); } };";
+        for class in [
+            "struct A { Gate gate; __device__ A(int gate) : gate(gate) {} };",
+            "struct A { Gate gate; __device__ A(int); }; __device__ A::A(int gate) : gate(gate) {}",
+        ] {
+            let source = format!("{gate} {class} __global__ void k() {{ A a(1); }}");
+            with_model(&source, |model| {
+                let effects = model.effects(model.function_named("k"));
+                assert!(effects.contains(Effects::BARRIER), "{class}")
+            });
+        }
+    }
+
+    #[test]
+    fn a_template_that_constructs_its_parameter_is_not_recursive() {
+        let source = "template <class F> struct Each { F f; __device__ Each(F f) : f(f) {} };
+            __global__ void k() { Each<decltype(elsewhere())> each(elsewhere()); }";
+        with_model(source, |model| {
+            assert_eq!(crate::sema::recursive_calls(model), [])
+        });
+    }
+
+    #[test]
     fn a_conversion_for_a_host_overload_does_not_run_on_the_device() {
         let source = "void slow() {} template <class T> struct Range { Range(T) { slow(); } };
             template <class T> Range<T> sqrt(const Range<T> &it);

@@ -234,3 +234,14 @@ fn a_source_that_only_asks_the_toolkit_a_question_is_a_warning() {
     let warning = "probe.cmake:1 warning build-source: `ask.cu` is not among the migrated files";
     assert_eq!(migrated.diagnostics, [warning]);
 }
+
+#[test]
+fn an_empty_condition_is_valid() {
+    let lists = "project(x CUDA)\nif(A)\nelseif ()\nendif()\nadd_executable(x k.cu)\n";
+    let migrated = migrate_clean(&[("CMakeLists.txt", lists), ("k.cu", "cuda")]);
+    let text = migrated.text("CMakeLists.txt");
+    assert!(
+        text.contains("elseif ()") && text.contains("k.cpp"),
+        "{text}"
+    );
+}

@@ -225,3 +225,12 @@ fn a_side_target_that_lacks_its_source_is_only_a_warning() {
         "Makefile:4 warning build-source: `old.cu` is not among the migrated files",
     );
 }
+
+#[test]
+fn a_comment_in_a_recipe_calls_nothing() {
+    let makefile =
+        "CC = nvcc\napp: k.cu\n\t$(CC) k.cu -DMARK='a #b' # or nvcc -G k.cu\n\t#$(CC) old.cu\n";
+    let migrated = migrate(&[("Makefile", makefile), ("k.cu", "cuda")]);
+    assert_eq!(migrated.diagnostics, [""; 0]);
+    assert!(migrated.text("Makefile").contains("k.cpp -DMARK='a #b'"));
+}

@@ -1,9 +1,12 @@
 //! A CMake file as a flat list of commands.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use tree_sitter::{Node, Parser};
 
+use crate::build::pattern;
 use crate::source::bom_length;
 
 pub type Span = Range<usize>;
@@ -34,7 +37,10 @@ pub fn parse(text: &str) -> Parsed {
         .expect("the grammar matches the library");
     let start = bom_length(text.as_bytes());
     let source = format!("{}{}\n", " ".repeat(start), &text[start..]);
-    let Some(tree) = parser.parse(&source, None) else {
+    // CMake takes an empty condition, and the grammar does not.
+    static EMPTY: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)\belseif([ \t]*\(\s*\))"));
+    let source = EMPTY.replace_all(&source, "else  $1");
+    let Some(tree) = parser.parse(&*source, None) else {
         return Parsed::default();
     };
     let mut parsed = Parsed::default();

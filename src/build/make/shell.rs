@@ -44,6 +44,11 @@ pub fn commands(reader: &mut Reader, text: &str) -> Vec<Command> {
     if let Some(first) = spans.first_mut() {
         *first = without_marks(reader, text, first.clone());
     }
+    let comment = spans
+        .iter()
+        .position(|it| text[it.clone()].starts_with('#'));
+    let is_quoted = |at: &usize| text[..spans[*at].start].matches(['"', '\'']).count() % 2 == 1;
+    spans.truncate(comment.filter(|at| !is_quoted(at)).unwrap_or(spans.len()));
     let mut words = Vec::from_iter(spans.iter().map(|at| reader.expand(&text[at.clone()])));
     // A variable without a value stands where the compiler should.
     let mut rest = words

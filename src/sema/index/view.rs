@@ -115,6 +115,13 @@ impl<'a> View<'a> {
             .map(|facts| &facts.syntax)
     }
 
+    /// Whether the whole project has a word in one place only.
+    pub fn is_said_once(&self, word: &str) -> bool {
+        let word = key(word);
+        let counts = self.inputs.facts.iter().map(|facts| facts.count(word));
+        counts.filter(|&it| it > 0).take(2).eq([1])
+    }
+
     /// Whether the last error may be read after a call in this file: by a unit that holds the
     /// file, by a source in the same folder, or by one that calls it or that it calls.
     pub fn reads_last_error(&self) -> bool {

@@ -321,7 +321,7 @@ impl<'m, 'a> Inference<'m, 'a> {
     pub(super) fn initialisers(&mut self, function: &Function) {
         let resolver = self.resolver(function.scope);
         for &(name, list) in &function.initialisers {
-            let ty = resolver.type_of(&resolver.path(name));
+            let ty = resolver.type_of(&resolver.initialised(name));
             self.special(
                 self.call_at(list, Form::Construct, CONSTRUCTOR),
                 &ty,

@@ -140,6 +140,30 @@ impl<'m, 'a> Resolver<'m, 'a> {
         segments.fold(start, |outer, segment| self.inside(outer, segment))
     }
 
+    /// The member or base that an initialiser of this constructor names. No parameter hides it.
+    pub fn initialised(self, path: Span) -> Meaning<'a> {
+        let (model, tree) = (self.model, self.model.tree(self.file));
+        let found = self.path(path);
+        let (Meaning::Variable(id, _), ScopeKind::Function(function), Some(segment)) = (
+            &found,
+            &tree[self.scope].kind,
+            model.words(self.file).segments(path).next(),
+        ) else {
+            return found;
+        };
+        if model[*id].role != Role::Parameter {
+            return found;
+        }
+        let home = model.home(Ref::new(self.file, *function));
+        match (
+            self.outwards(home, self.scope, segment),
+            tree[self.scope].parent,
+        ) {
+            (Meaning::Unknown, Some(scope)) => Resolver { scope, ..self }.name(segment),
+            (member, _) => member,
+        }
+    }
+
     fn inside(self, outer: Meaning<'a>, segment: Segment<'a>) -> Meaning<'a> {
         match outer {
             Meaning::Namespace(key) => {

@@ -93,7 +93,7 @@ impl<'a> Frame<'_, '_, 'a> {
         }
         let resolver = model.resolver(self.function.file(), function.scope);
         for &(name, list) in &function.initialisers {
-            let meaning = resolver.path(name);
+            let meaning = resolver.initialised(name);
             let field = match meaning {
                 crate::sema::Meaning::Variable(field, _) => Some(field),
                 _ => None,

@@ -54,7 +54,7 @@ inline constexpr unsigned long long none = 0, idle = 1, application_clocks = 2, 
                                     display_clock = 0x100, all = 0x1ff;
 }
 
-inline constexpr unsigned name_size = 96, version_size = 80;
+inline constexpr unsigned name_size = 96, version_size = 80, serial_size = 30;
 
 namespace types {
 struct device_state;
@@ -212,6 +212,10 @@ inline status get_clock(device d, clock which, unsigned* megahertz) {
 
 inline status get_uuid(device d, char* text, unsigned size) {
   return detail::ask("nvmlDeviceGetUUID", detail::decline, d, text, size);
+}
+
+inline status get_serial(device d, char* text, unsigned size) {
+  return detail::ask("nvmlDeviceGetSerial", detail::decline, d, text, size);
 }
 
 } // namespace cuport::monitor

@@ -16,7 +16,8 @@ inline alloc kind_of(const void* p) { return sycl::get_pointer_type(p, current_d
 
 inline void* allocate(size_t bytes, alloc kind, device_state& device = current_device()) {
   device.check();
-  void* memory = sycl::aligned_alloc(256, bytes, device.device, device.context, kind);
+  size_t held = std::max(bytes, (bytes + 511) / 512 * 512); // CUDA's padding hides small overruns.
+  void* memory = sycl::aligned_alloc(256, held, device.device, device.context, kind);
   detail::require(memory || bytes == 0, status::memory_allocation);
   detail::notify(&observer::allocated, device, memory, bytes, kind);
   return memory;

@@ -7,6 +7,9 @@ namespace cuport::backend {
 
 inline auto high_priority() { return sycl::property::queue::AdaptiveCpp_priority(-1); }
 
+// Queues share their thread, so host work that waited for another queue would wait for ever.
+inline constexpr bool host_work_may_wait = false;
+
 // On the CPU, the queue's own thread runs such an operation in its turn.
 sycl::event run_on_host(sycl::queue& queue, auto function) {
   return queue.AdaptiveCpp_enqueue_custom_operation([=](sycl::interop_handle) { function(); });

@@ -27,6 +27,8 @@ inline void wait_for(sycl::queue& queue, const sycl::event& event) {
   backend::repeat();
 }
 
+inline constexpr bool host_work_may_wait = true;
+
 void run_on_host(sycl::queue& queue, auto function) {
   queue.submit([&](sycl::handler& handler) { handler.host_task(function); });
 }

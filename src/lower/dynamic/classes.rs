@@ -127,7 +127,7 @@ fn renew_at_end(editor: &mut Editor, class: ClassRef, gap: &str) -> Option<()> {
         body.is_some_and(|body| model.tree(it.file()).children(body).next().is_some())
     };
     let working = Vec::from_iter(declared.flat_map(|it| model.definitions(it)).filter(works));
-    if working.is_empty() && has_ending_fields(model, class, 0) {
+    if working.is_empty() && has_ending_fields(model, class, &mut FxHashSet::default()) {
         let close = model.words(file).bracket_end(opening(model, class)?)? - 1;
         let text = format!("{gap}CUPORT_LAST_MEMBER;");
         editor.wrap(file, Span::new(close - 1, close), "", &text)?;
@@ -135,7 +135,7 @@ fn renew_at_end(editor: &mut Editor, class: ClassRef, gap: &str) -> Option<()> {
     (working.into_iter()).try_for_each(|it| super::start_with(editor, it, "cuport_mark.renew();"))
 }
 
-fn has_ending_fields(model: &Model, class: ClassRef, depth: usize) -> bool {
+fn has_ending_fields(model: &Model, class: ClassRef, seen: &mut FxHashSet<ClassRef>) -> bool {
     let fields = model[class].fields.iter().map(|&it| class.with(it));
     let types = fields
         .filter(|&it| !model[it].ty.is_reference() && !model[it].says.contains(Says::STATIC))
@@ -146,7 +146,7 @@ fn has_ending_fields(model: &Model, class: ClassRef, depth: usize) -> bool {
         .flat_map(|it| model.ancestors(it));
     classes.any(|it| {
         !model.methods(it, DESTRUCTOR).is_empty()
-            || (depth < 8 && has_ending_fields(model, it, depth + 1))
+            || (seen.insert(it) && has_ending_fields(model, it, seen))
     })
 }
 

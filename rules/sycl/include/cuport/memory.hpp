@@ -10,13 +10,12 @@ namespace cuport {
 CUPORT_ENUM(copy_kind, host_to_host, host_to_device, device_to_host, device_to_device, automatic);
 
 namespace detail {
-
 using sycl::usm::alloc;
 inline alloc kind_of(const void* p) { return sycl::get_pointer_type(p, current_device().context); }
 
 inline void* allocate(size_t bytes, alloc kind, device_state& device = current_device()) {
   device.check();
-  size_t held = std::max(bytes, (bytes + 511) / 512 * 512); // CUDA's padding hides small overruns.
+  size_t held = bytes + (bytes > 4096 ? -bytes % 512 : 0); // CUDA's padding hides small overruns.
   void* memory = sycl::aligned_alloc(256, held, device.device, device.context, kind);
   detail::require(memory || bytes == 0, status::memory_allocation);
   detail::notify(&observer::allocated, device, memory, bytes, kind);

@@ -3,8 +3,9 @@
 use super::Finding;
 use crate::diagnostic::Code;
 use crate::rules::Trait;
-use crate::sema::{FnRef, Model};
+use crate::sema::{FnRef, Model, Ref};
 use crate::syntax::ast::*;
+use crate::syntax::unquote;
 
 pub fn check(model: &Model, file: usize) -> Vec<Finding> {
     let (words, mut findings) = (model.words(file), Vec::new());
@@ -54,7 +55,28 @@ pub fn check(model: &Model, file: usize) -> Vec<Finding> {
             );
         }
     }
+    for format in (model.expressions_in(file)).filter_map(|it| format_with_star(model, it)) {
+        report(
+            format.start,
+            Code::NoEquivalent,
+            "on CPUs and Intel GPUs, `printf` takes no width or precision from an argument".into(),
+            "Write the number in place of the `*`, or pad in a loop.",
+        );
+    }
     findings
+}
+
+/// The format of a `printf` in device code, if it has a conversion such as `%*d`.
+fn format_with_star(model: &Model, expr: Ref<ExprId>) -> Option<Span> {
+    let call = model.call_of(expr)?;
+    let is_library = call.name == "printf" && call.callees.functions.is_empty();
+    let format = call.arguments.first().filter(|_| is_library)?;
+    let (span, words) = (model[expr.with(*format)].span, model.words(expr.file()));
+    let text = String::from_iter(span.range().filter_map(|at| unquote(words.text(at))));
+    let is_flag = |it: char| it.is_ascii_digit() || "-+ #.".contains(it);
+    let has_star = (text.replace("%%", "").split('%').skip(1))
+        .any(|it| it.trim_start_matches(is_flag).starts_with('*'));
+    (has_star && model.is_device_code(expr)).then_some(span)
 }
 
 /// Whether a function's parameters end in C's `...`, and device code calls it.
@@ -97,4 +119,19 @@ fn is_switched_off(model: &Model, function: FnRef) -> bool {
             syntax.directives[chain.directive].tokens.clone(),
             &["__CUDA_ARCH__"],
         )
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::sema::testing::with_model;
+
+    #[test]
+    fn a_star_is_reported_only_in_a_conversion_that_a_kernel_prints() {
+        let count = |source: &str| with_model(source, |model| super::check(model, 0).len());
+        let in_kernel = |call: &str| count(&format!("__global__ void k(int n) {{ {call}; }}"));
+        assert_eq!(in_kernel(r#"printf("%-*s|", n, "")"#), 1);
+        assert_eq!(in_kernel(r#"printf("%d" "%8.*f", n, n, 1.0)"#), 1);
+        assert_eq!(in_kernel(r#"printf("%d*%d 5%%* %s", n, n, "%*d")"#), 0);
+        assert_eq!(count(r#"int main() { printf("%*d", 4, 2); }"#), 0);
+    }
 }

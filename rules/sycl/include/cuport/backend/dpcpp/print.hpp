@@ -4,7 +4,46 @@
 #include <cuport/base.hpp>
 
 #if defined(__SPIR__)
-#define CUPORT_TARGET_PRINTF ::sycl::ext::oneapi::experimental::printf
+#define CUPORT_TARGET_PRINTF(format, ...)                                                          \
+  ::sycl::ext::oneapi::experimental::printf(CUPORT_OPENCL_FORMAT(                                  \
+      format, (__builtin_constant_p(format) ? (format) : "")) __VA_OPT__(, ) __VA_ARGS__)
+#define CUPORT_OPENCL_FORMAT(format, literal)                                                      \
+  __builtin_choose_expr(                                                                           \
+      ::cuport::backend::opencl_format<__builtin_strlen(literal)>(literal).differs,                \
+      ::cuport::backend::stored_format<                                                            \
+          ::cuport::backend::opencl_format<__builtin_strlen(literal)>(literal)>::text,             \
+      format)
+
+#include <string_view>
+
+namespace cuport::backend {
+
+// OpenCL's only length for 64 bits is `l`. PoCL drops the text from an `ll`, `j`, `t` or `z` on.
+template <size_t Length> struct opencl_format {
+  char text[Length + 1] = {};
+  bool differs = false;
+
+  constexpr explicit opencl_format(std::string_view rest) {
+    for (char* end = text; !rest.empty(); rest.remove_prefix(1)) {
+      if ((*end++ = rest[0]) != '%' || rest.size() == 1)
+        continue;
+      do
+        rest.remove_prefix(1), *end++ = rest[0];
+      while (rest.size() > 1 && std::string_view("-+ #.0123456789").find(rest[0]) != rest.npos);
+      if (rest.starts_with("ll"))
+        rest.remove_prefix(1), differs = true;
+      else if (rest[0] == 'j' || rest[0] == 't' || rest[0] == 'z')
+        end[-1] = 'l', differs = true;
+    }
+  }
+};
+
+template <auto Format, class = std::make_index_sequence<sizeof Format.text>> struct stored_format;
+template <auto Format, size_t... At> struct stored_format<Format, std::index_sequence<At...>> {
+  static constexpr __attribute__((opencl_constant)) char text[] = {Format.text[At]...};
+};
+
+} // namespace cuport::backend
 #elif defined(__AMDGCN__)
 #define CUPORT_TARGET_PRINTF ::cuport::backend::print
 

@@ -23,10 +23,12 @@ int main() {
   auto& on_launch = *(void (**)(void**))dlsym(driver, "stand_in_on_launch");
   int *in = (int*)0xa0, *out = (int*)0xb0;
 
-  on_launch = [](void** at) { printf("%d,%p,%p ", *(int*)at[0], *(void**)at[1], *(void**)at[2]); };
+  // The table comes first among the packed arguments, and `number` follows it.
+  static auto number = [](void** at) { return *(int*)((table*)at[0] + 1); };
+  on_launch = [](void** at) { printf("%d,%p,%p ", number(at), *(void**)at[1], *(void**)at[2]); };
   for (int i = 1; i <= 3; ++i)
     cuport::launch<restricted, cuport::unaliased>({i, 32}, i, table(), in + i, out);
-  on_launch = [](void** at) { printf("%d,%p,%p ", *(int*)at[0], *(void**)at[2], *(void**)at[3]); };
+  on_launch = [](void** at) { printf("%d,%p,%p ", number(at), *(void**)at[2], *(void**)at[3]); };
   cuport::launch<restricted, cuport::unaliased>({1, 32, 100}, 4, table(), in, out);
 
   // A launch that was repeated before must still wait for a host task, however that was submitted.

@@ -93,13 +93,24 @@ template <class Call> struct except_on_nvidia : Call {
 #endif
 };
 
+// LLVM spares the copy of a struct only if that starts the entry's parameter.
+template <class... Part> struct largest_first {
+  static constexpr size_t sizes[] = {(sizeof(Part) > 16 ? sizeof(Part) : 0)..., 0};
+  using first = std::tuple_element_t<std::ranges::max_element(sizes) - sizes,
+                                     std::tuple<Part..., std::true_type>>;
+  struct type : first,
+                std::conditional_t<std::is_same_v<Part, first>, std::type_identity<Part>, Part>... {
+  };
+};
+
 template <class Body, auto File, size_t... Index, class... T, bool Dynamic, bool All,
           size_t... Position, class... More>
 struct entry_point<detail::packed_call<Body, File, std::index_sequence<Index...>, T...>, Dynamic,
                    direct<All, Position...>, More...> {
   using call = detail::kernel_call<Body, File, T...>;
   using usual = entry_point<except_on_nvidia<call>, Dynamic, More...>;
-  using bytes = call_bytes<sizeof(call), alignof(call)>;
+  using layout = typename largest_first<detail::numbered<Index, T>...>::type;
+  using bytes = call_bytes<sizeof(layout), alignof(layout)>;
   static constexpr unsigned max_threads = usual::max_threads;
 
   template <size_t At, class U>
@@ -120,7 +131,7 @@ struct entry_point<detail::packed_call<Body, File, std::index_sequence<Index...>
   [[gnu::always_inline]] static void run(const void* packed, unsigned local, auto... pointer) {
     void* const given[] = {pointer..., nullptr};
     auto body = [&]() __attribute__((always_inline)) {
-      CUPORT_INLINE_CALL Body()(argument<Index, T>(*static_cast<const call*>(packed), given)...);
+      CUPORT_INLINE_CALL Body()(argument<Index, T>(*static_cast<const layout*>(packed), given)...);
     };
     if constexpr (Dynamic) // Without a use, the parameter would be dropped, and the memory with it.
       asm volatile("" ::"r"(local));
@@ -138,8 +149,10 @@ struct entry_point<detail::packed_call<Body, File, std::index_sequence<Index...>
     if (queue.get_backend() != sycl::backend::ext_oneapi_cuda)
       return usual::submit(queue, grid, block, local, packed);
 #ifndef __SYCL_DEVICE_ONLY__
-    direct_kernel<entry, bytes, Dynamic, pointers> kernel = {*(const bytes*)packed};
+    direct_kernel<entry, bytes, Dynamic, pointers> kernel = {};
     auto pass = [&]<size_t At, class U>(const detail::numbered<At, U>& from) {
+      detail::numbered<At, U>& to = *(layout*)&kernel.call;
+      ::memcpy((void*)&to, &from, sizeof from);
       if constexpr (marked<At, U>)
         kernel.pointers[marked_before(At)] = (void*)from.held.get();
     };

@@ -111,13 +111,19 @@ pub fn rewrite(outer: &mut Editor) -> Vec<Finding> {
                 continue;
             }
         };
+        // The comma of a template's arguments would part a macro's.
+        let is_from_macro = words.get(span.start).is_some_and(|it| it.origin != 0);
+        let (opening, closing) = match is_from_macro && !more.is_empty() {
+            true => (format!("({opening}"), format!("{closing}{more}>())")),
+            false => (opening, format!("{closing}{more}>()")),
+        };
         // The address needs no `&`, and a qualifier could not stand before one.
         let sign = Span::new(span.start, span.start + 1);
         let edit = match is_address && span == tree[value].span {
             true => editor
                 .replace(file, sign, &opening)
-                .and_then(|()| editor.wrap(file, span, "", &format!("{closing}{more}>()"))),
-            false => editor.wrap(file, span, &opening, &format!("{closing}{more}>()")),
+                .and_then(|()| editor.wrap(file, span, "", &closing)),
+            false => editor.wrap(file, span, &opening, &closing),
         };
         editor.close(
             file,

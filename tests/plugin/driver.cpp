@@ -67,6 +67,7 @@ struct state {
   std::map<stream, work*> captures;
   double milliseconds = 0; // each launch takes one
   int fault = 0;
+  bool has_launched = false;
 }& all = *new state;
 thread_local int current = -1;
 
@@ -90,12 +91,14 @@ template <class Body> result serve(const char* name, bool is_work, Body body) {
   std::lock_guard lock(all.mutex);
   log("\n%s", name);
   const char* failing = getenv("STAND_IN_FAIL");
+  all.has_launched |= !strcmp(name, "LaunchKernel");
   if (size_t size = strlen(name);
       failing && !strncmp(failing, name, size) && failing[size] == '=') {
     int code = atoi(failing + size + 1);
-    if (code == PICK(CUDA_ERROR_ILLEGAL_ADDRESS, hipErrorIllegalAddress))
-      all.fault = code;
-    return result(code);
+    if (code != PICK(CUDA_ERROR_ILLEGAL_ADDRESS, hipErrorIllegalAddress))
+      return result(code);
+    if (all.has_launched) // Only a kernel can fault.
+      return result(all.fault = code);
   }
   if (is_work && (all.fault || current < 0))
     return result(all.fault ? all.fault : PICK(CUDA_ERROR_INVALID_CONTEXT, hipErrorInvalidContext));

@@ -114,7 +114,7 @@ fn the_manual_lists_just_what_the_library_asks_of_a_back_end() {
         .filter(|line| !line.starts_with("#define CUPORT_BACKEND("));
     let folders_named =
         folders_named.filter(|line| line.contains("dpcpp") || line.contains("acpp/"));
-    assert_eq!(folders_named.count(), 1, "only base.hpp looks for one");
+    assert_eq!(Vec::from_iter(folders_named), [""; 0]);
 
     let manual = fs::read_to_string(repository("docs/backends.md")).unwrap();
     let table = manual

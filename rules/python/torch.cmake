@@ -11,7 +11,9 @@ endif()
 
 if(NOT TARGET cuport_torch)
   add_library(cuport_torch OBJECT EXCLUDE_FROM_ALL "${CMAKE_CURRENT_LIST_DIR}/torch/runtime.cpp")
-  target_include_directories(cuport_torch SYSTEM PRIVATE ${TORCH_INCLUDE_DIRS})
+  # conda's PyTorch names some of its folders only through its targets.
+  get_property(cuport_c10_folders TARGET c10 PROPERTY INTERFACE_INCLUDE_DIRECTORIES)
+  target_include_directories(cuport_torch SYSTEM PRIVATE ${TORCH_INCLUDE_DIRS} ${cuport_c10_folders})
   set_property(TARGET cuport_torch PROPERTY POSITION_INDEPENDENT_CODE ON)
   cuport_target(cuport_torch)
 endif()

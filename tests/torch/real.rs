@@ -44,7 +44,7 @@ fn an_extension_builds_for_every_vendor_and_passes_its_tests_on_the_cpu() {
         targets[0]["run"]["stdout"]
             .as_str()
             .unwrap()
-            .contains("1 passed")
+            .contains("13 passed")
     );
 }
 
@@ -78,11 +78,11 @@ fn the_runtime_names_what_the_headers_for_xpu_and_rocm_declare() {
     );
     // ROCm's PyTorch has its headers from this script of PyTorch's.
     let hipify = "from torch.utils.hipify.hipify_python import hipify\nimport os\n\
-        hipify(os.getcwd(), output_directory=os.getcwd(), includes=['c10/cuda/*'])\n";
+        hipify(os.getcwd(), output_directory=os.getcwd(), includes=['*/c10/cuda/*'])\n";
     sandbox.write("convert.py", hipify);
     let compile = "mkdir c10; cp -r $TORCH/include/c10/cuda c10; python3 convert.py >&2
-        touch c10/hip/impl/hip_cmake_macros.h
-        icpx -c -w -std=c++20 -I. -idirafter $TORCH/include -DC10_XPU_NO_CMAKE_CONFIGURE_FILE xpu.cpp
+        mkdir -p c10/xpu/impl; touch c10/{hip/impl/hip,xpu/impl/xpu}_cmake_macros.h
+        icpx -fsycl -c -w -std=c++20 -I. -idirafter $TORCH/include xpu.cpp
         c++ -c -w -std=c++20 -I. -idirafter $TORCH/include -D__HIP_PLATFORM_AMD__ hip.cpp
         nm --undefined-only --format=just-symbols xpu.o hip.o | grep -E 'Stream(5queue|6stream)'";
     let symbols = shell(&sandbox, compile).exits(0).text();

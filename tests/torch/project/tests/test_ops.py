@@ -1,7 +1,6 @@
-"""Compares what the operators give with expected.txt, which `python test_ops.py` printed on a GPU."""
+"""Compares the operators with PyTorch's own, on values that each type holds exactly."""
 
-from pathlib import Path
-
+import pytest
 import torch
 from torch.utils.cpp_extension import load_inline
 
@@ -32,36 +31,48 @@ TORCH_LIBRARY(inline_ops, m) { m.def("clamped_square", clamped_square); }
 """
 
 
-def results():
-    for dtype in [torch.float64, torch.float32, torch.float16, torch.bfloat16]:
-        x = (torch.arange(300, device="cuda") % 3 - 1).reshape(100, 3).to(dtype).t().requires_grad_()
-        y = RowSquares.apply(x)
-        y.backward(torch.tensor([1, 2, 3], dtype=dtype).cuda())
-        yield f"{dtype} {[round(it) for it in y.tolist()]} {x.grad.sum(1).tolist()}"
-    for dtype in [torch.float32, torch.float16, torch.bfloat16, torch.int16]:
-        keys = torch.arange(200).to("cuda:0") % 5
-        yield f"{dtype} {ops.sum_by_key((keys % 3).to(dtype), keys, 6).tolist()}"
+@pytest.mark.parametrize("dtype", [torch.float64, torch.float32, torch.float16, torch.bfloat16])
+def test_row_squares_and_their_gradient(dtype):
+    x = (torch.arange(300, device="cuda") % 3 - 1).reshape(100, 3).to(dtype).t().requires_grad_()
+    weights = torch.tensor([1, 2, 3], dtype=dtype).cuda()
+    y = RowSquares.apply(x)
+    y.backward(weights)
+    assert torch.allclose(y, (x * x).sum(1))
+    assert torch.equal(x.grad, 2 * x * weights[:, None])
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float16, torch.bfloat16, torch.int16])
+def test_both_atomic_additions(dtype):
+    keys = torch.arange(200).to("cuda:0") % 5
+    once = torch.bincount(keys, keys % 3, 6)
+    assert torch.equal(ops.sum_by_key((keys % 3).to(dtype), keys, 6), (2 * once).to(dtype))
+
+
+def test_kernels_keep_their_order_with_pytorch_on_a_stream():
     with torch.cuda.stream(torch.cuda.Stream()):
-        x = torch.ones(4000, 512, device=torch.device("cuda"))
+        x = plain = torch.ones(4000, 512, device=torch.device("cuda"))
         for _ in range(5):
             x = ops.scale_rows(x + 1, torch.full_like(x[:, 0], 2))
-        total = x.double().sum()
+            plain = (plain + 1) * 2
     torch.cuda.synchronize()
-    yield f"in order {total.item()}"
-    yield f"ramp {ops.ramp(torch.tensor(100000)).sum().item()}"
-    yield f"own CPU kernel {ops.which(torch.zeros(1)).item()}"
-    try:
+    assert torch.equal(x, plain)
+
+
+def test_code_on_the_default_stream_gets_its_macros():
+    once = 3 * torch.arange(100000, dtype=torch.int32)
+    assert torch.equal(ops.ramp(torch.tensor(100000)).cpu(), 2 * once + 2 * once[-1])
+
+
+def test_an_own_cpu_kernel_stays():
+    assert ops.which(torch.zeros(1)).item() == 7
+
+
+def test_a_failed_launch_raises():
+    with pytest.raises(RuntimeError, match="invalid"):
         ops.fail(torch.zeros(1).cuda())
-    except RuntimeError as error:
-        yield f"launch fails {'invalid' in str(error)}"
+
+
+def test_an_inline_source_with_cublas():
     load_inline("inline_ops", "", SOURCE, extra_ldflags=["-lcublas"], is_python_module=False, no_implicit_headers=True)
-    yield f"inline {torch.ops.inline_ops.clamped_square(torch.tensor([[1.0, 2], [3, 4]]).cuda()).tolist()}"
-
-
-def test_the_operators_give_what_they_gave_under_cuda():
-    assert list(results()) == Path(__file__).with_name("expected.txt").read_text().splitlines()
-
-
-if __name__ == "__main__":
-    for line in results():
-        print(line, flush=True)
+    x = torch.tensor([[1.0, 2], [3, 4]]).cuda()
+    assert torch.equal(torch.ops.inline_ops.clamped_square(x), (x @ x).clamp(max=20))

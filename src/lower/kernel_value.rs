@@ -1,6 +1,7 @@
 //! Kernels that are used as values. Each is registered, so that it can be launched through the pointer.
 
 use std::collections::BTreeMap;
+use std::iter::successors;
 
 use super::editor::Editor;
 use super::needs::{BOUNDS_HELP, BOUNDS_LOST, Needs};
@@ -112,8 +113,7 @@ pub fn rewrite(outer: &mut Editor) -> Vec<Finding> {
             }
         };
         // The comma of a template's arguments would part a macro's.
-        let is_from_macro = words.get(span.start).is_some_and(|it| it.origin != 0);
-        let (opening, closing) = match is_from_macro && !more.is_empty() {
+        let (opening, closing) = match !more.is_empty() && is_argument(model, file, span) {
             true => (format!("({opening}"), format!("{closing}{more}>())")),
             false => (opening, format!("{closing}{more}>()")),
         };
@@ -203,6 +203,16 @@ pub fn rewrite_given(editor: &mut Editor, file: usize) {
             },
         );
     }
+}
+
+/// Whether some words are written as the argument of a macro, with no parentheses of their own.
+fn is_argument(model: &Model, file: usize, span: Span) -> bool {
+    model.tokens(file, span).is_some_and(|it| {
+        let syntax = &model.inputs.facts[it.file].syntax;
+        let mut around = successors(syntax.enclosing(it.range.start), |&at| syntax.enclosing(at));
+        let open = around.find(|&at| syntax.is(at, "("));
+        open.is_some_and(|at| model.seen(Place::new(it.file, at)).is_empty())
+    })
 }
 
 fn taker(model: &Model, value: Ref<ExprId>) -> Taker {

@@ -19,6 +19,7 @@ impl<'a> Model<'a> {
         self.bind_templates();
         self.add_overriders();
         self.add_addressed();
+        self.add_constant_targets();
         self.add_callbacks();
         self.add_given_kernels();
         self.list_device_calls();

@@ -13,7 +13,8 @@ pub fn recursive_calls(model: &Model) -> Vec<CallRef> {
     for caller in model.functions().filter(|&it| model.runs_on_device(it)) {
         for &id in model.calls_of(caller) {
             let call = model.call(id);
-            let is_chosen = call.callees.is_indirect || model.needs_table(id.file(), call);
+            let is_chosen = (call.callees.is_indirect && model.is_through_pointer(id).is_some())
+                || model.needs_table(id.file(), call);
             let is_delete = call
                 .expr
                 .is_some_and(|it| matches!(model[id.with(it)].kind, ExprKind::Delete(_)));

@@ -8,6 +8,7 @@ mod allocations;
 mod calls;
 mod circles;
 mod constant;
+mod constant_pointers;
 mod copies;
 mod dispatch;
 mod effects;

@@ -99,18 +99,24 @@ impl<'a> Model<'a> {
             && !variable.is_some_and(|it| self.is_followed(it))
     }
 
+    /// What is called, without the parentheses and stars around it.
+    pub(super) fn bare_callee(&self, mut callee: Ref<ExprId>) -> Ref<ExprId> {
+        while let ExprKind::Paren(inner) | ExprKind::Unary("*", inner) = self[callee].kind {
+            callee = callee.with(inner);
+        }
+        callee
+    }
+
     /// Whether a call is sure to go through a pointer. None if it cannot.
     pub fn is_through_pointer(&self, id: CallRef) -> Option<bool> {
         let (call, file, tree) = (self.call(id), id.file(), self.tree(id.file()));
         if call.is_launch || !matches!(call.form, Form::Object | Form::Method) {
             return None;
         }
-        let Some(mut callee) = call.object.filter(|_| call.form == Form::Object) else {
+        let Some(object) = call.object.filter(|_| call.form == Form::Object) else {
             return call.callees.is_indirect.then_some(true);
         };
-        while let ExprKind::Paren(inner) | ExprKind::Unary("*", inner) = tree[callee].kind {
-            callee = inner;
-        }
+        let callee = self.bare_callee(id.with(object)).id;
         let is_fixed = match self.variable_of(id.with(callee)) {
             Some(variable) => self.is_followed(&self[variable]),
             None => matches!(tree[callee].kind, ExprKind::Name),

@@ -91,7 +91,8 @@ impl<'a> Model<'a> {
         effects.set(
             Effects::UNKNOWN,
             effects.contains(Effects::UNKNOWN)
-                || (call.callees.is_indirect && call.callees.functions.is_empty()),
+                || (call.callees.is_indirect
+                    && (call.callees.is_guess || call.callees.functions.is_empty())),
         );
         if effects.contains(Effects::OBJECT) {
             let object = call.object.map(|it| Ref::new(file, it));

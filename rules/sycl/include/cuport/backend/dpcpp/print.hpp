@@ -7,12 +7,13 @@
 #define CUPORT_TARGET_PRINTF(format, ...)                                                          \
   ::sycl::ext::oneapi::experimental::printf(CUPORT_OPENCL_FORMAT(                                  \
       format, (__builtin_constant_p(format) ? (format) : "")) __VA_OPT__(, ) __VA_ARGS__)
+// Without the `+`, DPC++ loses track of a format that is a parameter.
 #define CUPORT_OPENCL_FORMAT(format, literal)                                                      \
   __builtin_choose_expr(                                                                           \
       ::cuport::backend::opencl_format<__builtin_strlen(literal)>(literal).differs,                \
       ::cuport::backend::stored_format<                                                            \
           ::cuport::backend::opencl_format<__builtin_strlen(literal)>(literal)>::text,             \
-      format)
+      +(format))
 
 #include <string_view>
 

@@ -2,8 +2,8 @@
 
 use super::context::Context;
 use crate::edit::Edit;
-use crate::sema::Found;
 use crate::sema::language::{is_new_std_function, is_std_name};
+use crate::sema::{Found, Seen, Usage};
 use crate::source::Kind;
 use crate::syntax::{DeclarationKind, Function, ScopeKind};
 
@@ -121,13 +121,23 @@ fn clash_with_std(cx: &mut Context, at: usize) {
     let is_declaration = symbols
         .iter()
         .any(|it| it.file == cx.view.file && it.token == at);
-    let can_qualify = syntax.code.contains(&at)
-        && !syntax.is_name(at - 1)
-        && !matches!(syntax.word(at - 1), "::" | "struct" | "class" | "~");
+    let follows_word =
+        syntax.is_name(at - 1) || matches!(syntax.word(at - 1), "::" | "struct" | "class" | "~");
+    let is_hidden = match syntax.define_of(at) {
+        None => syntax.code.contains(&at) && !follows_word && cx.uses_namespace(at, "std"),
+        // A macro may be used in any namespace.
+        Some(_) => {
+            cx.seen(at).intersection(Seen::OUTER | Seen::LOCAL) == Seen::OUTER
+                && !syntax.is(at - 1, "::")
+                && !cx.usage(at).contains(Usage::PASTED)
+                && !(symbols.iter()).any(|it| it.function().is_some() && it.namespace().is_some())
+                && cx.model.uses_std(cx.view.file)
+        }
+    };
     // `<math.h>` declares `lerp` outside `std` too, so qualifying it would not help.
     if word == "lerp" {
         cx.replace(at..at + 1, "lerp_");
-    } else if cx.uses_namespace(at, "std") && !is_declaration && can_qualify {
+    } else if is_hidden && !is_declaration {
         cx.before(
             at,
             if syntax.is(at - 1, ":") && syntax.touch(at - 1, at) {

@@ -110,9 +110,11 @@ inline status set_kernel_attribute(detail::kernel_address kernel, kernel_attribu
     if (attribute == kernel_attribute::preferred_carveout)
       return detail::require(value >= carveout::standard && value <= carveout::max_local);
     detail::kernel_facts facts(kernel);
-    size_t room = backend::local_memory_bytes(detail::current_device().device);
+    const sycl::device& device = detail::current_device().device;
+    size_t own = std::max(facts.static_bytes, backend::reserved_local_bytes(device)) -
+                 backend::reserved_local_bytes(device);
     detail::require(attribute == kernel_attribute::max_dynamic_local_size && value >= 0 &&
-                    facts.static_bytes + value <= room);
+                    own + value <= backend::local_memory_bytes(device));
     facts.compiled.allow_dynamic_local(value);
     detail::raised_limits().set(kernel.address, value);
   });

@@ -14,6 +14,7 @@ inline int multiprocessors(const sycl::device& device) {
 inline size_t memory_bytes(const sycl::device&) {
   return ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE);
 }
+inline size_t reserved_local_bytes(const sycl::device&) { return 0; }
 inline size_t local_memory_bytes(const sycl::device&) { return 256 << 10; }
 inline size_t free_memory(const sycl::device&, size_t otherwise) { return otherwise; }
 

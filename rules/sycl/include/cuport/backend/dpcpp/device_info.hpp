@@ -33,8 +33,14 @@ inline size_t memory_bytes(const sycl::device& device) {
   return device.get_info<sycl::info::device::global_mem_size>();
 }
 
+// SPIR kernels keep their launch's shape in local memory, and their drivers pad each variable.
+inline size_t reserved_local_bytes(const sycl::device& device) {
+  using enum sycl::backend;
+  return device.get_backend() == opencl || device.get_backend() == ext_oneapi_level_zero ? 1024 : 0;
+}
+
 inline size_t local_memory_bytes(const sycl::device& device) {
-  return device.get_info<sycl::info::device::local_mem_size>();
+  return device.get_info<sycl::info::device::local_mem_size>() - reserved_local_bytes(device);
 }
 
 inline size_t free_memory(const sycl::device& device, size_t otherwise) {

@@ -22,15 +22,19 @@ pub fn rewrite(editor: &mut Editor, function: FnRef, findings: &mut Vec<Finding>
     else {
         return;
     };
-    let mut declared = BTreeSet::new();
+    let (syntax, mut declared) = (editor.syntax(file), BTreeSet::new());
     for (name, query) in bound_values(model, function, body)
         .into_iter()
         .filter_map(|it| builtin(model, function, it))
         .chain(unevaluated(model, function, body))
     {
         let text = model.words(file).text(name);
-        if model.site(file, name) != model.spelled(file, name) && !is_pasted(model, file, name) {
-            // A macro has other uses. A const temporary still binds to a reference.
+        let [open, site] = [tree[body].span.start, name].map(|at| model.site(file, at).token());
+        let is_apart = model.site(file, name) != model.spelled(file, name)
+            || !syntax.branch_covers(open, site);
+        if is_apart && !is_pasted(model, file, name) {
+            // A macro has other uses, and a brace under `#if` has other forms. A const temporary
+            // still binds to a reference.
             editor.replace(
                 file,
                 Span::new(name, name + 1),

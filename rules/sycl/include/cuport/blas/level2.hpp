@@ -18,6 +18,15 @@ template <class T>
 status gemv_strided(handle h, operation op, index m, index n, const T* alpha, const T* a, index lda,
                     index stride_a, const T* x, index incx, index stride_x, const T* beta, T* y,
                     index incy, index stride_y, index batch) {
+  // oneMath takes no results that interleave.
+  bool are_apart = stride_y >= (op == operation::none ? m : n) * std::abs(incy);
+  if (batch > 0 && (!are_apart || stride_a < 0 || stride_x < 0)) {
+    status result = status::success;
+    for (index i = 0; i < batch && result == status::success; ++i)
+      result = portable::gemv(h, op, m, n, alpha, a + i * stride_a, lda, x + i * stride_x, incx,
+                              beta, y + i * stride_y, incy);
+    return result;
+  }
   return detail::call(h, detail::fits(m, n, lda) && incx && incy && batch >= 0,
                       CUPORT_ROUTINE(gemv_batch), op, m, n, detail::factor{alpha}, a, lda, stride_a,
                       x, incx, stride_x, detail::factor{beta}, y, incy, stride_y, batch);

@@ -37,6 +37,20 @@ template <class Routine> auto one_group(index batch, Routine routine) {
   };
 }
 
+// cuBLAS lets the matrices of a batch interleave, as the heads of an attention layer do. oneMath
+// takes those one by one.
+inline constexpr auto strided_products =
+    [](sycl::queue& queue, auto op_a, auto op_b, index m, index n, index k, auto alpha, auto* a,
+       index lda, index stride_a, auto* b, index ldb, index stride_b, auto beta, auto* c, index ldc,
+       index stride_c, index batch) {
+      bool are_apart = stride_a >= 0 && stride_b >= 0 && stride_c >= ldc * n;
+      index step = are_apart ? batch : 1, far = are_apart ? 1 : 0;
+      for (index i = 0; i < batch; i += step)
+        routines::gemm_batch(backend::in_turn(queue), op_a, op_b, m, n, k, alpha, a + i * stride_a,
+                             lda, far * stride_a, b + i * stride_b, ldb, far * stride_b, beta,
+                             c + i * stride_c, ldc, are_apart ? stride_c : ldc * n, step);
+    };
+
 } // namespace detail
 
 namespace portable {
@@ -56,9 +70,8 @@ status gemm_strided(handle h, operation op_a, operation op_b, index m, index n, 
   if (batch == 1)
     return portable::gemm(h, op_a, op_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
   return detail::call(h, detail::product_fits(op_a, op_b, m, n, k, lda, ldb, ldc) && batch >= 0,
-                      CUPORT_ROUTINE(gemm_batch), op_a, op_b, m, n, k, detail::factor{alpha}, a,
-                      lda, stride_a, b, ldb, stride_b, detail::factor{beta}, c, ldc, stride_c,
-                      batch);
+                      detail::strided_products, op_a, op_b, m, n, k, detail::factor{alpha}, a, lda,
+                      stride_a, b, ldb, stride_b, detail::factor{beta}, c, ldc, stride_c, batch);
 }
 
 template <class T>

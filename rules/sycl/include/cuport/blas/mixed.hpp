@@ -31,9 +31,9 @@ struct product {
 
   template <class In, class Out, class Factor>
   void run(sycl::queue& queue, Factor alpha, Factor beta) const {
-    routines::gemm_batch(backend::in_turn(queue), native(op_a), native(op_b), m, n, k, alpha,
-                         a.as<const In>(), a.ld, a.stride, b.as<const In>(), b.ld, b.stride, beta,
-                         c.as<Out>(), c.ld, batch == 1 ? c.ld * n : c.stride, batch);
+    strided_products(queue, native(op_a), native(op_b), m, n, k, alpha, a.as<const In>(), a.ld,
+                     a.stride, b.as<const In>(), b.ld, b.stride, beta, c.as<Out>(), c.ld, c.stride,
+                     batch);
   }
 };
 

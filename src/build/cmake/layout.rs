@@ -93,9 +93,13 @@ impl Migration<'_> {
             .find('\n')
             .map_or(text.len(), |at| last.end + at + 1);
         let is_alone = rest.is_empty() && text[first.start..start].trim().is_empty();
+        // Of the empty lines on both sides, one is enough.
+        let empty = line_end(text);
+        let follows_gap = text[..first.start].ends_with(&empty.repeat(2));
+        let gap = usize::from(follows_gap && text[next_line..].starts_with(empty)) * empty.len();
         self.notes.replace(
             if is_alone {
-                first.start..next_line
+                first.start..next_line + gap
             } else {
                 start..last.end - rest.len()
             },

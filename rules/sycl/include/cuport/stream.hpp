@@ -75,7 +75,8 @@ inline status destroy_stream(stream s) {
 
 inline status query_stream(stream s) {
   return detail::attempt([&] {
-    detail::require(backend::idle(detail::ordered_queue(detail::locate(s))), status::not_ready);
+    sycl::queue& queue = detail::ordered_queue(detail::locate(s));
+    detail::require(backend::idle(queue, detail::streams().are_shared()), status::not_ready);
     detail::wait(detail::locate(s));
   });
 }

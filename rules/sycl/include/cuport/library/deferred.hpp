@@ -19,7 +19,7 @@ CUPORT_PROCESS_WIDE inline sycl::queue& side_queue(const device_state& device) {
 inline void enqueue_waiting(stream s, work action) {
   const device_state* device = &detail::locate(s).device;
   detail::enqueue(s, node_type::library, [=](sycl::queue& queue) {
-    if (!backend::host_work_may_wait || backend::idle(queue))
+    if (!backend::host_work_may_wait || backend::idle(queue, streams().are_shared()))
       return action(queue);
     detail::host_work([action, side = &detail::side_queue(*device)] {
       action(*side);

@@ -102,6 +102,8 @@ struct stream_table final : observer {
   std::atomic<unsigned long long> count = 0;
   std::atomic<std::thread::id> only_thread = std::this_thread::get_id(); // none if there are more
 
+  bool are_shared() const { return only_thread.load() == std::thread::id(); }
+
   created_stream& add(device_state& device, sycl::queue queue, unsigned flags, int priority = 0,
                       std::thread::id thread = {}) {
     stream_list& list = lists[device.index];
@@ -149,8 +151,9 @@ private:
   // another may have been handed a queue and not have submitted yet.
   void order(stream_state& s) {
     auto follow = [&](stream_state& earlier, std::atomic<bool>& needed) {
-      bool may_have_work = needed.exchange(false) || only_thread.load() == std::thread::id();
-      if (may_have_work && !backend::idle(earlier.queue))
+      bool is_shared = are_shared(), may_have_work = needed.exchange(false) || is_shared;
+      bool can_ask = !is_shared || backend::tells_idle_if_shared(earlier.queue);
+      if (may_have_work && !(can_ask && backend::idle(earlier.queue)))
         backend::wait_for(s.queue, backend::mark(earlier.queue));
     };
     if (&s == &s.device.default_stream) {

@@ -26,7 +26,9 @@ inline void wait_for(sycl::queue& queue, const sycl::event& event) {
   queue.AdaptiveCpp_enqueue_custom_operation([](sycl::interop_handle) {}, event);
 }
 
-inline bool idle(sycl::queue queue) {
+inline bool tells_idle_if_shared(const sycl::queue&) { return true; }
+
+inline bool idle(sycl::queue queue, bool = false) {
   return std::ranges::all_of(queue.get_wait_list(), [](const sycl::event& last) {
     return last.get_info<sycl::info::event::command_execution_status>() ==
            sycl::info::event_command_status::complete;

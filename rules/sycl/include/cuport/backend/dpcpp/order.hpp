@@ -33,10 +33,16 @@ void run_on_host(sycl::queue& queue, auto function) {
   queue.submit([&](sycl::handler& handler) { handler.host_task(function); });
 }
 
-inline bool idle(const sycl::queue& queue) {
-  if (!runs_on<pocl>(queue))
+// Whether `idle` answers at once while other threads may submit. With OpenCL, DPC++'s own query
+// releases an event that they still use.
+inline bool tells_idle_if_shared(const sycl::queue& queue) {
+  return queue.get_backend() != sycl::backend::opencl;
+}
+
+inline bool idle(const sycl::queue& queue, bool is_shared = false) {
+  // That query submits a marker and looks at once, but PoCL completes it later, on another thread.
+  if (!runs_on<pocl>(queue) && (!is_shared || tells_idle_if_shared(queue)))
     return queue.ext_oneapi_empty();
-  // That submits a marker and looks at once, but PoCL completes it later, on another thread.
   sycl::event marker = sycl::queue(queue).ext_oneapi_submit_barrier();
   auto is_done = [&] {
     return marker.get_info<sycl::info::event::command_execution_status>() ==

@@ -1,6 +1,7 @@
-// What the calls into every library share: handles, and device memory for a call's own use.
+// What the calls into every library share: handles, and single values in device memory.
 #pragma once
 
+#include <cuport/library/scratch.hpp>
 #include <cuport/transfer.hpp>
 
 #include <memory>
@@ -45,26 +46,6 @@ inline std::shared_ptr<void> shared_device_memory(size_t bytes) {
     throw std::bad_alloc();
   return {memory, [](void* pointer) { cuport::free(pointer); }};
 }
-
-// Uninitialised device memory. Its end waits for the queue.
-template <class T> class scratch {
-public:
-  scratch(sycl::queue& queue, size_t count)
-      : queue(queue), memory(sycl::malloc_device<T>(std::max<size_t>(count, 1), queue)) {
-    if (!memory)
-      throw std::bad_alloc();
-  }
-  scratch(const scratch&) = delete;
-  ~scratch() {
-    queue.wait();
-    sycl::free(memory, queue);
-  }
-  T* get() const { return memory; }
-
-private:
-  sycl::queue& queue;
-  T* memory;
-};
 
 template <class T> T fetch(sycl::queue& queue, const T* on_device) {
   alignas(T) unsigned char bytes[sizeof(T)];

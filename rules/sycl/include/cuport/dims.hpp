@@ -11,7 +11,6 @@ namespace types {
 
 struct dims {
   unsigned x = 1, y = 1, z = 1;
-
   constexpr dims() = default;
   // A template, since nvcc lets braces narrow an int.
   template <std::convertible_to<unsigned> X, class Y = unsigned, class Z = unsigned>

@@ -38,7 +38,7 @@ struct launch : launch_config {
     require(local_bytes <= 48 << 10 || (has_asked_for && has_asked_for(kernel, local_bytes)));
   }
 
-  status start() const {
+  [[gnu::noinline]] status start() const {
     return detail::attempt([&] {
       check();
       if (stream_state& state = locate(stream); state.capture)

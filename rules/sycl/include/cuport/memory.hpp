@@ -32,8 +32,7 @@ inline void release(void* pointer, bool is_of_right_kind) {
     return current_device().check();
   for (device_state* device : devices()) // Work in flight may use the memory, on any device.
     device->wait();
-  detail::notify(&observer::before_free, pointer);
-  detail::notify(&observer::freed, pointer);
+  detail::notify(&observer::before_free, pointer), detail::notify(&observer::freed, pointer);
   sycl::free(pointer, current_device().context);
   current_device().check();
 }

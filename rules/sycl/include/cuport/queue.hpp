@@ -51,7 +51,6 @@ struct device_state {
   stream_state default_stream{*this, backend::make_queue(context, device)};
   std::atomic<status> fault = status::success; // A kernel's failure lasts until a reset.
   std::mutex mutex = {};
-
   void check() const { detail::require(fault == status::success, fault); }
   device_state& wait() {
     default_stream.queue.wait_and_throw();

@@ -23,30 +23,33 @@ constexpr auto file_id = hash(__builtin_sycl_unique_stable_id(file_marker));
 using block_shape = std::array<unsigned, 3>;
 inline extension::work_group_static<block_shape> launched_shape;
 inline extension::work_group_static<__attribute__((opencl_local)) char*> dynamic_local_start;
-inline sycl::queue* (*queue_for_globals)(sycl::queue&); // See variable.hpp.
 
-// Makes no event, which would cost more than a small kernel.
+// A submission is compiled once for all kernels. It makes no event, which would cost more.
+using add_kernel = void(sycl::handler&, sycl::nd_range<3>, void* kernel, size_t bytes);
+inline void (*before_kernel)(sycl::queue&, add_kernel*, void*, sycl::range<3>); // See variable.hpp.
+[[gnu::noinline]] inline void submit(sycl::queue& queue, add_kernel* add, void* kernel, dims grid,
+                                     dims block, size_t bytes) {
+  sycl::range<3> groups(grid.z, grid.y, grid.x), local(block.z, block.y, block.x);
+  before_kernel ? before_kernel(queue, add, kernel, local) : void();
+  extension::submit(queue, [&](sycl::handler& h) { add(h, {groups * local, local}, kernel, bytes); });
+}
+
 template <class K> void start(sycl::queue& queue, K kernel, dims grid, dims block, size_t bytes) {
   using namespace sycl::detail;
-  if (repeat(getKernelName<K>(), getKernelParamDesc<K>, getKernelNumParams<K>(),
-             std::hash<sycl::queue>()(queue), &kernel, &grid, &block))
-    return;
-  if (static std::atomic_flag is_known; queue_for_globals && !is_known.test_and_set())
-    if (sycl::queue* apart = queue_for_globals(queue))
-      backend::start(*apart, kernel, 0, block, 0), apart->wait();
-  sycl::range<3> groups(grid.z, grid.y, grid.x), local(block.z, block.y, block.x);
-  extension::submit(queue, [&](sycl::handler& handler) {
-    if constexpr (std::is_class_v<decltype(kernel.memory)>)
-      kernel.memory = {(bytes + 15) / 16, handler};
-    handler.parallel_for(sycl::nd_range<3>(groups * local, local), kernel);
-  });
+  auto add = [](sycl::handler& handler, sycl::nd_range<3> range, void* kernel, size_t bytes) {
+    if constexpr (std::is_class_v<decltype(K::memory)>)
+      static_cast<K*>(kernel)->memory = {(bytes + 15) / 16, handler};
+    handler.parallel_for(range, *static_cast<K*>(kernel));
+  };
+  if (!repeat(getKernelName<K>(), getKernelParamDesc<K>, getKernelNumParams<K>(),
+              std::hash<sycl::queue>()(queue), (void*)&kernel, &grid, &block))
+    backend::submit(queue, add, &kernel, grid, block, bytes);
 }
 
 template <class Call, bool Dynamic, class... Needs> struct entry_point {
   static constexpr unsigned max_threads = 1024;
   Call call;
   std::conditional_t<Dynamic, sycl::local_accessor<sycl::uint4>, bool> memory = {};
-
   void operator()(sycl::nd_item<3>) const { run({}); }
 
   // Every work-item stores the same values, so none has to wait for another.

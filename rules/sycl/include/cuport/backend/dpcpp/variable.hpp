@@ -4,6 +4,8 @@
 #include <cuport/base.hpp>
 #include CUPORT_BACKEND(launch.hpp)
 
+#include <unordered_set>
+
 // DPC++ allows neither a wrapper around a device_global nor a class derived from one, so a class
 // that starts with a `global_pointer` takes that type's attributes itself.
 #ifdef __SYCL_DEVICE_ONLY__
@@ -18,14 +20,20 @@ namespace cuport::backend {
 
 // DPC++ sets a program's globals at its first launch, and frees an event that it still needs if a
 // second launch comes while only some are set. So each kernel is first launched with no work-items
-// on this queue, which has nothing else to wait for.
-inline sycl::queue* queue_beside(sycl::queue& queue) {
-  thread_local sycl::queue* apart = nullptr;
+// on a queue that has nothing else to wait for.
+inline void set_globals(sycl::queue& queue, add_kernel* add, void* kernel, sycl::range<3> block) {
+  static std::mutex mutex;
+  static auto& known = *new std::unordered_set<add_kernel*>;
+  static sycl::queue* apart = nullptr;
   if (queue.get_backend() != sycl::backend::opencl)
-    return nullptr;
+    return;
+  std::lock_guard lock(mutex);
+  if (!known.insert(add).second)
+    return;
   if (!apart || apart->get_device() != queue.get_device())
     apart = new sycl::queue(queue.get_context(), queue.get_device());
-  return apart;
+  extension::submit(*apart, [&](sycl::handler& h) { add(h, {{0, 0, 0}, block}, kernel, 0); });
+  apart->wait();
 }
 
 // The address by which the library knows the variable that may be at this one.
@@ -50,7 +58,7 @@ public:
   // globals are being constructed, when SYCL may not know of this one yet.
   void set(sycl::queue& queue, bool first_device, void* value) {
     using device_global = sycl::ext::oneapi::experimental::device_global<void*>;
-    queue_for_globals = queue_beside;
+    before_kernel = set_globals;
     if (first_device)
       first_value = value;
     else

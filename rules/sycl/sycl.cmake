@@ -64,9 +64,6 @@ endfunction()
 # The flags of the libraries that cuport_target may name.
 macro(cuport_library_flags)
 # @libraries@
-  if(compiler MATCHES "/acpp$")
-    unset(CUPORT_LINK_onedpl)
-  endif()
 endmacro()
 
 # Gives the settings that were left empty the values for this machine.

@@ -78,13 +78,12 @@ SYCL_CC = $(strip $(CUPORT_LAUNCHER) $(CUPORT_CXX)) --driver-mode=gcc -ffp-model
   -Wno-error=implicit-function-declaration -Wno-error=implicit-int -Wno-error=int-conversion \
   -Wno-error=incompatible-function-pointer-types -Wno-unused-command-line-argument $(SYCL_INCLUDE)
 
-# AdaptiveCpp builds for the CPU alone, has no fast math for kernels only, no oneDPL and no C.
+# AdaptiveCpp builds for the CPU alone, has no fast math for kernels only and no C.
 ifeq ($(notdir $(lastword $(CUPORT_CXX))),acpp)
 cuport_sycl = $(cuport_acpp)
 cuport_device =
 cuport_devices = $(if $(call cuport_has,nvidia amd),$(error With acpp, set CUPORT_TARGETS=cpu))
 cuport_fast_math =
-CUPORT_LINK_onedpl =
 SYCL_CC = $(strip $(CUPORT_LAUNCHER) cc) $(SYCL_INCLUDE)
 endif
 

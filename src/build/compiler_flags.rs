@@ -10,10 +10,10 @@ pub struct Group {
 /// For compiling and for linking, where device code is finished.
 pub const DEVICE: Group = Group {
     name: "device",
-    reason: "As under nvcc, division and square root are rounded correctly, and a grid may have 2^32 threads. The link generates device code for several sources at once.",
+    reason: "As under nvcc, division and square root are rounded correctly, and a grid may have 2^32 threads. The link generates device code for several sources at once. A CPU or an Intel GPU compiles only the kernels that are launched.",
     flags: "-ffp-model=precise -foffload-fp32-prec-div -foffload-fp32-prec-sqrt \
             -fno-sycl-id-queries-fit-in-int \
-            -fsycl-max-parallel-link-jobs=8",
+            -fsycl-max-parallel-link-jobs=8 -Xarch_spir64 -fsycl-device-code-split=per_kernel",
 };
 
 pub const COMPILE: Group = Group {

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 
 use super::Target;
 use super::toolchain::Device;
-use crate::rules::{Library, Rules};
+use crate::rules::Rules;
 use crate::source::Target as Language;
 
 /// What it writes beside its device code, which is of no instruction set yet.
@@ -19,11 +19,6 @@ pub fn is_named(compiler: &Path) -> bool {
 
 pub fn lacks(target: Target) -> Option<String> {
     (target != Target::Cpu).then(|| "with AdaptiveCpp, the only target is cpu".into())
-}
-
-/// Its back end sorts without oneDPL, whose flags are DPC++'s.
-pub fn links(library: &Library) -> bool {
-    !library.link.iter().any(|flag| flag.starts_with("-fsycl"))
 }
 
 pub fn device() -> Device {

@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 
 use super::inputs::inside;
 use super::project::{Project, System, build_script};
-use super::{Options, Target, Toolchain, acpp, extension, target};
+use super::{Options, Target, Toolchain, extension, target};
 use crate::build::compiler_flags;
 use crate::output::package;
 use crate::rules::Library;
@@ -96,9 +96,7 @@ impl Cook<'_> {
                     format!("-Wl,-rpath,{prefix}/lib"),
                     compiler_flags::LINK.flags.into(),
                 ];
-                let is_linked = |it: &&Library| !toolchain.is_acpp() || acpp::links(it);
-                let linked = libraries.iter().filter(is_linked);
-                link.extend(linked.flat_map(|used| &used.link).map(placed));
+                link.extend(libraries.iter().flat_map(|used| &used.link).map(placed));
                 self.sources(&toolchain.compiler, &common, &link)?
             }
         };

@@ -23,9 +23,7 @@ impl Model<'_> {
         for (id, targets) in found.into_iter().flatten() {
             let callees = &mut self.typed[id.file()].calls[id.id].callees;
             callees.is_guess |= !targets.is_empty();
-            callees.functions.extend(targets);
-            callees.functions.sort_unstable();
-            callees.functions.dedup();
+            callees.add(targets);
         }
     }
 

@@ -30,9 +30,7 @@ impl<'a> Model<'a> {
             for (index, targets) in found {
                 let callees = &mut typed.calls[index].callees;
                 if callees.is_indirect || callees.is_guess {
-                    callees.functions.extend(targets);
-                    callees.functions.sort_unstable();
-                    callees.functions.dedup();
+                    callees.add(targets);
                 }
             }
         }

@@ -9,7 +9,8 @@ use super::types::{Bindings, Kind, Parameter, Ty, Types, distinct};
 use super::{CallRef, FnRef, Model};
 use crate::syntax::ast::*;
 
-/// A parameter with more arguments than this counts as not known too.
+/// A parameter with more arguments than this counts as not known too. Named functions do not count:
+/// nothing else would tell that a call reaches them.
 const MAX_BINDINGS: usize = 24;
 
 /// How many calls are looked at side by side, before what they bind is taken in.
@@ -85,8 +86,17 @@ impl<'a> Model<'a> {
     /// What a parameter gains by an argument.
     fn as_news(&self, parameter: Parameter, ty: Ty<'a>) -> Option<Ty<'a>> {
         let known = self.arguments.get(&parameter).map_or(&[][..], |all| all);
-        let ty = Some(ty).filter(|it| known.len() < MAX_BINDINGS || known.contains(it));
-        Some(ty.unwrap_or_default()).filter(|it| !known.contains(it))
+        let fits = |it: &Ty<'a>| self.is_named(it) || self.has_room(known) || known.contains(it);
+        Some(Some(ty).filter(fits).unwrap_or_default()).filter(|it| !known.contains(it))
+    }
+
+    fn is_named(&self, ty: &Ty) -> bool {
+        matches!(&ty.kind, Kind::Functions(all) if all.iter().any(|&it| self[it].name.is_some()))
+    }
+
+    fn has_room(&self, known: &[Ty]) -> bool {
+        let mut counted = known.iter().filter(|it| !self.is_named(it));
+        known.len() < MAX_BINDINGS || counted.nth(MAX_BINDINGS - 1).is_none()
     }
 
     fn look(&self, id: CallRef) -> Look<'a> {
@@ -95,7 +105,7 @@ impl<'a> Model<'a> {
         let callees = redone.as_ref().unwrap_or(&self.call(id).callees);
         let is_full = |it: &Parameter| {
             let known = self.arguments.get(it);
-            known.is_some_and(|all| all.len() >= MAX_BINDINGS && all.contains(&Ty::UNKNOWN))
+            known.is_some_and(|all| !self.has_room(all) && all.contains(&Ty::UNKNOWN))
         };
         for (parameter, ty) in callees.bindings.iter().filter(|it| !is_full(&it.0)) {
             let all = self.bound(id.file(), ty, &mut read).into_iter();
@@ -208,6 +218,18 @@ mod tests {
    template <class F> __device__ void with(F work) { work(); }\ntemplate <class G> __global__ void k(G g) { with(g); }\nvoid run() { k<<<1, 1>>>(B()); }";
         with_model(source, |model| {
             assert_eq!(model.callee_lines("work()"), [2])
+        });
+    }
+
+    #[test]
+    fn it_calls_each_of_many_functions() {
+        let each =
+            |text: &str| String::from_iter((0..40).map(|it| text.replace('N', &it.to_string())));
+        let source = each("__device__ void fN() {}\n")
+            + "template <void (*F)()> __global__ void k() { F(); }\n"
+            + &each("void runN() { k<fN><<<1, 1>>>(); }\n");
+        with_model(&source, |model| {
+            assert_eq!(model.callee_lines("F()"), Vec::from_iter(1..=40))
         });
     }
 }

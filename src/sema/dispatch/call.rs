@@ -92,6 +92,12 @@ impl<'a> Callees<'a> {
         self.bindings.shrink_to_fit();
     }
 
+    pub(in crate::sema) fn add(&mut self, functions: impl IntoIterator<Item = FnRef>) {
+        self.functions.extend(functions);
+        self.functions.sort_unstable();
+        self.functions.dedup();
+    }
+
     /// Without what only the binding of templates needs.
     pub(in crate::sema) fn settled(mut self) -> Self {
         if self.functions.len() != 1 {
@@ -113,9 +119,9 @@ impl<'a> Callees<'a> {
 /// The callees for any of several objects.
 impl<'a> FromIterator<Callees<'a>> for Callees<'a> {
     fn from_iter<I: IntoIterator<Item = Self>>(each: I) -> Self {
-        let mut all = Callees::default();
+        let (mut all, mut functions) = (Callees::default(), Vec::new());
         for one in each {
-            all.functions.extend(one.functions);
+            functions.extend(one.functions);
             all.crowds.extend(one.crowds);
             all.bindings.extend(one.bindings);
             all.is_outside |= one.is_outside;
@@ -124,8 +130,7 @@ impl<'a> FromIterator<Callees<'a>> for Callees<'a> {
             all.is_virtual |= one.is_virtual;
             all.is_indirect |= one.is_indirect;
         }
-        all.functions.sort_unstable();
-        all.functions.dedup();
+        all.add(functions);
         all.crowds.dedup();
         all.drop_repeated_bindings();
         all

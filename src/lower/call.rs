@@ -140,7 +140,10 @@ fn fill<'f>(cx: &Context, call: &Call, template: &'f str) -> Option<Vec<Piece<'f
                     call.tokens.start,
                     index,
                 )?)),
-                true if syntax.is(argument.start, "&") && is_single_operand(cx, object.clone()) => {
+                true if syntax.is(argument.start, "&")
+                    && (is_single_operand(cx, object.clone())
+                        || super::typed::is_address(cx, call.tokens.start, index)) =>
+                {
                     pieces.push(Piece::Tokens(object))
                 }
                 true if is_single_operand(cx, argument.clone()) => {

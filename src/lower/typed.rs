@@ -93,6 +93,16 @@ pub fn pointee(cx: &Context, callee: usize, argument: usize) -> Option<&'static 
         .map(|it| if it == "half" { "sycl::half" } else { it })
 }
 
+/// Whether an argument is, as a whole, the address of a number.
+pub fn is_address(cx: &Context, callee: usize, argument: usize) -> bool {
+    let is_address = |&(expr, call): &(Ref<ExprId>, &Call)| {
+        let kind = (call.arguments.get(argument)).map(|&it| &cx.model[expr.with(it)].kind);
+        matches!(kind, Some(&ExprKind::Unary("&", it)) if cx.model.type_of(expr.with(it)).scalar().is_some())
+    };
+    let calls = calls(cx, callee);
+    !calls.is_empty() && calls.iter().all(is_address)
+}
+
 /// Drops the cast from a first argument such as `(void**)&p`, where `p` is declared as a pointer.
 pub fn drop_cast_to_void(cx: &mut Context, callee: usize) {
     const CAST: [&str; 6] = ["(", "void", "*", "*", ")", "&"];

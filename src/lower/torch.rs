@@ -8,16 +8,13 @@ use regex::Regex;
 use super::context::Context;
 use crate::diagnostic::Code;
 use crate::edit::Part;
-use crate::source::includes::is_torch_header;
 
 const DEVICE: &str = "cuport/torch/device.h";
 
 const OTHER_KEYS_HELP: &str = "Register the operator for the keys of the CPU and XPU as well.";
 
 pub fn rewrite(cx: &mut Context) {
-    let mut files = cx.view.units().flat_map(|unit| &unit.closure);
-    let includes = |file: usize| cx.view.inputs.facts[file].syntax.includes.iter();
-    if !files.any(|&file| includes(file).any(|it| is_torch_header(&it.path))) {
+    if !cx.view.units().any(|unit| unit.uses_torch) {
         return;
     }
     let syntax = cx.syntax;

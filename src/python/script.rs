@@ -1,6 +1,7 @@
 //! One Python file: its tree, what its imports name, and the changes to it.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::ops::Range;
 use std::path::Path;
 
@@ -28,6 +29,7 @@ pub struct Script<'a> {
     imports: FxHashMap<String, String>,
     /// The assignments, loops and parameters that bind each name, in whatever scope.
     bindings: FxHashMap<String, Vec<Node<'a>>>,
+    uses: OnceCell<Vec<(Node<'a>, String)>>,
 }
 
 pub fn children(node: Node<'_>) -> Vec<Node<'_>> {
@@ -59,6 +61,7 @@ impl<'a> Script<'a> {
             nodes: Vec::new(),
             imports: FxHashMap::default(),
             bindings: FxHashMap::default(),
+            uses: OnceCell::new(),
         };
         let mut pending = vec![tree.root_node()];
         while let Some(node) = pending.pop() {
@@ -164,6 +167,11 @@ impl<'a> Script<'a> {
 
     /// Each use of an imported name, as the longest chain that starts with it.
     pub fn uses(&self) -> impl Iterator<Item = (Node<'a>, String)> + '_ {
+        let all = self.uses.get_or_init(|| self.find_uses().collect());
+        all.iter().cloned()
+    }
+
+    fn find_uses(&self) -> impl Iterator<Item = (Node<'a>, String)> + '_ {
         let is_imported = |it: &Node| self.imports.contains_key(&*self.source(*it));
         let starts = self.of_kind("identifier").filter(is_imported);
         starts.filter_map(|mut node| {

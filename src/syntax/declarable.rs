@@ -25,7 +25,7 @@ impl Syntax {
     pub fn is_declarable(&self, token: usize) -> bool {
         self.may_be_declared(token)
             && match self.word(token - 1) {
-                "return" | "else" | "case" | "new" | "delete" | "throw" => false,
+                "return" | "else" | "case" | "new" | "delete" | "throw" | "namespace" => false,
                 "..." => true,
                 _ if self.is(token + 1, ">") => self.is_word(token - 1),
                 _ if self.is_word(token - 1) || self.body_around(token).is_none() => true,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{finding, heap};
 use crate::checks::Finding;
@@ -19,12 +19,20 @@ pub fn plan(model: &Model, findings: &mut Vec<Finding>) -> FxHashSet<Ref<ExprId>
     let mut report = |file, at, (message, help): Problem| {
         findings.push(finding(model, file, at, Code::Recursion, message, help));
     };
+    let mut launching = FxHashMap::default();
+    let mut obstacle = |caller: Option<FnRef>, callees: &[FnRef]| {
+        let kernels = launching.entry(caller).or_insert_with(|| {
+            let leading = model.leading_to(caller).into_iter();
+            Vec::from_iter(leading.filter(|&it| model.is_kernel(it)))
+        });
+        obstacle(model, kernels, callees)
+    };
     for (expr, destructors) in deletions {
         let caller = model
             .tree(expr.file())
             .function_of(expr.id)
             .map(|it| expr.with(it));
-        if let Some(problem) = obstacle(model, caller, &destructors) {
+        if let Some(problem) = obstacle(caller, &destructors) {
             report(expr.file(), model[expr].span.start, problem);
         }
     }
@@ -35,7 +43,7 @@ pub fn plan(model: &Model, findings: &mut Vec<Finding>) -> FxHashSet<Ref<ExprId>
             !matches!(call.form, Form::Destroy | Form::Convert)
                 && !matches!(model[id.with(*it)].kind, ExprKind::List(_))
         };
-        let problem = obstacle(model, model.caller(id), &call.callees.functions);
+        let problem = obstacle(model.caller(id), &call.callees.functions);
         let unwritten = (
             "a constructor, destructor or conversion is called recursively here",
             "Move its work into a method, and call that.",
@@ -53,9 +61,7 @@ pub fn plan(model: &Model, findings: &mut Vec<Finding>) -> FxHashSet<Ref<ExprId>
 }
 
 /// What Intel's CPU device would get wrong.
-fn obstacle(model: &Model, caller: Option<FnRef>, callees: &[FnRef]) -> Option<Problem> {
-    let leading = model.leading_to(caller).into_iter();
-    let kernels = Vec::from_iter(leading.filter(|&it| model.is_kernel(it)));
+fn obstacle(model: &Model, kernels: &[FnRef], callees: &[FnRef]) -> Option<Problem> {
     let in_step = Effects::BARRIER | Effects::WARP | Effects::WIDE_TILE | Effects::UNKNOWN;
     if kernels
         .iter()

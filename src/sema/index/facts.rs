@@ -6,6 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::rules::{Rules, Trait};
 use crate::sema::language;
+use crate::source::includes::is_torch_header;
 use crate::syntax::{DeclarationKind, Qualifiers, ScopeKind, Syntax, TooDeep};
 
 /// A name's stand-in in tables that span files.
@@ -52,6 +53,7 @@ pub struct Facts {
     /// It holds code, outside any `#if`, that only nvcc compiles.
     pub needs_nvcc: bool,
     pub reads_last_error: bool,
+    pub includes_torch: bool,
     /// The namespaces that it opens outside any function, and their aliases.
     pub usings: Vec<Using>,
     /// The keywords of C++20 that it uses as names.
@@ -72,6 +74,7 @@ impl Facts {
     pub fn new(text: &[u8], rules: &Rules) -> Facts {
         let mut facts = match Syntax::new(text) {
             Ok(syntax) => Facts {
+                includes_torch: syntax.includes.iter().any(|it| is_torch_header(&it.path)),
                 syntax,
                 ..Facts::default()
             },

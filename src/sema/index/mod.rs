@@ -38,6 +38,7 @@ pub struct Unit {
     /// With `file`.
     pub closure: Files,
     pub uses_cuda: bool,
+    pub uses_torch: bool,
 }
 
 /// What linking found out about one file.
@@ -170,11 +171,15 @@ impl Index {
             let closure = Files::from_iter(closure);
             let language = language_of(inputs, file);
             let uses_cuda = language == Kind::Cuda || closure.iter().any(|&file| has_sign[file]);
+            let uses_torch = closure
+                .iter()
+                .any(|&file| inputs.facts[file].includes_torch);
             Unit {
                 file,
                 language,
                 closure,
                 uses_cuda,
+                uses_torch,
             }
         };
 

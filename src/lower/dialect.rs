@@ -74,10 +74,8 @@ fn lacks_template_keyword(cx: &Context, at: usize) -> bool {
             .next()
             .is_some_and(|it| it.kind == DeclarationKind::TemplateParameter)
             || (syntax.define_of(at).is_some()
-                && syntax.declarations().iter().any(|it| {
-                    it.kind == DeclarationKind::TemplateParameter
-                        && syntax.is(it.name, syntax.word(at))
-                }))
+                && (syntax.declarations_of(syntax.word(at)))
+                    .any(|it| it.kind == DeclarationKind::TemplateParameter))
     };
     let is_dependent = |at: usize| {
         let declaration = syntax.lookup(at).next().filter(|_| cx.is_local(at));

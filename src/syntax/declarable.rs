@@ -1,27 +1,12 @@
 //! Which words a file may declare, as far as tokens tell. For any other, it need not be parsed.
 
-use std::hash::BuildHasher;
-
-use rustc_hash::FxBuildHasher;
-
 use super::Syntax;
 
 /// How many tokens back the start of a declarator is looked for.
 const REACH: usize = 64;
 
 impl Syntax {
-    /// Whether [`Syntax::declarations`] may have this name.
-    pub(super) fn may_declare(&self, name: &str) -> bool {
-        let names = self.declarable.get_or_init(|| {
-            let tokens = self.code.clone().filter(|&at| self.is_declarable(at));
-            tokens
-                .map(|at| FxBuildHasher.hash_one(self.word(at)))
-                .collect()
-        });
-        names.contains(&FxBuildHasher.hash_one(name))
-    }
-
-    /// Whether a token may be among [`Syntax::declarations`].
+    /// Whether a token may be the name in a declaration.
     pub fn is_declarable(&self, token: usize) -> bool {
         self.may_be_declared(token)
             && match self.word(token - 1) {
@@ -62,7 +47,7 @@ mod tests {
 
     fn may_declare(body: &str) -> bool {
         let syntax = Syntax::new(format!("void f() {{ {body} }}").as_bytes()).unwrap();
-        syntax.may_declare("it")
+        (syntax.code.clone()).any(|at| syntax.is(at, "it") && syntax.is_declarable(at))
     }
 
     #[test]

@@ -1,4 +1,6 @@
-//! Blanks out what the grammar cannot read, or need not. Every offset stays as it is.
+//! Blanks out what the grammar cannot read, or need not. Every length stays as it is.
+
+use std::ops::Range;
 
 use super::Syntax;
 
@@ -6,29 +8,37 @@ impl Syntax {
     /// The code without comments, directives, statement macros, the contents of tables, and
     /// alternatives that repeat a bracket.
     pub fn masked(&self) -> Vec<u8> {
-        let mut masked = vec![b' '; self.text.len()];
-        let dropped = self.unbalanced_branches();
-        let mut at = self.code.start;
-        while at < self.code.end {
+        self.mask(self.code.clone(), 0..self.text.len())
+    }
+
+    /// The same for some bytes, which hold `tokens`.
+    fn mask(&self, tokens: Range<usize>, within: Range<usize>) -> Vec<u8> {
+        let mut masked = vec![b' '; within.len()];
+        let dropped = self.unbalanced.get_or_init(|| self.unbalanced_branches());
+        let mut at = tokens.start;
+        while at < tokens.end {
             if dropped[self.branch_of(at)] {
                 at += 1;
             } else if let Some(end) = self.noise_end(at) {
                 at = end;
             } else {
                 let bytes = self.start(at)..self.end(at);
-                masked[bytes.clone()].copy_from_slice(self.text[bytes].as_bytes());
+                masked[bytes.start - within.start..][..bytes.len()]
+                    .copy_from_slice(self.text[bytes].as_bytes());
                 at = self.table_end(at).unwrap_or(at + 1);
             }
         }
         masked
     }
 
-    /// The masked code, also without the expressions in function bodies, which declare nothing and
+    /// Some tokens masked, and also without the expressions in function bodies, which declare nothing and
     /// are most of the parser's work.
-    pub(super) fn skeleton(&self) -> Vec<u8> {
-        let mut masked = self.masked();
-        let mut at = self.code.start;
-        while at < self.code.end {
+    pub(super) fn skeleton(&self, tokens: Range<usize>) -> Vec<u8> {
+        let bytes = self.span(tokens.clone());
+        let mut masked = self.mask(tokens.clone(), bytes.clone());
+        let mut at = tokens.start;
+        while at < tokens.end {
+            let offset = self.start(at) - bytes.start;
             let is_value = self.is(at - 1, "=") || self.is(at - 1, "return");
             let is_statement = matches!(self.word(at - 1), ";" | "{" | "}")
                 && self.is_name(at)
@@ -39,14 +49,15 @@ impl Syntax {
                 at..at
             };
             let is_plain = !rest.is_empty()
+                && rest.end < tokens.end
                 && self.is(rest.end, ";")
                 && !self.mentions(rest.clone(), &["{"])
                 && self.branch_of(at) == self.branch_of(rest.end)
-                && masked[self.start(at)] != b' '
+                && masked[offset] != b' '
                 && self.body_around(at).is_some();
             if is_plain {
-                masked[self.span(rest.clone())].fill(b' ');
-                masked[self.start(at)] = b'x';
+                masked[offset..][..self.span(rest.clone()).len()].fill(b' ');
+                masked[offset] = b'x';
             }
             at = if is_plain { rest.end } else { at + 1 };
         }
@@ -87,7 +98,6 @@ impl Syntax {
         (stands_alone || (precedes_type && !self.is(end, "const"))).then_some(end)
     }
 
-    /// For each branch, whether it repeats a bracket that an earlier one left open or closed.
     fn unbalanced_branches(&self) -> Vec<bool> {
         let mut dropped = vec![false; self.branches.len()];
         for at in self

@@ -10,6 +10,7 @@ mod declarable;
 mod directive;
 mod expression;
 mod mask;
+mod piece;
 mod qualifiers;
 mod scope;
 mod statement;
@@ -53,9 +54,9 @@ pub struct Syntax {
     branch_starts: Vec<(usize, usize)>,
     pub scopes: Vec<Scope>,
     pub functions: Vec<Function>,
-    declarations: OnceLock<Vec<Declaration>>,
-    /// A hash of each name that may be among them.
-    declarable: OnceLock<rustc_hash::FxHashSet<u64>>,
+    pieces: piece::Pieces,
+    /// For each branch, whether it repeats a bracket that an earlier one left open or closed.
+    unbalanced: OnceLock<Vec<bool>>,
 }
 
 impl Syntax {

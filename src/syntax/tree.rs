@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use tree_sitter::{Node, Parser, Tree};
 
-use super::{ScopeKind, Syntax};
+use super::Syntax;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DeclarationKind {
@@ -79,13 +79,16 @@ pub fn parse_errors(text: &[u8], as_cuda: bool) -> usize {
 }
 
 impl Syntax {
-    /// The declared names, sorted. The file is parsed when they are first asked for.
-    pub fn declarations(&self) -> &[Declaration] {
-        self.declarations.get_or_init(|| self.read_declarations())
-    }
-
-    fn read_declarations(&self) -> Vec<Declaration> {
-        let tree = parse(&self.skeleton(), tree_sitter_cuda::LANGUAGE.into());
+    /// What some tokens of the code declare, sorted by name and then by scope.
+    pub(super) fn read_declarations(&self, tokens: Range<usize>) -> Vec<Declaration> {
+        let tree = parse(
+            &self.skeleton(tokens.clone()),
+            tree_sitter_cuda::LANGUAGE.into(),
+        );
+        let start = self.start(tokens.start);
+        let tokens_of = |node: Node| {
+            self.token_at(start + node.start_byte())..self.token_at(start + node.end_byte())
+        };
         let mut found = Vec::new();
         walk(&tree, |node, ancestors| {
             let (kind, field) = match node.kind() {
@@ -108,25 +111,24 @@ impl Syntax {
                 "type_parameter_declaration" => {
                     let name = node.named_child(0);
                     found.extend(name.and_then(|name| {
-                        self.declare(name, DeclarationKind::Type, node, ancestors)
+                        self.declare(name, DeclarationKind::Type, node, ancestors, &tokens_of)
                     }));
                     return false;
                 }
                 // An expression declares nothing, unless it holds a lambda.
                 kind if kind.ends_with("expression") || kind == "expression_statement" => {
-                    let tokens = self.token_at(node.start_byte())..self.token_at(node.end_byte());
-                    return tokens.into_iter().any(|at| self.is(at, "{"));
+                    return tokens_of(node).any(|at| self.is(at, "{"));
                 }
                 _ => return true,
             };
             for declarator in node.children_by_field_name(field, &mut node.walk()) {
                 for name in names(declarator) {
-                    found.extend(self.declare(name, kind, node, ancestors));
+                    found.extend(self.declare(name, kind, node, ancestors, &tokens_of));
                 }
             }
             true
         });
-        found.extend(self.code.clone().filter_map(|at| self.plainly_declared(at)));
+        found.extend(tokens.filter_map(|at| self.plainly_declared(at)));
         found.sort_by_key(|declaration| declaration.name);
         found.dedup_by_key(|declaration| declaration.name);
         found.sort_by_key(|declaration| (self.word(declaration.name), declaration.scope));
@@ -168,8 +170,9 @@ impl Syntax {
         mut kind: DeclarationKind,
         node: Node,
         ancestors: &[Node],
+        tokens_of: &dyn Fn(Node) -> Range<usize>,
     ) -> Option<Declaration> {
-        let name = self.token_at(name.start_byte());
+        let name = tokens_of(name).start;
         if !self.may_be_declared(name) {
             return None;
         }
@@ -186,7 +189,7 @@ impl Syntax {
         }
         let mut end = self.scopes[scope].tokens.end;
         let above = |steps: usize| ancestors.len().checked_sub(steps).map(|at| ancestors[at]);
-        let until = |node: Node| self.token_at(node.end_byte());
+        let until = |node: Node| tokens_of(node).end;
         match above(1)?.kind() {
             "template_parameter_list" => {
                 kind = DeclarationKind::TemplateParameter;
@@ -209,7 +212,7 @@ impl Syntax {
             _ => {}
         }
         let specifier = node.child_by_field_name("type");
-        let specifier = specifier.map_or(0..0, |it| self.token_at(it.start_byte())..until(it));
+        let specifier = specifier.map_or(0..0, tokens_of);
         Some(Declaration {
             name,
             kind,
@@ -217,47 +220,6 @@ impl Syntax {
             end,
             specifier,
         })
-    }
-
-    /// The declarations of a name anywhere in the file.
-    pub fn declarations_of(&self, name: &str) -> &[Declaration] {
-        if !self.may_declare(name) {
-            return &[];
-        }
-        let all = self.declarations();
-        let all = &all[all.partition_point(|it| self.word(it.name) < name)..];
-        &all[..all.partition_point(|it| self.word(it.name) == name)]
-    }
-
-    /// The declarations in this file that the name at `token` can mean, the closest first.
-    pub fn lookup(&self, token: usize) -> impl Iterator<Item = &Declaration> + '_ {
-        let namesakes = self.declarations_of(self.word(token));
-        let in_scope = move |scope: usize| {
-            let rest = &namesakes[namesakes.partition_point(|it| it.scope < scope)..];
-            rest[..rest.partition_point(|it| it.scope == scope)]
-                .iter()
-                .rev()
-        };
-        let is_seen = move |declaration: &&Declaration| {
-            let scope = &self.scopes[declaration.scope];
-            let is_member = scope.kind == ScopeKind::Class
-                && matches!(
-                    declaration.kind,
-                    DeclarationKind::Variable | DeclarationKind::Function
-                );
-            let start = if is_member {
-                scope.tokens.start
-            } else {
-                declaration.name
-            };
-            (start..declaration.end.min(self.code.end)).contains(&token)
-        };
-        let scopes = (!namesakes.is_empty()).then(|| self.scopes_from(self.scope_of(token)));
-        scopes
-            .into_iter()
-            .flatten()
-            .flat_map(in_scope)
-            .filter(is_seen)
     }
 }
 

@@ -25,7 +25,7 @@ pub enum SymbolKind {
     /// A variable that may be the device's, with the specifier that may say so.
     Variable(usize),
     /// A name that could be taken for CUDA's or the standard library's, by its index in
-    /// `declarations`.
+    /// [`Syntax::declarations_around`].
     Declaration(usize),
     /// Such a name, declared where the tree does not reach: a label, or in a macro's body.
     Loose,
@@ -206,21 +206,16 @@ impl Facts {
                     && syntax.scopes[syntax.scope_of(at)].kind != ScopeKind::Class
                     && syntax.functions_around(at).next().is_none())
         };
-        let is_worth_parsing = matters[syntax.code.clone()].contains(&true)
-            && syntax
-                .code
-                .clone()
-                .any(|at| syntax.is_word(at) && is_notable(at) && syntax.is_declarable(at));
-        let declarations = if is_worth_parsing {
-            syntax.declarations()
-        } else {
-            &[]
-        };
-        for (index, declaration) in declarations.iter().enumerate() {
-            let name = declaration.name;
-            let is_notable = matters[name] || language::is_std_name(syntax.word(name));
-            if is_notable && declaration.kind != DeclarationKind::Function {
-                add(name, SymbolKind::Declaration(index));
+        let has_any = matters[syntax.code.clone()].contains(&true);
+        let notable = (syntax.code.clone().take_while(|_| has_any))
+            .filter(|&at| syntax.is_word(at) && is_notable(at) && syntax.is_declarable(at));
+        for at in syntax.one_of_each_piece(notable) {
+            for (index, declaration) in syntax.declarations_around(at).iter().enumerate() {
+                let name = declaration.name;
+                let is_notable = matters[name] || language::is_std_name(syntax.word(name));
+                if is_notable && declaration.kind != DeclarationKind::Function {
+                    add(name, SymbolKind::Declaration(index));
+                }
             }
         }
         let mut read_until = 0;

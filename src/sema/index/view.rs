@@ -37,7 +37,7 @@ impl<'a> Found<'a> {
         let SymbolKind::Declaration(index) = self.kind else {
             return None;
         };
-        Some(&self.syntax.declarations()[index])
+        Some(&self.syntax.declarations_around(self.token)[index])
     }
 
     /// The scope that the name belongs to.

@@ -107,6 +107,7 @@ impl Compiles {
 #[derive(Debug, Default)]
 pub struct Build {
     compiles: Compiles,
+    cmake: cmake::Files,
 }
 
 /// What the migration of the sources decided about one C-family file.
@@ -139,9 +140,10 @@ pub struct Changes {
 impl Build {
     pub fn read(project: &Project) -> Build {
         let tree = Tree::new(project);
+        let cmake = cmake::files(&tree);
         let (from_make, from_cmake) = rayon::join(
             || make::summary(&tree).compiles.clone(),
-            || cmake::compiles(&tree),
+            || cmake::compiles(&tree, &cmake),
         );
         let mut compiles = database::compiles(&tree);
         let mut from_python = Compiles::default();
@@ -151,7 +153,7 @@ impl Build {
         compiles.fall_back_on(from_python);
         compiles.fall_back_on(from_make);
         compiles.fall_back_on(from_cmake);
-        Build { compiles }
+        Build { compiles, cmake }
     }
 
     pub fn flags(&self, source: &Path) -> Flags {
@@ -167,7 +169,7 @@ impl Build {
         let mut plan = Plan::new(&tree, toolchain, plan);
         let mut sink = sink::Sink::new();
         let in_make = make::migrate(&mut plan, &mut sink);
-        let in_cmake = cmake::migrate(&mut plan, &mut sink);
+        let in_cmake = cmake::migrate(&mut plan, &self.cmake, &mut sink);
         let for_torch = torch::migrate(project, &plan, &mut sink);
         let in_cmake = in_cmake || for_torch.is_some();
         let in_others = others::migrate(&plan, &mut sink) | python::builds_kernels(project);

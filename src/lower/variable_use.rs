@@ -80,7 +80,7 @@ fn compiled(cx: &Context, at: usize) -> Option<Named> {
 fn uncompiled(cx: &Context, at: usize) -> Option<Named> {
     let syntax = cx.syntax;
     let may_be_stored =
-        cx.shared.contains(syntax.word(at)) || cx.view.index.has_variable(syntax.word(at));
+        cx.shared.contains(syntax.word(at)) || cx.view.has_variable(syntax.word(at));
     if !may_be_stored
         || cx.seen(at).intersects(Seen::LOCAL | Seen::OUTER)
         || !cx.nodes(at).is_empty()

@@ -102,6 +102,9 @@ pub fn builds_kernels(project: &Project) -> bool {
 pub fn has_torch_sources(project: &Project) -> bool {
     let uses_torch = |file: &SourceFile| {
         file.kind != Kind::Build
+            && includes::TORCH_FOLDERS
+                .iter()
+                .any(|it| file.text.contains_str(it))
             && includes_in(&file.text)
                 .iter()
                 .any(|it| includes::is_torch_header(&it.name))

@@ -92,8 +92,10 @@ fn as_path(name: &str) -> PathBuf {
     PathBuf::from(name.replace('\\', "/")).clean()
 }
 
+pub const TORCH_FOLDERS: [&str; 3] = ["torch/", "ATen/", "c10/"];
+
 pub fn is_torch_header(name: &str) -> bool {
-    matches!(name.split_once('/'), Some(("torch" | "ATen" | "c10", _)))
+    TORCH_FOLDERS.iter().any(|it| name.starts_with(it))
 }
 
 /// Whether `<name>` belongs to C, C++, POSIX, Windows or the compiler.

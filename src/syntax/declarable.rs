@@ -1,6 +1,6 @@
 //! Which words a file may declare, as far as tokens tell. For any other, it need not be parsed.
 
-use super::Syntax;
+use super::{Syntax, TokenKind};
 
 /// How many tokens back the start of a declarator is looked for.
 const REACH: usize = 64;
@@ -13,10 +13,20 @@ impl Syntax {
                 "return" | "else" | "case" | "new" | "delete" | "throw" | "namespace" => false,
                 "..." => true,
                 _ if self.is(token + 1, ">") => self.is_word(token - 1),
+                "," if self.is(token + 1, ",") && self.is_template_argument(token) => false,
                 _ if self.is_word(token - 1) || self.body_around(token).is_none() => true,
                 "{" | "}" | ")" if self.is(token + 1, "(") => false,
                 _ => !self.is_in_expression(token),
             }
+    }
+
+    /// Whether a token stands in a list of plain names such as `Shape<a, b, c>`.
+    fn is_template_argument(&self, token: usize) -> bool {
+        let is_plain = |at: &usize| self.is(*at, ",") || self.kind(*at) != TokenKind::Punct;
+        let before = (0..token).rev().take(REACH).find(|at| !is_plain(at));
+        let after = (token..).take(REACH).find(|at| !is_plain(at));
+        before.is_some_and(|at| self.is(at, "<") && self.is_name(at - 1))
+            && after.is_some_and(|at| self.word(at).starts_with('>'))
     }
 
     /// Whether a token of a function's body is sure to stand in a value, an argument or an index.
@@ -77,6 +87,7 @@ mod tests {
             "x = a * it;",
             "a[b * it] = 0;",
             "return it;",
+            "using T = Shape<a, it, b>;",
         ] {
             assert!(!may_declare(body), "{body}");
         }

@@ -28,15 +28,16 @@ use crate::source::{BuildSystem, Target};
 use model::Model;
 use needs::{Needs, needs};
 
-struct File {
+#[derive(Debug)]
+pub struct File {
     script: Arc<Script>,
     parsed: syntax::Parsed,
 }
 
 /// By path.
-type Files = BTreeMap<String, File>;
+pub type Files = BTreeMap<String, File>;
 
-fn files(tree: &Tree) -> Files {
+pub fn files(tree: &Tree) -> Files {
     // What CMake itself wrote into a build folder is no part of the project.
     let is_written = |script: &&Arc<Script>| {
         !script.path.contains("CMakeFiles/") && !script.path.ends_with("cmake_install.cmake")
@@ -52,10 +53,9 @@ fn files(tree: &Tree) -> Files {
     scripts.par_iter().map(read).collect()
 }
 
-pub fn compiles(tree: &Tree) -> Compiles {
-    let files = files(tree);
-    let mut compiles = compiles_of(tree, &walker::walk(tree, &files, false));
-    let mut optional = compiles_of(tree, &walker::walk(tree, &files, true));
+pub fn compiles(tree: &Tree, files: &Files) -> Compiles {
+    let mut compiles = compiles_of(tree, &walker::walk(tree, files, false));
+    let mut optional = compiles_of(tree, &walker::walk(tree, files, true));
     // With every branch taken, the macros contradict each other.
     optional
         .0
@@ -131,9 +131,8 @@ fn compiles_of(tree: &Tree, model: &Model) -> Compiles {
 }
 
 /// Tells whether any of the files includes cuport's now.
-pub fn migrate(plan: &mut Plan, sink: &mut Sink) -> bool {
-    let files = files(plan.before);
-    let model = walker::walk(plan.before, &files, true);
+pub fn migrate(plan: &mut Plan, files: &Files, sink: &mut Sink) -> bool {
+    let model = walker::walk(plan.before, files, true);
     for (made, template) in &model.generated {
         if plan.is_ported(template) && !plan.before.paths.contains(made) {
             plan.generate(made, template);
@@ -157,7 +156,7 @@ pub fn migrate(plan: &mut Plan, sink: &mut Sink) -> bool {
     };
     let foreign: BTreeSet<&String> = files.keys().filter(|path| is_foreign(path)).collect();
     let is_foreign = |path: &str| foreign.contains(&path.to_owned());
-    let mut needs = needs(plan, &files, &model);
+    let mut needs = needs(plan, files, &model);
     let enables = |file: &File| {
         file::ENABLES_CUDA.is_match(&file.script.text)
             || file.script.text.contains("cuport/")
@@ -166,12 +165,12 @@ pub fn migrate(plan: &mut Plan, sink: &mut Sink) -> bool {
     if plan.toolchain.rules.target == Target::Sycl {
         needs.targets.clear();
         if files.values().any(enables) {
-            needs.lists = sources::lists(plan, &files, &model, &is_foreign);
+            needs.lists = sources::lists(plan, files, &model, &is_foreign);
         }
     }
     let own = files.par_iter().filter(|(path, _)| !is_foreign(path));
     let migrated: Vec<_> = own
-        .map(|(_, one)| (one.script.index, file::migrate(plan, &files, one, &needs)))
+        .map(|(_, one)| (one.script.index, file::migrate(plan, files, one, &needs)))
         .collect();
     let mut included = false;
     for (index, notes) in migrated {

@@ -276,11 +276,6 @@ impl Index {
         !self.symbols.macros(key(name)).is_empty()
     }
 
-    /// Whether any file may have a device variable of this name.
-    pub fn has_variable(&self, name: &str) -> bool {
-        self.symbols.has_variable(key(name))
-    }
-
     /// The files that the diagnostics of one depend on: those of its units, and of the sources that
     /// define the device functions which those only declare.
     pub fn neighbourhood(&self, inputs: Inputs, file: usize) -> FxHashSet<usize> {

@@ -61,7 +61,7 @@ impl Symbols {
         self.macros.get(&name).map_or(&[], |it| it)
     }
 
-    pub fn has_variable(&self, name: Key) -> bool {
-        self.variables.get(&name).is_some_and(|it| !it.is_empty())
+    pub fn variables(&self, name: Key) -> &[Place] {
+        self.variables.get(&name).map_or(&[], |it| it)
     }
 }

@@ -227,6 +227,12 @@ impl<'a> View<'a> {
         symbols
     }
 
+    /// Whether this file sees a variable of a name that may be the device's.
+    pub fn has_variable(&self, name: &str) -> bool {
+        let all = self.index.symbols.variables(key(name));
+        !self.those_within(all, self.visible).is_empty()
+    }
+
     /// Whether a file that shares a unit with this one declares a name, in whatever scope.
     pub fn is_declared_nearby(&self, name: &str) -> bool {
         let nearby = self.within(name, self.related_files());

@@ -323,9 +323,9 @@ fn plain_make_and_cmake_build_for_the_gpu_that_is_there() {
     );
 }
 
-#[test]
-fn migrated_launches_keep_their_arguments_and_order_and_read_in_place() {
-    let (prefix, folder) = (toolchain::folder().unwrap(), BUILT.join("launches"));
+/// Builds a program beside this file with the support headers, for NVIDIA. Gives its folder.
+fn build_migrated(name: &str) -> PathBuf {
+    let (prefix, folder) = (toolchain::folder().unwrap(), BUILT.join(name));
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let _ = fs::remove_dir_all(&folder);
     fs::create_dir_all(&folder).unwrap();
@@ -339,11 +339,31 @@ fn migrated_launches_keep_their_arguments_and_order_and_read_in_place() {
             ])
             .arg(format!("--cuda-path={}", prefix.display()))
             .arg(format!("-Wl,-rpath,{}/lib", prefix.display()))
-            .arg("-I")
-            .arg(root.join("rules/sycl/include"))
-            .arg(root.join("tests/plugin/launches.cpp"))
+            .args(["sycl", "common"].map(|it| format!("-I{}/rules/{it}/include", root.display())))
+            .arg(root.join(format!("tests/plugin/{name}.cpp")))
             .current_dir(&folder),
     );
+    folder
+}
+
+#[test]
+fn a_library_s_work_keeps_its_stream_busy_and_the_default_stream_follows_it() {
+    let folder = build_migrated("native_work");
+    for vendor in VENDORS {
+        let (mut program, log) = (Command::new(folder.join("a.out")), folder.join(vendor));
+        with_driver(&mut program, vendor).env("STAND_IN_LOG", &log);
+        let printed = succeeds(program.env("STAND_IN_FAIL", "StreamQuery=600"));
+        assert_eq!(printed, "600 600 ", "{vendor}");
+        let calls = fs::read_to_string(log).unwrap();
+        let steps = calls.split("GetErrorString").skip(1).step_by(2);
+        let follows = |it: &&str| it.contains("EventRecord") && it.contains("StreamWaitEvent");
+        assert_eq!(steps.filter(follows).count(), 2, "{calls}");
+    }
+}
+
+#[test]
+fn migrated_launches_keep_their_arguments_and_order_and_read_in_place() {
+    let folder = build_migrated("launches");
     let files = fs::read_dir(&folder).unwrap().map(|it| it.unwrap().path());
     let listings = files.filter(|it| it.extension().is_some_and(|it| it == "s"));
     let ptx: String = listings.map(|it| fs::read_to_string(it).unwrap()).collect();

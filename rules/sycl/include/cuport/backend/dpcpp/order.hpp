@@ -39,7 +39,26 @@ inline bool tells_idle_if_shared(const sycl::queue& queue) {
   return queue.get_backend() != sycl::backend::opencl;
 }
 
+// DPC++ goes by the queue's last event, and does not see what a vendor's library has added since.
+inline bool has_native_work(const sycl::queue& queue) {
+  bool is_cuda = queue.get_backend() == sycl::backend::ext_oneapi_cuda;
+  if (!is_cuda && queue.get_backend() != sycl::backend::ext_oneapi_hip)
+    return false;
+  static auto* query = reinterpret_cast<int (*)(ur_native_handle_t)>([&] {
+    for (auto* file : {"libcuda.so.1", "libamdhip64.so.7", "libamdhip64.so.6"})
+      if (void* driver = ::dlopen(file, RTLD_LAZY | RTLD_NOLOAD))
+        if (void* found = ::dlsym(driver, is_cuda ? "cuStreamQuery" : "hipStreamQuery"))
+          return found;
+    return static_cast<void*>(nullptr);
+  }());
+  constexpr int not_ready = 600;
+  int32_t unused;
+  return query && query(queue.getNative(unused)) == not_ready;
+}
+
 inline bool idle(const sycl::queue& queue, bool is_shared = false) {
+  if (has_native_work(queue))
+    return false;
   // That query submits a marker and looks at once, but PoCL completes it later, on another thread.
   if (!runs_on<pocl>(queue) && (!is_shared || tells_idle_if_shared(queue)))
     return queue.ext_oneapi_empty();

@@ -184,7 +184,10 @@ impl Inspector<'_> {
             true => "The CUDA build wrote this file, and make would stop at it. Delete it.",
             false => "This file is copied as it is. Write the new name, or pass `--keep-names`.",
         };
-        let names = NAME.captures_iter(text).filter_map(|found| found.get(1));
+        let words = NAME
+            .find_iter(text)
+            .filter(|it| EXTENSION.is_match(it.as_bytes()));
+        let names = words.filter_map(|it| NAME.captures_at(text, it.start())?.get(1));
         let mut found = names.filter_map(|name| self.old_name(path, text, name.range(), help));
         if self.words.mention(path) && !is_stale && !self.project.excluded.contains(path) {
             return found.collect();

@@ -39,12 +39,15 @@ pub const LINK: Group = Group {
     flags: "-Wl,-lm",
 };
 
+/// The optimiser runs when compiling and again when linking. `-Wp` reaches only the first, so that
+/// loops are unrolled by 4 and not by 16.
 pub const NVIDIA: Group = Group {
     name: "nvidia",
-    reason: "For NVIDIA, as under nvcc: calls are inlined, loops unrolled but not widened, loads and what uses them stay ahead of branches, and arguments are read in place.",
+    reason: "For NVIDIA, as under nvcc: calls are inlined, inner loops unrolled but not widened, loads and what uses them stay ahead of branches, and arguments are read in place.",
     flags: "-Xarch_nvptx64 -mllvm=-inline-threshold=2000 \
             -Xarch_nvptx64 -mllvm=-unroll-threshold=800 \
-            -Xarch_nvptx64 -mllvm=-unroll-partial-threshold=200 \
+            -Xarch_nvptx64 -mllvm=-unroll-partial-threshold=160 \
+            -Xarch_nvptx64 -Wp,-mllvm,-unroll-runtime=false,-mllvm,-unroll-allow-partial=false \
             -Xarch_nvptx64 -mllvm=-unroll-max-count=4 \
             -Xarch_nvptx64 -mllvm=-scev-cheap-expansion-budget=100 \
             -Xarch_nvptx64 -fno-vectorize -Xarch_nvptx64 -fno-slp-vectorize \

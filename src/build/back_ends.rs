@@ -9,6 +9,7 @@ use path_clean::PathClean;
 use rayon::prelude::*;
 use regex::Regex;
 
+use super::Build;
 use super::bystanders::{bystanders, switches};
 use super::guards::guards;
 use crate::source::includes::Resolver;
@@ -59,10 +60,24 @@ pub fn foreign_sources(project: &Project) -> BTreeSet<usize> {
     if switches.is_empty() && !files.par_iter().any(may_be) {
         return BTreeSet::new();
     }
+    let found = foreign_among(project, &switches, None);
+    // CUDA sources may reach one of these headers by an include path that only their build knows.
+    if found.iter().any(|&file| files[file].kind == Kind::Header) {
+        return foreign_among(project, &switches, Some(&Build::read(project)));
+    }
+    found
+}
+
+fn foreign_among(
+    project: &Project,
+    switches: &BTreeSet<&[u8]>,
+    build: Option<&Build>,
+) -> BTreeSet<usize> {
+    let files = &project.files;
     let resolver = Resolver::new(files.iter().map(|file| &file.path));
     let includes: Vec<_> = files
         .par_iter()
-        .map(|it| read(project, &resolver, it))
+        .map(|it| read(project, build, &resolver, it))
         .collect();
     let all = || 0..files.len();
     let reverse = |edges: fn(&Includes) -> &Vec<usize>| {
@@ -80,7 +95,7 @@ pub fn foreign_sources(project: &Project) -> BTreeSet<usize> {
     let direct = all().filter(|file| includes[*file].is_foreign);
     let mut marked = &reached(direct, &|file| &certain_includers[file]) - &migrated;
     let closure = |file: usize| reached([file], &|file| &includes[file].all);
-    marked.extend(bystanders(project, &switches, &closure));
+    marked.extend(bystanders(project, switches, &closure));
 
     let is_compiled = |file: &usize| matches!(files[*file].kind, Kind::Cuda | Kind::Cpp | Kind::C);
     let own = all().filter(|file| is_compiled(file) && !marked.contains(file));
@@ -101,24 +116,35 @@ fn reached<'a>(
     found
 }
 
-fn read(project: &Project, resolver: &Resolver, file: &SourceFile) -> Includes {
+fn read(
+    project: &Project,
+    build: Option<&Build>,
+    resolver: &Resolver,
+    file: &SourceFile,
+) -> Includes {
     let mut found = Includes::default();
     if file.kind == Kind::Build {
         return found;
     }
     let guards = guards(&file.text);
+    let mut folders = project.settings.include_dirs.clone();
+    folders.extend(
+        build
+            .iter()
+            .flat_map(|it| it.flags(&file.path).include_dirs),
+    );
     let (mut hip, mut sycl, mut cuda) = (false, false, false);
     for include in includes_in(&file.text) {
         let is_certain = !guards
             .iter()
             .any(|it| it.range.contains(&include.range.start));
-        let (name, folders) = (include.name.as_str(), &project.settings.include_dirs);
+        let name = include.name.as_str();
         hip |= is_certain
             && (name.starts_with("hip/hip_runtime")
                 || matches!(name, "musa_runtime.h" | "mudnn.h"));
         sycl |= is_certain && matches!(name, "sycl/sycl.hpp" | "CL/sycl.hpp");
         cuda |= is_certain && name.starts_with("cuda_runtime");
-        let Some(target) = resolver.resolve(&file.path, name, include.angled, folders) else {
+        let Some(target) = resolver.resolve(&file.path, name, include.angled, &folders) else {
             continue;
         };
         found.all.push(target);

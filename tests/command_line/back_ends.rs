@@ -97,6 +97,22 @@ fn other_back_ends_sources_stay_byte_for_byte() {
 }
 
 #[test]
+fn a_header_in_another_back_ends_folder_is_migrated_where_cuda_includes_it() {
+    let sandbox = Sandbox::new(&[
+        ("in/a/util.h", ""),
+        ("in/cuda/Makefile", "app: k.cu\n\tnvcc -I../sycl k.cu\n"),
+        ("in/cuda/k.cu", &format!("#include \"util.h\"\n{KERNEL}")),
+        (
+            "in/sycl/k.cpp",
+            "#include <sycl/sycl.hpp>\n#include \"util.h\"\n",
+        ),
+        ("in/sycl/util.h", "#define WAIT() cudaDeviceSynchronize()\n"),
+    ]);
+    sandbox.migrate().exits(0);
+    assert!(sandbox.holds("out/sycl/util.h", "cuport::"));
+}
+
+#[test]
 fn errors_in_options_are_counted_apart() {
     let makefile =
         "S = k.cu\nifdef MORE\nS += more.cu\nF = -DWITH_MORE\nendif\napp:\n\tnvcc $(F) $(S)\n";

@@ -84,6 +84,7 @@ fn name<'a>(cx: &mut Context<'a>, meaning: &Meaning, entry: &'a Entry<Rule>) {
         .includes(if is_label { &None } else { &rule.include }, entry.family);
     match (owner, &rule.to) {
         (Owner::Program, _) | (Owner::Both, None) => return,
+        (Owner::Both, _) if super::torch::is_absent(cx, headers) => return,
         (Owner::Both, Some(to)) => {
             cx.need_all(at, headers);
             return add_overload(cx, meaning, rule, to, headers);

@@ -13,6 +13,13 @@ const DEVICE: &str = "cuport/torch/device.h";
 
 const OTHER_KEYS_HELP: &str = "Register the operator for the keys of the CPU and XPU as well.";
 
+/// Whether support headers need PyTorch, which the program does not use. Benchmarks copy its
+/// helpers, names and all.
+pub fn is_absent(cx: &Context, headers: &[String]) -> bool {
+    headers.iter().any(|it| it.starts_with("cuport/torch/"))
+        && !cx.view.units().any(|unit| unit.uses_torch)
+}
+
 pub fn rewrite(cx: &mut Context) {
     if !cx.view.units().any(|unit| unit.uses_torch) {
         return;

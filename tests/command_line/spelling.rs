@@ -69,3 +69,14 @@ fn a_type_is_brought_in_once_unless_that_could_clash() {
         );
     }
 }
+
+#[test]
+fn a_copy_of_one_of_pytorchs_helpers_does_not_bring_pytorch_in() {
+    let source = "__device__ void gpuAtomicAdd(int* p, int n) { atomicAdd(p, n); }\n\
+                  __global__ void count(int* p) { gpuAtomicAdd(p, 1); }\n";
+    let text = migrated(&[("in/main.cu", source)]).text("out/main.cpp");
+    assert!(
+        text.contains("gpuAtomicAdd(p, 1)") && !text.contains("torch"),
+        "{text}"
+    );
+}

@@ -63,6 +63,10 @@ fn what_is_forwarded_to_amd_has_its_names_arguments_and_numbers() {
         let (Some(to), Some(found)) = (&entry.rule.to, family.captures(name)) else {
             continue;
         };
+        // On AMD's GPUs these run on the host.
+        if to.starts_with("cuport::sparse_solver::") || to.starts_with("cuport::refactor::") {
+            continue;
+        }
         let is_constant = name.starts_with("CU");
         let twin = format!("{}{}", if is_constant { "HIP" } else { "hip" }, &name[2..]);
         let library = match &*found[1].to_lowercase() {

@@ -160,6 +160,8 @@ inline int attribute_of(const device_properties& p, device_attribute which) {
 inline status get_device_attribute(int* value, device_attribute which, int device) {
   return detail::answer(value, [&] {
     detail::require(which > 0);
+    if (which == device_attribute::virtual_memory_supported)
+      return int(backend::maps_memory(detail::device_at(device).device));
     return detail::attribute_of(detail::properties_of(device), which);
   });
 }

@@ -20,10 +20,14 @@ using types::pointer_attributes;
 namespace detail {
 
 inline void* device_address(void* host) {
-  return registered().find(host) ? backend::map_pinned(current_device().device, host) : host;
+  auto known = registered().find(host);
+  bool is_pinned = known && known->type == memory_type::host;
+  return is_pinned ? backend::map_pinned(current_device().device, host) : host;
 }
 
 inline int owner_of(const void* pointer) {
+  if (kind_of(pointer) == alloc::unknown)
+    return current_device().index;
   sycl::device owner = sycl::get_pointer_device(pointer, current_device().context);
   for (device_state* state : devices())
     if (state->device == owner)

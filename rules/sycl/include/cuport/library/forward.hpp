@@ -65,6 +65,9 @@ template <size_t Size> stem(const char (&)[Size]) -> stem<Size>;
 // What a family need not say.
 struct family_defaults {
   static constexpr int from_amd(int result) { return result; }
+  static constexpr bool has_amd = true;
+  // Whether NVIDIA's functions also work in its default stream, which no queue follows.
+  static constexpr bool leaves_its_stream = false;
   // Whether functions have a second form, whose name ends in `_64`, for sizes beyond an int.
   static constexpr bool has_wide_forms = false;
   // Where a library has a name with this ending, the plain one belongs to an older interface.
@@ -101,6 +104,8 @@ template <class Family, stem Stem, class T = float> struct entry {
     if constexpr (is_handle<First>) {
       if (!first)
         return Family::no_handle;
+      if constexpr (Family::leaves_its_stream)
+        return vendor::run_alone(first->stream, [&] { return now(first, args...); });
       return vendor::run(first->stream, [&](void* stream) {
         if (std::exchange(first->bound, stream) != stream)
           entry<Family, "SetStream">::now(first, stream);
@@ -149,9 +154,10 @@ private:
 
 template <class Family, stem Stem, class T = float>
 typename Family::status forward(auto portable, auto... args) {
-  if (serving() != maker::other)
+  if (serving() == maker::nvidia || (serving() == maker::amd && Family::has_amd))
     return entry<Family, Stem, T>::call(args...);
-  vendor::prepare_portable();
+  if (serving() == maker::other)
+    vendor::prepare_portable();
   return portable(args...);
 }
 

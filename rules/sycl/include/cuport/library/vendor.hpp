@@ -99,4 +99,14 @@ template <class Action> auto run(stream s, Action&& action) {
   return result;
 }
 
+// Calls `action()` for work in NVIDIA's own default stream. That starts once the stream's earlier
+// work is done, and has ended on return.
+template <class Action> auto run_alone(stream s, Action&& action) {
+  detail::wait(detail::locate(s));
+  native(s);
+  auto result = action();
+  detail::require(!nvidia_runtime.call("cuStreamSynchronize", nullptr), status::launch_failure);
+  return result;
+}
+
 } // namespace cuport::vendor

@@ -10,12 +10,13 @@ CUPORT_ENUM(memory_type, unregistered, host, device, managed);
 
 namespace detail {
 
-// Host memory that the program has registered.
+// Memory that the program has registered or mapped, and that SYCL may not know.
 struct registry {
   struct range {
     const char* begin;
     size_t bytes;
     unsigned flags;
+    memory_type type = memory_type::host;
   };
   std::mutex mutex;
   std::vector<range> ranges;
@@ -49,7 +50,8 @@ inline memory_type type_of(const void* pointer, const device_state& device = cur
   default:
     if (cuport_has_host_tensors && cuport_has_host_tensors())
       return memory_type::managed;
-    return registered().find(pointer) ? memory_type::host : memory_type::unregistered;
+    auto known = registered().find(pointer);
+    return known ? known->type : memory_type::unregistered;
   }
 }
 

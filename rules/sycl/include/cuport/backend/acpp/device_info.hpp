@@ -28,4 +28,6 @@ inline std::string pci_address(const sycl::device&) { return "0000:00:00.0"; }
 inline bool can_access_peer(const sycl::device&, const sycl::device&, bool) { return false; }
 inline void set_peer_access(const sycl::device&, const sycl::device&, bool) {}
 
+inline bool maps_memory(const sycl::device&) { return true; }
+
 } // namespace cuport::backend

@@ -80,4 +80,10 @@ inline void set_peer_access(sycl::device device, const sycl::device& peer, bool 
     device.ext_oneapi_disable_peer_access(peer);
 }
 
+inline bool maps_memory(const sycl::device& device) {
+  return device.is_cpu() || device.has(sycl::aspect::ext_oneapi_virtual_mem) ||
+         device.get_backend() == sycl::backend::ext_oneapi_cuda ||
+         device.get_backend() == sycl::backend::ext_oneapi_hip;
+}
+
 } // namespace cuport::backend

@@ -39,6 +39,7 @@ mod manual;
 mod meaning;
 mod name;
 mod needs;
+mod negation;
 mod one_pass;
 mod owner;
 mod project;

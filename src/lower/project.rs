@@ -3,7 +3,7 @@
 use super::editor::{Editor, Planned};
 use super::{
     aggregate, arguments, bound, dependent, dynamic, external, hardware, hip, host_copy, import,
-    inactive, incomplete, item, kernel_value, lambda, shift, unaliased, whole,
+    inactive, incomplete, item, kernel_value, lambda, negation, shift, unaliased, whole,
 };
 use crate::checks::{self, Finding};
 use crate::sema::Model;
@@ -21,10 +21,11 @@ pub fn plan(model: &Model) -> Vec<Planned> {
         hardware::separate_calls(&mut editor);
         external::rewrite(&mut editor);
     }
+    let negations = negation::Plan::new(model);
     let of_file = |file: usize| {
         let (mut editor, mut findings) = (Editor::new(model), Vec::new());
         match target {
-            Target::Sycl => to_sycl(&mut editor, &dynamic, file, &mut findings),
+            Target::Sycl => to_sycl(&mut editor, &dynamic, &negations, file, &mut findings),
             Target::Hip => hip::plan(&mut editor, file, &mut findings),
         }
         (editor, findings)
@@ -49,7 +50,13 @@ pub fn plan(model: &Model) -> Vec<Planned> {
     files
 }
 
-fn to_sycl(editor: &mut Editor, dynamic: &dynamic::Plan, file: usize, findings: &mut Vec<Finding>) {
+fn to_sycl(
+    editor: &mut Editor,
+    dynamic: &dynamic::Plan,
+    negations: &negation::Plan,
+    file: usize,
+    findings: &mut Vec<Finding>,
+) {
     let model = editor.model;
     for function in model.functions_in(file) {
         host_copy::rewrite(editor, function);
@@ -67,6 +74,7 @@ fn to_sycl(editor: &mut Editor, dynamic: &dynamic::Plan, file: usize, findings: 
         hardware::mark_steps(editor, expr);
         match model[expr].kind {
             ExprKind::Launch { .. } => arguments::rewrite(editor, expr, findings),
+            ExprKind::Unary("-", operand) => _ = negations.rewrite(editor, expr, operand),
             ExprKind::Call(..) => dependent::rewrite(editor, expr),
             ExprKind::Binary(..) | ExprKind::Assign(..) | ExprKind::Index(..)
                 if model.is_device_code(expr) =>

@@ -1,0 +1,82 @@
+//! Negated floating-point numbers that may be kept across a barrier. Intel's CPU runtime takes such
+//! a number, and what is computed from it alone, to be the same in all threads.
+
+use rustc_hash::FxHashMap;
+
+use super::editor::Editor;
+use crate::edit::Part;
+use crate::sema::{FnRef, Model, Ref, Ty};
+use crate::syntax::ast::{At, ExprId, ExprKind, Role, Says, Scalar, Span, StmtKind, Variable};
+
+/// For each function, the position up to which a barrier may follow its code.
+pub struct Plan(FxHashMap<FnRef, At>);
+
+impl Plan {
+    pub fn new(model: &Model) -> Self {
+        let (mut ends, mut helpers) = (FxHashMap::default(), Vec::new());
+        for function in model.functions() {
+            if let Some(early) = before_last_barrier(model, function) {
+                ends.insert(function, early.end);
+                let calls = model.calls_within(function, early);
+                helpers.extend(calls.flat_map(|it| model.candidates(it)));
+            }
+        }
+        ends.extend(model.closure(helpers).into_iter().map(|it| (it, At::MAX)));
+        Plan(ends)
+    }
+
+    pub fn rewrite(&self, editor: &mut Editor, expr: Ref<ExprId>, operand: ExprId) -> Option<()> {
+        let (model, file) = (editor.model, expr.file());
+        let (tree, span) = (model.tree(file), model[expr].span);
+        let end = *self.0.get(&expr.with(tree.function_of(expr.id)?))?;
+        let types = model.possible(file, model.type_of(expr.with(operand)));
+        let is_floating = |ty: &Ty| matches!(ty.scalar(), Some(Scalar::Float | Scalar::Double));
+        let mut parts = tree.subexpressions(operand);
+        if span.start >= end
+            || !model.is_device_code(expr)
+            || !types.iter().any(is_floating)
+            || !types.iter().all(|it| it.scalar().is_some())
+            || !parts.any(|it| is_computed(model, expr.with(it)))
+        {
+            return None;
+        }
+        let inner = editor.keep(file, tree[tree.without_parentheses(operand)].span, span);
+        let inner = inner.filter(|_| !is_sequence(model, expr.with(operand)));
+        let inner = inner.or_else(|| editor.keep(file, tree[operand].span, span))?;
+        let call = vec![Part::from("cuport::negated("), inner, Part::from(")")];
+        editor.rebuild(file, span, call)?;
+        editor.need(file, span.start, "cuport/negated.hpp");
+        Some(())
+    }
+}
+
+/// A function's code up to its last barrier, or to the end of a loop around that.
+fn before_last_barrier(model: &Model, function: FnRef) -> Option<Span> {
+    let last = *model.waits(function).last()?;
+    let (tree, body) = (model.tree(function.file()), model[function].body?);
+    let holders = (tree.substatements(body).map(|it| &tree[it])).filter(|it| {
+        it.span.holds(last) && !matches!(it.kind, StmtKind::Block(_) | StmtKind::If { .. })
+    });
+    let end = holders.map(|it| it.span.end).max().unwrap_or(last);
+    Some(Span::new(tree[body].span.start, end))
+}
+
+/// Whether a part of an operand may differ from thread to thread.
+fn is_computed(model: &Model, part: Ref<ExprId>) -> bool {
+    let is_variable = |it: &Variable| it.role != Role::Global && !it.says.contains(Says::CONSTEXPR);
+    matches!(
+        model[part].kind,
+        ExprKind::Member { .. } | ExprKind::Index(..)
+    ) || model
+        .variable_of(part)
+        .is_some_and(|it| is_variable(&model[it]))
+}
+
+/// Whether an operand needs its brackets as an argument too.
+fn is_sequence(model: &Model, operand: Ref<ExprId>) -> bool {
+    let tree = model.tree(operand.file());
+    matches!(
+        tree[tree.without_parentheses(operand.id)].kind,
+        ExprKind::Binary(",", ..)
+    )
+}

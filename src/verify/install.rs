@@ -70,7 +70,7 @@ pub fn install(folder: &Path, extras: Extras, say: &dyn Fn(String)) -> Result<()
     expose_openmp(folder)?;
     if !plugin::due(folder).is_empty() {
         let _lock = lock(folder)?;
-        say("Building the run-time plug-ins for NVIDIA and AMD".into());
+        say("Building the run-time plug-ins for NVIDIA, AMD and PoCL".into());
         plugin::build(&plugin::due(folder), folder)?;
     }
     if extras.libraries {

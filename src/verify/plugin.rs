@@ -1,4 +1,4 @@
-//! Builds the run-time plug-ins for NVIDIA and AMD, whose sources are in `plugin/`.
+//! Builds what is in `plugin/`: the run-time plug-ins for NVIDIA and AMD, and the layer for PoCL.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -19,27 +19,49 @@ struct Sources;
 const FLAGS: &str = "-std=c++17 -O2 -ffp-model=precise -no-intel-lib -shared -fPIC \
                      -fvisibility=hidden -Wl,-z,nodelete,-z,defs -pthread -ldl";
 
-/// A GPU vendor's plug-in.
+/// A library that programs load to reach one vendor's devices.
 #[derive(Clone, Copy)]
 pub struct Plugin {
     pub vendor: &'static str,
-    /// SYCL's name for it.
+    /// SYCL's name for the way to them.
     pub back_end: &'static str,
+    source: &'static str,
+    library: &'static str,
 }
 
 impl Plugin {
+    const NVIDIA: Plugin = Plugin {
+        vendor: "NVIDIA",
+        back_end: "cuda",
+        source: "plugin.cpp",
+        library: "libur_adapter_cuda.so.0",
+    };
+    const AMD: Plugin = Plugin {
+        vendor: "AMD",
+        back_end: "hip",
+        source: "plugin.cpp",
+        library: "libur_adapter_hip.so.0",
+    };
+    /// OpenCL's loader opens this one, when `OPENCL_LAYERS` names it.
+    pub const POCL: Plugin = Plugin {
+        vendor: "PoCL",
+        back_end: "opencl",
+        source: "pocl/layer.cpp",
+        library: "libcuport_pocl_layer.so",
+    };
+
+    /// The one without which SYCL finds no device of this kind.
     pub fn of(target: Target) -> Option<Plugin> {
-        let (vendor, back_end) = match target {
-            Target::Nvidia => ("NVIDIA", "cuda"),
-            Target::Amd => ("AMD", "hip"),
-            _ => return None,
-        };
-        Some(Plugin { vendor, back_end })
+        match target {
+            Target::Nvidia => Some(Plugin::NVIDIA),
+            Target::Amd => Some(Plugin::AMD),
+            _ => None,
+        }
     }
 
     /// Where the SYCL runtime in `prefix` looks for it.
     pub fn path(self, prefix: &Path) -> PathBuf {
-        prefix.join(format!("lib/libur_adapter_{}.so.0", self.back_end))
+        prefix.join("lib").join(self.library)
     }
 
     /// It is missing, or is cuport's but from other sources. Anyone else's stays.
@@ -51,14 +73,14 @@ impl Plugin {
     }
 
     fn build(self, prefix: &Path, sources: &Path) -> Result<()> {
-        let built = sources.join(self.back_end);
+        let built = sources.join(self.library);
         let mut compile = Command::new(prefix.join("bin/icpx"));
         compile
-            .arg(sources.join("plugin.cpp"))
+            .arg(sources.join(self.source))
             .args(FLAGS.split_whitespace())
             .arg(format!("-DCUPORT_{}", self.vendor))
             .arg(format!("-Wl,--build-id=0x{:032x}", build_id()))
-            .arg(format!("-Wl,-soname,libur_adapter_{}.so.0", self.back_end))
+            .arg(format!("-Wl,-soname,{}", self.library))
             .arg("-idirafter")
             .arg(prefix.join("include"))
             .arg("-o")
@@ -90,7 +112,7 @@ fn build_id() -> u128 {
 
 /// Those that `prefix` needs built.
 pub fn due(prefix: &Path) -> Vec<Plugin> {
-    let all = Target::ALL.into_iter().filter_map(Plugin::of);
+    let all = [Plugin::NVIDIA, Plugin::AMD, Plugin::POCL].into_iter();
     all.filter(|plugin| plugin.is_due(prefix)).collect()
 }
 
@@ -98,7 +120,9 @@ pub fn due(prefix: &Path) -> Vec<Plugin> {
 pub fn build(plugins: &[Plugin], prefix: &Path) -> Result<()> {
     let sources = tempfile::tempdir_in(prefix)?;
     for (name, file) in files() {
-        fs::write(sources.path().join(name), file.data)?;
+        let path = sources.path().join(name);
+        fs::create_dir_all(path.parent().unwrap_or(prefix))?;
+        fs::write(path, file.data)?;
     }
     (plugins.par_iter()).try_for_each(|plugin| plugin.build(prefix, sources.path()))
 }

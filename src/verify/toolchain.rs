@@ -279,7 +279,7 @@ impl Toolchain {
             };
             return reason.into();
         };
-        let Plugin { vendor, back_end } = plugin;
+        let (vendor, back_end) = (plugin.vendor, plugin.back_end);
         if !plugin.path(&self.prefix).exists() {
             let installed = folder().unwrap_or_default().join("bin/icpx");
             let switch = match prefix_of(&installed).as_ref() == Some(&self.prefix) {
@@ -345,7 +345,10 @@ fn pocl_environment() -> Vec<(&'static str, OsString)> {
         ("POCL_DRIVER_VERSION_OVERRIDE", "2023.16.7.0.21_160000"),
     ];
     let own = own.map(|(name, value)| (name, value.into()));
-    [only_runtime(find_pocl()), own.into()].concat()
+    let layer = folder().ok().map(|folder| Plugin::POCL.path(&folder));
+    let layer = layer.filter(|file| file.is_file());
+    let layer = layer.map(|file| ("OPENCL_LAYERS", file.into()));
+    [only_runtime(find_pocl()), own.into(), Vec::from_iter(layer)].concat()
 }
 
 fn find_cuda(prefix: &Path) -> Option<PathBuf> {

@@ -15,11 +15,13 @@ template <const char* Name> bool runs_on(const sycl::queue& queue) {
 }
 
 inline constexpr char pocl[] = "Portable Computing Language";
+inline constexpr char layered_pocl[] = "Portable Computing Language, with cuport's layer";
 inline constexpr char fpga_emulator[] = "Intel(R) FPGA Emulation";
 
-// PoCL takes each operation of a sub-group for a barrier, and the emulator crashes.
+// The emulator crashes. PoCL takes each operation of a sub-group for a barrier of the work-group,
+// and only cuport's layer can tell the kernels for which that is right.
 inline void require_warps(const sycl::queue& queue) {
-  if (runs_on<pocl>(queue) || runs_on<fpga_emulator>(queue))
+  if ((runs_on<pocl>(queue) && !runs_on<layered_pocl>(queue)) || runs_on<fpga_emulator>(queue))
     throw sycl::exception(sycl::errc::feature_not_supported,
                           "this device cannot run operations on warps");
 }

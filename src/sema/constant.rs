@@ -40,7 +40,9 @@ impl Resolver<'_, '_> {
             },
             ExprKind::Local(variable) => self.variable(Ref::new(self.file, variable)),
             ExprKind::Name => match self.path(span) {
-                Meaning::Variable(variable, _) => self.variable(variable),
+                Meaning::Variable(variable, class) => {
+                    self.agreed(variable, class.as_ref(), |it| self.variable(it))?
+                }
                 Meaning::Unknown => library::constant(words.last_name(span)),
                 _ => None,
             },

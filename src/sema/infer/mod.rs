@@ -368,6 +368,26 @@ mod tests {
     }
 
     #[test]
+    fn what_specialisations_disagree_on_is_not_known() {
+        let source = "struct Pair {}; template <int N> struct Traits;\n\
+   template <> struct Traits<1> { using Type = Pair; static const int width = 8, same = 3; float part; void f() { part + width; } };\n\
+   template <> struct Traits<2> { using Type = float; static const int width = 64, same = 3; double part; };\n\
+   void g(Traits<2>::Type x, Traits<1> one) { x; one.part; Traits<1>::width; Traits<1>::same; }";
+        with_model(source, |model| {
+            let ty = |text: &str| model.type_of(model.expression(text));
+            assert!(ty("x").is_unknown() && ty("one.part").is_unknown());
+            assert_eq!(ty("part + width").scalar(), Some(Scalar::Float));
+            let value = |text: &str| {
+                let expr = model.expression(text);
+                let resolver = model.resolver(expr.file(), model[expr].scope);
+                resolver.value_of(expr.id)
+            };
+            assert_eq!(value("Traits<1>::width"), None);
+            assert_eq!(value("Traits<1>::same"), Some(3));
+        });
+    }
+
+    #[test]
     fn types_follow_aliases_members_and_templates() {
         let source = "typedef double real; template <class T> struct Box { T *items; T &at(int i) { return items[i]; } };\n\
    __global__ void k(Box<real> box, short s) { auto x = box.at(0); x * 2; s + s; threadIdx.x - 1; missing(s); }";

@@ -94,6 +94,32 @@ impl<'a> Resolver<'_, 'a> {
             .unwrap_or_default()
     }
 
+    /// What `of` gives for a data member, if that is the same in all the class's specialisations.
+    /// Inside one of them, the others do not count.
+    pub fn agreed<T: PartialEq>(
+        self,
+        member: Ref<VariableId>,
+        class: Option<&Ty<'a>>,
+        of: impl Fn(Ref<VariableId>) -> T,
+    ) -> Option<T> {
+        let own = of(member);
+        let Some(key) = class
+            .filter(|it| !it.arguments().is_empty())
+            .and_then(Ty::class)
+        else {
+            return Some(own);
+        };
+        let differs = |it: &Ref<Item>| match it.id {
+            Item::Variable(other) => {
+                let other = it.with(other);
+                other != member && self.model[other].role == Role::Field && of(other) != own
+            }
+            _ => false,
+        };
+        let namesakes = self.items(member_key(key, self.model.name_of(member)));
+        (!namesakes.iter().any(differs) || class == Some(&self.own_type(key))).then_some(own)
+    }
+
     pub fn member_named(self, class: &Ty<'a>, name: &'a str) -> Meaning<'a> {
         self.member(class, plain(name))
     }

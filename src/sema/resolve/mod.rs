@@ -253,6 +253,7 @@ impl<'m, 'a> Resolver<'m, 'a> {
         {
             return Meaning::Type(Ty::default());
         }
+        let mut has_alias = false;
         for item in found {
             let next = match item.id {
                 Item::Function(function) => {
@@ -273,18 +274,11 @@ impl<'m, 'a> Resolver<'m, 'a> {
                 Item::Alias(id)
                     if other == Meaning::Unknown || is_earlier(item, model[item.with(id)].name) =>
                 {
+                    // As in `typedef struct Name Name`, a class's own name comes first.
+                    let is_class = matches!(&other, Meaning::Type(ty) if ty.class().is_some());
+                    let is_rival = std::mem::replace(&mut has_alias, true) && class.is_some();
                     match self.alias(item.with(id), segment, class) {
-                        Some(ty)
-                            if !matches!(
-                                other,
-                                Meaning::Type(Ty {
-                                    kind: Kind::Class(..),
-                                    ..
-                                })
-                            ) =>
-                        {
-                            Meaning::Type(ty)
-                        }
+                        Some(ty) if !is_class || is_rival => Meaning::Type(ty),
                         _ => continue,
                     }
                 }

@@ -178,7 +178,9 @@ impl<'m, 'a> Resolver<'m, 'a> {
             Meaning::Value(parameter) => Kind::Parameter(*parameter).into(),
             Meaning::Variable(variable, class) => {
                 let bindings = class.as_ref().map(Ty::bindings).unwrap_or_default();
-                self.substitute(&self.model.declared_type(*variable), &bindings)
+                let declared = |it| self.model.declared_type(it);
+                let ty = self.agreed(*variable, class.as_ref(), declared);
+                self.substitute(&ty.unwrap_or_default(), &bindings)
             }
             Meaning::Unknown | Meaning::Namespace(_) => Ty::default(),
         }

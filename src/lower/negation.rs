@@ -8,7 +8,10 @@ use crate::edit::Part;
 use crate::sema::{FnRef, Model, Ref, Ty};
 use crate::syntax::ast::{At, ExprId, ExprKind, Role, Says, Scalar, Span, StmtKind, Variable};
 
+const HEADER: &str = "cuport/negated.hpp";
+
 /// For each function, the position up to which a barrier may follow its code.
+#[derive(Default)]
 pub struct Plan(FxHashMap<FnRef, At>);
 
 impl Plan {
@@ -25,29 +28,74 @@ impl Plan {
         Plan(ends)
     }
 
-    pub fn rewrite(&self, editor: &mut Editor, expr: Ref<ExprId>, operand: ExprId) -> Option<()> {
+    /// `-x`, and a product with -1, of which the compiler makes the same.
+    pub fn rewrite(&self, editor: &mut Editor, expr: Ref<ExprId>) -> Option<()> {
         let (model, file) = (editor.model, expr.file());
         let (tree, span) = (model.tree(file), model[expr].span);
+        let minus_one = |it: ExprId| is_minus_one(model, expr.with(it));
+        let (operand, factor) = match tree[expr.id].kind {
+            ExprKind::Unary("-", operand) => (operand, None),
+            ExprKind::Binary("*", left, right) if minus_one(left) => (right, Some(left)),
+            ExprKind::Binary("*" | "/", left, right)
+            | ExprKind::Assign("*=" | "/=", left, right)
+                if minus_one(right) =>
+            {
+                (left, Some(right))
+            }
+            _ => return None,
+        };
         let end = *self.0.get(&expr.with(tree.function_of(expr.id)?))?;
+        if span.start >= end || !model.is_device_code(expr) {
+            return None;
+        }
         let types = model.possible(file, model.type_of(expr.with(operand)));
         let is_floating = |ty: &Ty| matches!(ty.scalar(), Some(Scalar::Float | Scalar::Double));
+        let is_open = |ty: &Ty| ty.depth == 0 && (ty.is_unknown() || ty.is_dependent());
         let mut parts = tree.subexpressions(operand);
-        if span.start >= end
-            || !model.is_device_code(expr)
-            || !types.iter().any(is_floating)
-            || !types.iter().all(|it| it.scalar().is_some())
+        if !types.iter().any(|it| is_floating(it) || is_open(it))
             || !parts.any(|it| is_computed(model, expr.with(it)))
         {
             return None;
         }
-        let inner = editor.keep(file, tree[tree.without_parentheses(operand)].span, span);
-        let inner = inner.filter(|_| !is_sequence(model, expr.with(operand)));
-        let inner = inner.or_else(|| editor.keep(file, tree[operand].span, span))?;
-        let call = vec![Part::from("cuport::negated("), inner, Part::from(")")];
-        editor.rebuild(file, span, call)?;
-        editor.need(file, span.start, "cuport/negated.hpp");
-        Some(())
+        let Some(factor) = factor.map(|it| expr.with(tree.without_parentheses(it))) else {
+            return negate(editor, expr, operand);
+        };
+        match tree[factor.id].kind {
+            ExprKind::Unary(_, one) if is_floating(&model.type_of(factor)) => {
+                negate(editor, factor, one)
+            }
+            // A whole -1 is converted, so it may as well be a float.
+            _ if types.iter().all(is_floating) => {
+                let call = vec![Part::from("cuport::negated(1.0f)")];
+                editor.rebuild(file, model[factor].span, call)?;
+                editor.need(file, span.start, HEADER);
+                Some(())
+            }
+            _ => None,
+        }
     }
+}
+
+fn negate(editor: &mut Editor, expr: Ref<ExprId>, operand: ExprId) -> Option<()> {
+    let (model, file) = (editor.model, expr.file());
+    let (tree, span) = (model.tree(file), model[expr].span);
+    let inner = editor.keep(file, tree[tree.without_parentheses(operand)].span, span);
+    let inner = inner.filter(|_| !is_sequence(model, expr.with(operand)));
+    let inner = inner.or_else(|| editor.keep(file, tree[operand].span, span))?;
+    let call = vec![Part::from("cuport::negated("), inner, Part::from(")")];
+    editor.rebuild(file, span, call)?;
+    editor.need(file, span.start, HEADER);
+    Some(())
+}
+
+fn is_minus_one(model: &Model, expr: Ref<ExprId>) -> bool {
+    let tree = model.tree(expr.file());
+    let ExprKind::Unary("-", one) = tree[tree.without_parentheses(expr.id)].kind else {
+        return false;
+    };
+    let text = model.words(expr.file()).text(tree[one].span.start);
+    matches!(tree[one].kind, ExprKind::Literal)
+        && text.trim_end_matches(['f', 'F']).parse() == Ok(1.0)
 }
 
 /// A function's code up to its last barrier, or to the end of a loop around that.

@@ -14,14 +14,14 @@ use crate::syntax::ast::ExprKind;
 pub fn plan(model: &Model) -> Vec<Planned> {
     let (mut editor, mut findings) = (Editor::new(model), checks::all(model));
     let target = model.inputs.rules.target;
-    let mut dynamic = dynamic::Plan::default();
+    let (mut dynamic, mut negations) = Default::default();
     if target == Target::Sycl {
         dynamic = dynamic::Plan::new(&mut editor, &mut findings);
         findings.extend(inactive::rewrite(&mut editor));
         hardware::separate_calls(&mut editor);
         external::rewrite(&mut editor);
+        negations = negation::Plan::new(model);
     }
-    let negations = negation::Plan::new(model);
     let of_file = |file: usize| {
         let (mut editor, mut findings) = (Editor::new(model), Vec::new());
         match target {
@@ -72,9 +72,9 @@ fn to_sycl(
     for expr in model.expressions_in(file).rev() {
         dynamic.rewrite(editor, expr, findings);
         hardware::mark_steps(editor, expr);
+        negations.rewrite(editor, expr);
         match model[expr].kind {
             ExprKind::Launch { .. } => arguments::rewrite(editor, expr, findings),
-            ExprKind::Unary("-", operand) => _ = negations.rewrite(editor, expr, operand),
             ExprKind::Call(..) => dependent::rewrite(editor, expr),
             ExprKind::Binary(..) | ExprKind::Assign(..) | ExprKind::Index(..)
                 if model.is_device_code(expr) =>

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <type_traits>
+#include <utility>
 
 #ifdef __SPIR__
 #include <sycl/sycl.hpp>
@@ -10,7 +11,15 @@
 
 namespace cuport::backend {
 
-template <class T> [[gnu::always_inline]] constexpr auto negated(T value) {
+template <class T>
+  requires(!std::is_arithmetic_v<std::remove_reference_t<T>>)
+[[gnu::always_inline]] constexpr decltype(auto) negated(T&& value) {
+  return -std::forward<T>(value);
+}
+
+template <class T>
+  requires std::is_arithmetic_v<T>
+[[gnu::always_inline]] constexpr auto negated(T value) {
 #ifdef __SPIR__
   if constexpr (std::is_floating_point_v<T>)
     if (!std::is_constant_evaluated()) {

@@ -18,6 +18,8 @@ inline void* allocate(size_t bytes, alloc kind, device_state& device = current_d
   size_t held = bytes + (bytes > 4096 ? -bytes % 512 : 0); // CUDA's padding hides small overruns.
   void* memory = sycl::aligned_alloc(256, held, device.device, device.context, kind);
   detail::require(memory || bytes == 0, status::memory_allocation);
+  if (memory && bytes <= 32 << 20 && device.device.is_cpu()) // Larger blocks are fresh pages.
+    ::memset(memory, 0, bytes); // Programs count on the zeros that a GPU's fresh memory holds.
   detail::notify(&observer::allocated, device, memory, bytes, kind);
   return memory;
 }

@@ -9,6 +9,4 @@ CUPORT_ABSOLUTE(double, fabs)
 CUPORT_ABSOLUTE(float, abs)
 CUPORT_ABSOLUTE(double, abs)
 #undef CUPORT_ABSOLUTE
-namespace std {
-using ::abs, ::fabs, ::fabsf;
-}
+namespace std { using ::abs, ::fabs, ::fabsf; }

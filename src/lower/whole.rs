@@ -20,7 +20,7 @@ pub fn rewrite(editor: &mut Editor, function: FnRef) {
         match tree[expr].kind {
             ExprKind::Assign("=", to, from) => {
                 let (to, ty) = (function.with(to), model.type_of(function.with(to)));
-                copies.push((model.storage(to), ty.clone(), from));
+                copies.push((model.storage(to), is_recast(model, to), ty.clone(), from));
             }
             ExprKind::Member { object, .. } => {
                 taken_apart.extend(private(model.storage(function.with(object))));
@@ -38,18 +38,23 @@ pub fn rewrite(editor: &mut Editor, function: FnRef) {
             let copy = |&it: &VariableId| {
                 let value = tree[it].value.filter(|_| !tree[it].ty.is_reference())?;
                 let ty = model.type_of_variable(function.with(it));
-                Some((Storage::Private(it), ty, value))
+                Some((Storage::Private(it), false, ty, value))
             };
             copies.extend(all.iter().filter_map(copy));
         }
     }
-    for (to, ty, from) in copies {
+    for (to, is_to_recast, ty, from) in copies {
         let from = function.with(from);
         let is_split = private(to).is_some_and(|it| taken_apart.contains(&it));
+        // A cast on either side asks for one wide access, whatever a template makes of the type.
+        let is_wide = is_to_recast || is_recast(model, from);
+        let is_open = |ty: &Ty| ty.depth == 0 && (ty.is_unknown() || ty.is_dependent());
+        let is_moved = !is_split && (is_wide || is_in_memory(model, from));
         if is_object(model, from)
             && ty.kind == model.type_of(from).kind
-            && is_struct(model, file, &ty)
-            && (model.holds_array(file, &ty) || (!is_split && is_in_memory(model, from)))
+            && (is_struct(model, file, &ty)
+                || (is_wide && model.possible(file, &ty).iter().any(is_open)))
+            && (model.holds_array(file, &ty) || is_moved)
             && (editor.wrap(file, model[from].span, "cuport::whole(", ")")).is_some()
         {
             editor.need(file, model[from].span.start, "cuport/whole.hpp");
@@ -83,6 +88,18 @@ fn is_object(model: &Model, expr: Ref<ExprId>) -> bool {
         && model.is_device_code(expr)
         && model.call_of(expr).is_none()
         && !(model.tree(expr.file()).subexpressions(expr.id)).any(is_packed)
+}
+
+/// Whether an object is reached through a cast, as in `*(T*)p` or `((T*)p)[i]`.
+fn is_recast(model: &Model, expr: Ref<ExprId>) -> bool {
+    let tree = model.tree(expr.file());
+    let (ExprKind::Unary("*", pointer) | ExprKind::Index(pointer, _)) = tree[expr.id].kind else {
+        return false;
+    };
+    matches!(
+        tree[tree.without_parentheses(pointer)].kind,
+        ExprKind::Cast(..)
+    )
 }
 
 fn is_in_memory(model: &Model, expr: Ref<ExprId>) -> bool {

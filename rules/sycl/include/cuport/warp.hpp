@@ -28,8 +28,8 @@ template <class T> struct words {
 template <shuffle_mode Mode, class T> T shuffle(unsigned mask, T value, int operand, int width) {
   words<T> parts(value);
 #pragma unroll
-  for (unsigned& word : parts.at)
-    word = backend::shuffle<Mode>(mask, word, operand, width);
+  for (size_t i = 0; i < std::size(parts.at); ++i)
+    parts.at[i] = backend::shuffle<Mode>(mask, parts.at[i], operand, width);
   __builtin_memcpy(static_cast<void*>(&value), parts.at, sizeof(T));
   return value;
 }

@@ -46,9 +46,9 @@ pub const NVIDIA: Group = Group {
     reason: "For NVIDIA, as under nvcc: calls are inlined, inner loops unrolled but not widened, loads and what uses them stay ahead of branches, and arguments are read in place.",
     flags: "-Xarch_nvptx64 -mllvm=-inline-threshold=2000 \
             -Xarch_nvptx64 -mllvm=-unroll-threshold=800 \
-            -Xarch_nvptx64 -mllvm=-unroll-partial-threshold=160 \
+            -Xarch_nvptx64 -mllvm=-unroll-partial-threshold=120 \
             -Xarch_nvptx64 -Wp,-mllvm,-unroll-runtime=false,-mllvm,-unroll-allow-partial=false \
-            -Xarch_nvptx64 -mllvm=-unroll-max-count=4 \
+            -Xarch_nvptx64 -mllvm=-unroll-max-count=4 -Xarch_nvptx64 -mllvm=-unroll-remainder \
             -Xarch_nvptx64 -mllvm=-scev-cheap-expansion-budget=100 \
             -Xarch_nvptx64 -fno-vectorize -Xarch_nvptx64 -fno-slp-vectorize \
             -Xarch_nvptx64 -mllvm=-disable-machine-sink \

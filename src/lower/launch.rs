@@ -141,21 +141,26 @@ fn rewrite_launch(cx: &mut Context, launch: &Launch) {
     } else {
         common_form(cx, callee.clone(), &forms)
     };
-    let needs = Needs::of(cx.model, calls.iter().copied().filter(|_| !is_split));
+    let mut needs = Needs::of(cx.model, calls.iter().copied().filter(|_| !is_split));
     if needs.loses_bounds && form != Callee::Pointer {
         cx.report(Code::Differs, callee.clone(), BOUNDS_LOST, BOUNDS_HELP);
-    }
-    if needs.argument().is_some() && form != Callee::Pointer {
-        cx.need(*open, needs.header());
     }
     // An `#if` among the arguments would change their positions.
     let is_fixed =
         (*open..syntax.skip(*open)).all(|at| syntax.branch_of(at) == syntax.branch_of(*open));
-    let first = (is_fixed && !is_split && !is_nested && form != Callee::Pointer)
-        .then(|| unaliased::argument(cx.model, &calls, &cx.planned.sole_pointers))
-        .flatten();
+    let mut first = None;
+    if is_fixed && !is_split && !is_nested && form != Callee::Pointer {
+        first = unaliased::argument(cx.model, &calls, &cx.planned.sole_pointers);
+        if let (Some(_), Some(launch), 1) = (&first, launches.clone().next(), forms.len()) {
+            needs.fit_small_grid(cx.model, launch);
+        }
+        first = needs.with_room(first);
+    }
     if first.is_some() {
         cx.need(*open, unaliased::HEADER);
+    }
+    if needs.argument().is_some() && form != Callee::Pointer {
+        cx.need(*open, needs.header());
     }
     let said = first.into_iter().chain(needs.argument());
     let kernels = || calls.iter().flat_map(|it| &it.1.callees.functions);

@@ -9,10 +9,15 @@ pub const BOUNDS_LOST: &str =
 pub const BOUNDS_HELP: &str = "Without it the compiler may use more registers than a large block has. \
     Add `cuport::bounds<THREADS>` to the launch's template arguments.";
 
+/// About one for each multiprocessor of a large GPU.
+const FEW_BLOCKS: u32 = 160;
+
 #[derive(Debug, Default)]
 pub struct Needs {
     effects: Effects,
     threads: Option<String>,
+    /// How many blocks a multiprocessor should have room for.
+    blocks: Option<String>,
     /// The kernel has bounds, and `threads` does not give them.
     pub loses_bounds: bool,
 }
@@ -30,21 +35,60 @@ impl Needs {
                 let bounded = model
                     .declarations(kernel)
                     .filter(|&it| model[it].bounds.is_some());
-                let mut written = bounded.map(|it| threads(model, it, file, call)).peekable();
+                let both = |it| {
+                    let bound = |index| bound(model, it, index, file, call);
+                    Some((bound(0)?, bound(1)))
+                };
+                let mut written = bounded.map(both).peekable();
                 bounds.push(written.peek().is_some().then(|| written.flatten().next()));
             }
         }
         let is_unseen = bounds.is_empty();
         bounds.dedup();
-        let threads = match &bounds[..] {
-            [Some(threads)] => threads.clone(),
-            _ => None,
+        let alike = |it: &Option<Option<(String, _)>>| it.clone().flatten().map(|it| it.0);
+        let (threads, blocks) = match &bounds[..] {
+            [Some(Some((threads, blocks)))] => (Some(threads.clone()), blocks.clone()),
+            [first, rest @ ..] if rest.iter().all(|it| alike(it) == alike(first)) => {
+                (alike(first), None)
+            }
+            _ => (None, None),
         };
         Needs {
             effects: if is_unseen { Effects::UNKNOWN } else { effects },
             loses_bounds: threads.is_none() && bounds.iter().any(Option::is_some),
             threads,
+            blocks,
         }
+    }
+
+    /// A launch of a few blocks leaves registers free, in which loads can run ahead.
+    pub fn fit_small_grid(&mut self, model: &Model, launch: Ref<ExprId>) {
+        let ExprKind::Launch { opening, .. } = model[launch].kind else {
+            return;
+        };
+        let (file, words) = (launch.file(), model.words(launch.file()));
+        let literal = |at: At| {
+            let is_alone = words.is(at + 1, ",") || (1..4).all(|it| words.is(at + it, ">"));
+            let text = as_written(model, file, Span::new(at, at + 1), file)?;
+            text.parse::<u32>().ok().filter(|_| is_alone)
+        };
+        if let (Some(..=FEW_BLOCKS), Some(threads @ 32..=256), None, false) = (
+            literal(opening + 2),
+            literal(opening + 4),
+            &self.threads,
+            self.loses_bounds,
+        ) {
+            (self.threads, self.blocks) = (Some(threads.to_string()), Some("1".to_owned()));
+        }
+    }
+
+    /// Adds the wish for room to what the launch says first, of the kernel's arguments.
+    pub fn with_room(&self, first: Option<String>) -> Option<String> {
+        let Some(blocks) = self.blocks.as_ref().filter(|_| !self.launches()) else {
+            return first;
+        };
+        let rest = first.map(|it| format!(", {it}")).unwrap_or_default();
+        Some(format!("cuport::resident<{blocks}{rest}>"))
     }
 
     /// The template argument, if there is anything to say.
@@ -87,14 +131,11 @@ impl Needs {
     }
 }
 
-/// The block size that one declaration promises, as the place of a call can write it.
-fn threads(model: &Model, kernel: FnRef, file: usize, call: &Call) -> Option<String> {
+/// An argument of one declaration's `__launch_bounds__`, as the place of a call can write it.
+fn bound(model: &Model, kernel: FnRef, index: usize, file: usize, call: &Call) -> Option<String> {
     let (home, words) = (kernel.file(), model.words(kernel.file()));
     let (list, scope) = (model[kernel].bounds?, kernel.with(model[kernel].scope));
-    let commas = words
-        .outermost(list)
-        .find(|&at| words.is(at, ",") && words.split(list).iter().all(|it| !it.holds(at)));
-    let span = Span::new(list.start, commas.unwrap_or(list.end));
+    let span = *words.split(list).get(index)?;
     let branch = |at: At| {
         model.inputs.facts[home]
             .syntax

@@ -5,10 +5,12 @@
 
 namespace cuport::backend {
 
-template <bool All, size_t... Position> struct direct {};
+template <unsigned Blocks, bool All, size_t... Position> struct direct {
+  template <unsigned> using resident = direct;
+};
 
-template <class Call, bool Dynamic, bool All, size_t... Position, class... More>
-struct entry_point<Call, Dynamic, direct<All, Position...>, More...>
+template <class Call, bool Dynamic, unsigned Blocks, bool All, size_t... Position, class... More>
+struct entry_point<Call, Dynamic, direct<Blocks, All, Position...>, More...>
     : entry_point<Call, Dynamic, More...> {};
 
 } // namespace cuport::backend

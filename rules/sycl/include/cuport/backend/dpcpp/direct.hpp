@@ -8,8 +8,10 @@
 
 namespace cuport::backend {
 
-// Which of a kernel's pointers lead to memory that it reaches in no other way.
-template <bool All, size_t... Position> struct direct {
+// Which of a kernel's pointers lead to memory that it reaches in no other way, and how many of its
+// blocks should fit on a multiprocessor, if not 0.
+template <unsigned Blocks, bool All, size_t... Position> struct direct {
+  template <unsigned Wanted> using resident = direct<Wanted, All, Position...>;
   template <size_t Index, class T>
   static constexpr bool marks = (All || ((Index == Position) || ...)) && std::is_pointer_v<T> &&
                                 std::is_convertible_v<T, const void*>;
@@ -32,12 +34,13 @@ template <size_t Size, size_t Alignment> struct call_bytes {
   alignas(Alignment) unsigned char bytes[Size];
 };
 
-template <unsigned long long Key, unsigned Threads, class Bytes, class... Pointer>
+template <unsigned long long Key, unsigned Threads, unsigned Blocks, class Bytes, class... Pointer>
 #ifdef __SYCL_DEVICE_ONLY__
 [[
   intel::kernel_args_restrict,
   __sycl_detail__::add_ir_attributes_function(
-      "sycl-nd-range-kernel", Threads ? "sycl-max-linear-work-group-size" : "", 3, Threads)
+      "sycl-nd-range-kernel", Threads ? "sycl-max-linear-work-group-size" : "",
+      Threads && Blocks ? "nvvm.minctasm" : "", 3, Threads, Blocks)
 ]]
 #endif
     void direct_entry([[maybe_unused]] Bytes call, [[maybe_unused]] unsigned local_offset,
@@ -103,10 +106,10 @@ template <class... Part> struct largest_first {
   };
 };
 
-template <class Body, auto File, size_t... Index, class... T, bool Dynamic, bool All,
-          size_t... Position, class... More>
+template <class Body, auto File, size_t... Index, class... T, bool Dynamic, unsigned Blocks,
+          bool All, size_t... Position, class... More>
 struct entry_point<detail::packed_call<Body, File, std::index_sequence<Index...>, T...>, Dynamic,
-                   direct<All, Position...>, More...> {
+                   direct<Blocks, All, Position...>, More...> {
   using call = detail::kernel_call<Body, File, T...>;
   using usual = entry_point<except_on_nvidia<call>, Dynamic, More...>;
   using layout = typename largest_first<detail::numbered<Index, T>...>::type;
@@ -114,7 +117,7 @@ struct entry_point<detail::packed_call<Body, File, std::index_sequence<Index...>
   static constexpr unsigned max_threads = usual::max_threads;
 
   template <size_t At, class U>
-  static constexpr bool marked = direct<All, Position...>::template marks<At, U>;
+  static constexpr bool marked = direct<Blocks, All, Position...>::template marks<At, U>;
   static constexpr size_t marked_before(size_t at) {
     return (size_t(0) + ... + (Index < at && marked<Index, T>));
   }
@@ -141,7 +144,7 @@ struct entry_point<detail::packed_call<Body, File, std::index_sequence<Index...>
   template <size_t... Place> static constexpr auto entry_with(std::index_sequence<Place...>) {
     constexpr auto key = hash(__builtin_sycl_unique_stable_name(entry_point));
     static_assert(sizeof(defines_key<key, entry_point>));
-    return &direct_entry<key, (0 + ... + More::threads), bytes, decltype((void*)Place)...>;
+    return &direct_entry<key, (0 + ... + More::threads), Blocks, bytes, decltype((void*)Place)...>;
   }
 
   static void submit(sycl::queue& queue, dims grid, dims block, size_t local, const void* packed) {
@@ -164,8 +167,8 @@ struct entry_point<detail::packed_call<Body, File, std::index_sequence<Index...>
 
 #else
 
-template <class Call, bool Dynamic, bool All, size_t... Position, class... More>
-struct entry_point<Call, Dynamic, direct<All, Position...>, More...>
+template <class Call, bool Dynamic, unsigned Blocks, bool All, size_t... Position, class... More>
+struct entry_point<Call, Dynamic, direct<Blocks, All, Position...>, More...>
     : entry_point<Call, Dynamic, More...> {};
 
 #endif

@@ -19,7 +19,12 @@ namespace onemath = oneapi::math;
 
 #include <oneapi/mkl/exceptions.hpp>
 #include <oneapi/mkl/export.hpp>
+
+// That header brings in oneMKL's CBLAS, without using it. It would clash with a program's own.
+#pragma push_macro("__MKL_CBLAS_H__")
+#define __MKL_CBLAS_H__
 #include <oneapi/mkl/types.hpp>
+#pragma pop_macro("__MKL_CBLAS_H__")
 
 namespace cuport {
 namespace onemath = oneapi::mkl;

@@ -270,25 +270,33 @@ impl Syntax {
     }
 }
 
-fn is_attribute(word: &str) -> bool {
+/// CUDA's own word, or one of PyTorch's macros for it.
+fn is_launch_bounds(word: &str) -> bool {
     matches!(
         word,
-        "__launch_bounds__"
-            | "__cluster_dims__"
-            | "__maxnreg__"
-            | "__align__"
-            | "__attribute__"
-            | "__declspec"
-            | "alignas"
-            | "decltype"
-            | "typeof"
-            | "__typeof__"
-            | "noexcept"
-            | "throw"
-            | "requires"
-            | "_Pragma"
-            | "__pragma"
+        "__launch_bounds__" | "C10_LAUNCH_BOUNDS_1" | "C10_LAUNCH_BOUNDS_2"
     )
+}
+
+fn is_attribute(word: &str) -> bool {
+    is_launch_bounds(word)
+        || matches!(
+            word,
+            "__cluster_dims__"
+                | "__maxnreg__"
+                | "__align__"
+                | "__attribute__"
+                | "__declspec"
+                | "alignas"
+                | "decltype"
+                | "typeof"
+                | "__typeof__"
+                | "noexcept"
+                | "throw"
+                | "requires"
+                | "_Pragma"
+                | "__pragma"
+        )
 }
 
 /// A keyword that names a built-in type, or can end one.

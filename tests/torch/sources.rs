@@ -66,3 +66,12 @@ fn other_libraries_kernels_are_errors_that_name_them() {
         );
     }
 }
+
+#[test]
+fn launch_bounds_by_its_macros_are_kept() {
+    let source = "#include <torch/extension.h>\n\
+        C10_LAUNCH_BOUNDS_2(512, 2) __global__ void fill(float *x) { x[threadIdx.x] = 1; }\n\
+        void run(float *x, int n) { fill<<<1, n>>>(x); }\n";
+    let launch = "cuport::launch<fill, cuport::resident<2>, cuport::bounds<512>>(";
+    migrate(&[("k.cu", source)]).has("k.cu", &[launch]);
+}

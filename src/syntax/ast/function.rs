@@ -4,6 +4,7 @@ use super::parser::Parser;
 use super::types::Specifiers;
 use super::*;
 use crate::syntax::TokenKind;
+use crate::syntax::is_launch_bounds;
 
 impl Parser<'_, '_> {
     /// From the end of a function's parameters, which are in `list`.
@@ -76,7 +77,7 @@ impl Parser<'_, '_> {
         let words = self.words;
         let is_macro = self.tree[id].result.base == Base::Missing && self.tree[id].name.is_some();
         loop {
-            if self.peek() == "__launch_bounds__" {
+            if is_launch_bounds(self.peek()) {
                 self.tree[id].bounds = words.specifiers(self.at, true).bounds;
             }
             self.at = words.skip_attributes(self.at);

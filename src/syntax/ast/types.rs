@@ -3,6 +3,7 @@
 use bitflags::bitflags;
 
 use super::{At, Span, Words};
+use crate::syntax::is_launch_bounds;
 use crate::syntax::{Qualifiers, TokenKind, is_attribute};
 
 bitflags! {
@@ -196,7 +197,7 @@ impl Words<'_> {
                 read.ty.base = Base::Of(Span::new(at + 2, member.map_or(end - 1, |_| at + 2)));
                 return Some(member.map_or(end, |path| path.end));
             }
-            "__launch_bounds__" => {
+            _ if is_launch_bounds(word) => {
                 let end = self.bracket_end(at + 1)?;
                 read.bounds = Some(Span::new(at + 1, end).inside());
                 return Some(end);

@@ -150,6 +150,30 @@ clean:
 }
 
 #[test]
+fn an_old_standard_is_raised_only_in_the_rule_that_needs_it() {
+    let makefile = "\
+FLAGS = -std=c++11
+app: api.o plain.o
+\tnvcc $^ -o $@
+api.o: api.cpp
+\tg++ $(FLAGS) -c $< -o $@
+plain.o: plain.cpp
+\tg++ $(FLAGS) -c $< -o $@
+";
+    let files = [
+        ("Makefile", makefile),
+        ("api.cpp", "cuda"),
+        ("plain.cpp", ""),
+    ];
+    let text = migrate_clean(&files).text("Makefile");
+    assert!(
+        text.contains("\t$(SYCL_CXX) $(FLAGS) -c $< -o $@ -std=c++20\n"),
+        "{text}"
+    );
+    assert!(text.contains("\tg++ $(FLAGS) -c $< -o $@\n"), "{text}");
+}
+
+#[test]
 fn suffix_rules_filters_and_built_in_rules_keep_their_files() {
     let makefile = "\
 ALL = k.cu host.cpp api.cpp

@@ -26,6 +26,8 @@ pub struct Reached {
     pub programs: BTreeSet<String>,
     /// The recipes that a host's compiler still runs.
     pub unchanged: BTreeSet<String>,
+    /// Where such recipes start, by file. Another rule may have the same text, and a new compiler.
+    pub unchanged_at: BTreeSet<(usize, usize)>,
 }
 
 pub fn migrate(plan: &Plan, products: &Products, unit: &Unit, sink: &mut Sink) -> Reached {
@@ -90,7 +92,11 @@ pub fn migrate(plan: &Plan, products: &Products, unit: &Unit, sink: &mut Sink) -
             _ => false,
         };
         if !is_changed && steps.iter().any(is_host) {
-            reached.unchanged.insert(steps[0].recipe.text.clone());
+            let recipe = &steps[0].recipe;
+            reached.unchanged.insert(recipe.text.clone());
+            reached
+                .unchanged_at
+                .extend(recipe.offset.map(|it| (file, it)));
         }
     }
     if !settings.is_empty() {

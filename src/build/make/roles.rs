@@ -118,9 +118,7 @@ pub fn roles(
         })
     };
     let old: BTreeSet<String> = host.iter().filter(|it| is_old(it)).cloned().collect();
-    let is_outdated = |text: &&String| {
-        !reached.unchanged.contains(*text) && !closure(&[text.as_str()], &[]).is_disjoint(&old)
-    };
+    let is_outdated = |text: &&String| !closure(&[text.as_str()], &[]).is_disjoint(&old);
     let outdated = reached
         .recipes
         .keys()

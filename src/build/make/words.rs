@@ -46,6 +46,7 @@ pub fn migrate(plan: &Plan, unit: &mut Unit, reached: &Reached, sink: &mut Sink)
         let mut rewriter = Rewriter {
             plan,
             dir: &dir,
+            file: script.index,
             text: &script.text,
             all_text: &all_text,
             reader: &reader,
@@ -65,6 +66,7 @@ pub fn migrate(plan: &Plan, unit: &mut Unit, reached: &Reached, sink: &mut Sink)
 struct Rewriter<'a, 'r, 't> {
     plan: &'a Plan<'a>,
     dir: &'a str,
+    file: usize,
     text: &'a str,
     /// The text of every file of the unit.
     all_text: &'a [&'a str],
@@ -149,7 +151,8 @@ impl Rewriter<'_, '_, '_> {
 
     fn recipe(&mut self, span: Span) {
         let known = self.reached.recipes.get(&self.text[span.clone()]).copied();
-        let is_outdated = self.roles.outdated.contains(&self.text[span.clone()]);
+        let is_outdated = self.roles.outdated.contains(&self.text[span.clone()])
+            && !self.reached.unchanged_at.contains(&(self.file, span.start));
         for mut words in segments(self.text, span) {
             let is_redirected = words
                 .iter()

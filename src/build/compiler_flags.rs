@@ -62,10 +62,12 @@ pub const AMD: Group = Group {
 };
 
 /// For NVIDIA, the driver keeps the exact square root that [`DEVICE`] asks for, hence `-Xclang`.
+/// The flags for SPIR would give NVIDIA a division that keeps denormals, at twice the cost.
 pub const FAST_MATH: Group = Group {
     name: "fast_math",
     reason: "What --use_fast_math did: device code alone is affected, and sums keep their order.",
-    flags: "-DCUPORT_FAST_MATH -fno-offload-fp32-prec-div -fno-offload-fp32-prec-sqrt \
+    flags: "-DCUPORT_FAST_MATH -Xarch_spir64 -fno-offload-fp32-prec-div \
+            -Xarch_spir64 -fno-offload-fp32-prec-sqrt \
             -Xclang -fno-cuda-prec-sqrt -fgpu-flush-denormals-to-zero -Xarch_device -fapprox-func",
 };
 

@@ -7,7 +7,8 @@
 //   STAND_IN_VERSION  the driver's major version
 //   STAND_IN_GPUS     how many there are
 //
-// A program may set `stand_in_on_launch`, to see a launch's arguments.
+// A program may set `stand_in_on_launch`, to see a launch's arguments, and `stand_in_busy` to a
+// stream that is never idle.
 
 #include <cstdarg>
 #include <cstdint>
@@ -43,6 +44,7 @@ using work = std::vector<std::function<void()>>;
 
 extern "C" {
 void (*stand_in_on_launch)(void** arguments) = nullptr;
+void* stand_in_busy = nullptr;
 }
 
 namespace {
@@ -265,7 +267,10 @@ DO(CtxGetStreamPriorityRange, DeviceGetStreamPriorityRange, (int* least, int* gr
 DO(StreamCreateWithPriority, StreamCreateWithPriority, (stream* to, unsigned flags, int priority),
    *to = stream(new int(current)), log(" flags=%u priority=%d", flags, priority))
 DO(StreamDestroy, StreamDestroy, (stream s), delete (int*)s)
-DO(StreamQuery, StreamQuery, (stream))
+extern "C" result PICK(cuStreamQuery, hipStreamQuery)(stream in) {
+  result served = serve("StreamQuery", true, [] {});
+  return in && in == stand_in_busy ? PICK(CUDA_ERROR_NOT_READY, hipErrorNotReady) : served;
+}
 DO(StreamSynchronize, StreamSynchronize, (stream s), return s && *(int*)s != current ? PICK(CUDA_ERROR_INVALID_HANDLE, hipErrorInvalidHandle) : 0)
 DO(StreamWaitEvent, StreamWaitEvent, (stream, event, unsigned))
 

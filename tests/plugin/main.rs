@@ -347,17 +347,24 @@ fn build_migrated(name: &str) -> PathBuf {
 }
 
 #[test]
-fn a_library_s_work_keeps_its_stream_busy_and_the_default_stream_follows_it() {
+fn a_library_s_work_keeps_its_stream_busy_and_is_waited_for() {
     let folder = build_migrated("native_work");
     for vendor in VENDORS {
         let (mut program, log) = (Command::new(folder.join("a.out")), folder.join(vendor));
         with_driver(&mut program, vendor).env("STAND_IN_LOG", &log);
-        let printed = succeeds(program.env("STAND_IN_FAIL", "StreamQuery=600"));
-        assert_eq!(printed, "600 600 ", "{vendor}");
+        assert_eq!(succeeds(&mut program), "600 ".repeat(8), "{vendor}");
         let calls = fs::read_to_string(log).unwrap();
-        let steps = calls.split("GetErrorString").skip(1).step_by(2);
-        let follows = |it: &&str| it.contains("EventRecord") && it.contains("StreamWaitEvent");
-        assert_eq!(steps.filter(follows).count(), 2, "{calls}");
+        let steps = Vec::from_iter(calls.split("GetErrorString").skip(1).step_by(2));
+        let needed = [
+            "StreamWaitEvent",
+            "EventRecord",
+            "EventRecord",
+            "StreamSynchronize",
+        ];
+        assert_eq!(steps.len(), 2 * needed.len());
+        for (at, step) in steps.iter().enumerate() {
+            assert!(step.contains(needed[at / 2]), "{vendor}, step {at}:{step}");
+        }
     }
 }
 

@@ -9,8 +9,11 @@ namespace cuport::backend {
 
 using high_priority = sycl::ext::oneapi::property::queue::priority_high;
 
-// An event that completes with the work submitted so far.
-inline sycl::event mark(sycl::queue& queue) { return queue.ext_oneapi_submit_barrier(); }
+// An event that completes with the work submitted so far. The queue's own short form gives a
+// finished one if SYCL has submitted nothing since its last wait, whatever a library has.
+inline sycl::event mark(sycl::queue& queue) {
+  return queue.submit([](sycl::handler& handler) { handler.ext_oneapi_barrier(); });
+}
 
 // The same, with profiling information where the device has it.
 inline sycl::event timestamp(sycl::queue& queue) {

@@ -1,6 +1,7 @@
-// PoCL takes each operation of a sub-group for a barrier of the whole work-group. This finds the
-// kernels in which only some work-items may reach one. It reads the compiled code, so it also sees
-// the branches of the support headers and of hand-written SYCL.
+// PoCL takes each operation of a sub-group for a barrier of the whole work-group. It also
+// miscompiles some of those that a whole group may skip. This finds the kernels in which one stands
+// under a condition, or in a loop that only some work-items may be in. It reads the compiled code,
+// so it also sees the branches of the support headers and of hand-written SYCL.
 #pragma once
 
 #include "flow.hpp"
@@ -13,7 +14,7 @@ public:
     for (const instruction& it : m.all)
       declare(it);
     for (auto& [id, f] : functions)
-      find_written_copies(f), flows.emplace(id, flow(f));
+      find_written_copies(f), find_optional(f, flows.emplace(id, flow(f)).first->second);
     for (size_t before = -1; before != findings();) {
       before = findings();
       for (auto& [id, f] : functions)
@@ -33,6 +34,7 @@ private:
   std::set<word> private_pointers;
   std::set<word> differing;      // values, and the blocks that make a phi differ
   std::set<word> split, partial; // blocks that end in a differing branch; that not all may reach
+  std::set<word> optional;       // blocks that a branch may skip, other than at the end of a loop
   std::set<word> with_warps, unfit;
 
   size_t findings() const {
@@ -100,6 +102,12 @@ private:
       private_pointers.erase(pointer);
   }
 
+  void find_optional(const function& f, const flow& ways) {
+    for (word label : f.labels)
+      if (std::set<word> later = ways.apart(label); !later.count(label))
+        optional.insert(later.begin(), later.end());
+  }
+
   bool only_reads(const instruction& it, size_t input) const {
     if (it.code == op::call && input > 0)
       return copied_parameters.count(functions.at(it[2]).parameters.at(input - 1));
@@ -153,7 +161,8 @@ private:
 
     if (uses_warp(it)) {
       with_warps.insert(function);
-      if (partial.count(label) || (it.code == op::call && unfit.count(it[2])))
+      if (partial.count(label) || optional.count(label) ||
+          (it.code == op::call && unfit.count(it[2])))
         unfit.insert(function);
     }
   }

@@ -91,9 +91,7 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint axes, const size
   if (!is_refused(kernel))
     return below.clEnqueueNDRangeKernel(queue, kernel, axes, offset, items, group, count, after,
                                         event);
-  std::fputs("SYCL error: PoCL cannot run operations on warps that only a part of the block may "
-             "reach\n",
-             stderr);
+  std::fputs("SYCL error: PoCL cannot run operations on warps that a thread may skip\n", stderr);
   return CL_INVALID_OPERATION;
 }
 

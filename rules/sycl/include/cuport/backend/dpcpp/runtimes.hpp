@@ -18,12 +18,18 @@ inline constexpr char pocl[] = "Portable Computing Language";
 inline constexpr char layered_pocl[] = "Portable Computing Language, with cuport's layer";
 inline constexpr char fpga_emulator[] = "Intel(R) FPGA Emulation";
 
+CUPORT_PROCESS_WIDE inline bool counts_on_steps = false; // See in_step.hpp.
+
 // The emulator crashes. PoCL takes each operation of a sub-group for a barrier of the work-group,
 // and only cuport's layer can tell the kernels for which that is right.
 inline void require_warps(const sycl::queue& queue) {
   if ((runs_on<pocl>(queue) && !runs_on<layered_pocl>(queue)) || runs_on<fpga_emulator>(queue))
     throw sycl::exception(sycl::errc::feature_not_supported,
                           "this device cannot run operations on warps");
+  if (counts_on_steps && runs_on<pocl>(queue))
+    throw sycl::exception(sycl::errc::feature_not_supported,
+                          "on PoCL no warp runs in step, which this program's volatile memory or "
+                          "__threadfence_block may need");
 }
 
 } // namespace cuport::backend

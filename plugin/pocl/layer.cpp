@@ -1,5 +1,6 @@
-// An OpenCL layer that gives PoCL what migrated programs need: variables that the host sets, and a
-// refusal of the kernels whose operations on warps it would get wrong.
+// An OpenCL layer that gives PoCL what migrated programs need: local memory of each group's own,
+// variables that the host sets, and a refusal of the kernels whose operations on warps it would get
+// wrong.
 #define CL_TARGET_OPENCL_VERSION 300
 #pragma GCC visibility push(default)
 #include <CL/cl_layer.h>
@@ -62,6 +63,15 @@ cl_int describe_platform(cl_platform_id platform, cl_platform_info what, size_t 
   return below.clGetPlatformInfo(platform, what, room, to, size);
 }
 
+// PoCL's translator does not know the language that DPC++ names. PoCL then takes local variables
+// for global ones, which the work-groups that run side by side share.
+void rename_language(spirv::module& module) {
+  constexpr spirv::word opencl_cxx = 4, cxx_for_opencl = 6;
+  for (spirv::instruction& it : module.all)
+    if (it.code == spirv::op::source && it[0] == opencl_cxx)
+      it.operands[0] = cxx_for_opencl;
+}
+
 cl_program create_program(cl_context context, const void* code, size_t size, cl_int* error) {
   spirv::module module(code, code && is_pocl(context) ? size : 0);
   if (module.all.empty())
@@ -72,6 +82,7 @@ cl_program create_program(cl_context context, const void* code, size_t size, cl_
       std::lock_guard lock(mutex);
       refused_kernels.insert(it.text_at(2));
     }
+  rename_language(module);
   spirv::add_setters(module);
   spirv::words changed = module.binary();
   return below.clCreateProgramWithIL(context, changed.data(), changed.size() * 4, error);

@@ -15,6 +15,7 @@ using words = std::vector<word>;
 namespace op {
 enum : word {
   undefined = 1,
+  source = 3,
   extended = 12,
   entry_point = 15,
   void_type = 19,

@@ -61,7 +61,7 @@ impl Plan {
             return negate(editor, expr, operand);
         };
         match tree[factor.id].kind {
-            ExprKind::Unary(_, one) if is_floating(&model.type_of(factor)) => {
+            ExprKind::Unary(_, one) if is_floating(model.type_of(factor)) => {
                 negate(editor, factor, one)
             }
             // A whole -1 is converted, so it may as well be a float.

@@ -55,9 +55,6 @@ impl Target {
             Target::Fpga if error.contains("ERROR_UNKNOWN") => {
                 "the emulator lacks a feature, most likely device variables, which `assert` and the heap use too"
             }
-            Target::Pocl if error.contains("UNSUPPORTED_FEATURE") => {
-                "PoCL lacks a feature. For device variables, run `cuport toolchain install --pocl`"
-            }
             _ => error,
         }
     }

@@ -111,9 +111,9 @@ impl Toolchain {
             (Language::Hip, Target::Amd) => None,
             (Language::Hip, _) => Some("HIP projects build for amd only".into()),
             _ if self.is_acpp() => acpp::lacks(target),
-            (_, Target::Pocl) if find_pocl().is_none() => {
-                Some("PoCL was not found; run `cuport toolchain install --pocl`".into())
-            }
+            (_, Target::Pocl) if find_pocl().and(find_pocl_layer()).is_none() => Some(
+                "PoCL or its layer was not found; run `cuport toolchain install --pocl`".into(),
+            ),
             (_, Target::Fpga) if find_fpga().is_none() => Some(
                 "the FPGA emulator was not found; run `cuport toolchain install --fpga`".into(),
             ),
@@ -324,6 +324,10 @@ fn find_pocl() -> Option<PathBuf> {
     files.find(|file| file.is_file())
 }
 
+fn find_pocl_layer() -> Option<PathBuf> {
+    Some(Plugin::POCL.path(&folder().ok()?)).filter(|file| file.is_file())
+}
+
 fn find_fpga() -> Option<PathBuf> {
     Some(folder().ok()?.join(super::install::FPGA_ENTRY)).filter(|file| file.is_file())
 }
@@ -345,9 +349,7 @@ fn pocl_environment() -> Vec<(&'static str, OsString)> {
         ("POCL_DRIVER_VERSION_OVERRIDE", "2023.16.7.0.21_160000"),
     ];
     let own = own.map(|(name, value)| (name, value.into()));
-    let layer = folder().ok().map(|folder| Plugin::POCL.path(&folder));
-    let layer = layer.filter(|file| file.is_file());
-    let layer = layer.map(|file| ("OPENCL_LAYERS", file.into()));
+    let layer = find_pocl_layer().map(|file| ("OPENCL_LAYERS", file.into()));
     [only_runtime(find_pocl()), own.into(), Vec::from_iter(layer)].concat()
 }
 

@@ -13,10 +13,11 @@ use regex::bytes::Regex;
 use super::guards::{Guard, guards};
 use crate::source::{Kind, Project};
 
+/// Comments, and the signs of CUDA outside them.
 static CUDA: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r#"(?x-u) //[^\n]* | /\*(?s:.*?)\*/ | ( \bcu(?:da|blas|fft|rand|sparse|solver|dnn)[A-Z_.]
+    let pattern = r#"(?x-u) //[^\n]* | /\*(?s:.*?)\*/ | \bcu(?:da|blas|fft|rand|sparse|solver|dnn)[A-Z_.]
         | \b(?:cu[A-Z]|nccl|nvtx|nvml|cuport) | __(?:global|device|host|shared|constant)__ | <<< | \.cuh\b
-        | <(?:thrust|cub|cuda)/ | (?:vector|driver|builtin)_(?:types|functions)\.h | helper_\w+\.h )"#;
+        | <(?:thrust|cub|cuda)/ | (?:vector|driver|builtin)_(?:types|functions)\.h | helper_\w+\.h"#;
     Regex::new(pattern).expect("the pattern is valid")
 });
 
@@ -35,8 +36,8 @@ struct Summary<'a> {
 }
 
 /// `closure` gives the indices of a file and of all that it may include.
-pub fn bystanders(
-    project: &Project,
+pub fn bystanders<'a>(
+    project: &'a Project,
     switches: &BTreeSet<&[u8]>,
     closure: &(dyn Fn(usize) -> BTreeSet<usize> + Sync),
 ) -> Vec<usize> {
@@ -44,12 +45,13 @@ pub fn bystanders(
     if switches.is_empty() {
         return Vec::new();
     }
-    let summary = |text| Summary {
+    let summary = |text: &'a [u8]| Summary {
         defines: defines(text).collect(),
         guards: guards(text),
         signs: CUDA
-            .captures_iter(text)
-            .filter_map(|it| Some(it.get(1)?.start()))
+            .find_iter(text)
+            .map(|it| it.start())
+            .filter(|&at| text[at] != b'/')
             .collect(),
     };
     let summaries: Vec<_> = files

@@ -8,7 +8,7 @@
 use miniz_oxide::{deflate, inflate};
 use xxhash_rust::xxh3::xxh3_64;
 
-const LEVEL: u8 = 4;
+const LEVEL: u8 = 1;
 
 pub fn seal(data: &[u8]) -> Vec<u8> {
     let mut packed = xxh3_64(data).to_le_bytes().to_vec();

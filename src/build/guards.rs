@@ -18,10 +18,13 @@ pub fn guards(text: &[u8]) -> Vec<Guard<'_>> {
     for line in text.lines_with_terminator() {
         let start = at;
         at += line.len();
-        let Some(test) = crate::source::without_bom(line).trim().strip_prefix(b"#") else {
+        let Some(test) = crate::source::without_bom(line)
+            .trim_ascii()
+            .strip_prefix(b"#")
+        else {
             continue;
         };
-        let test = test.trim();
+        let test = test.trim_ascii();
         if test.starts_with(b"el") || test.starts_with(b"endif") {
             let closed = open
                 .pop()

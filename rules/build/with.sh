@@ -45,7 +45,7 @@ done
 # Whether the source, with the macros of this command, includes a support header.
 is_migrated() {
   [[ $1 == *.[cC][uU] ]] ||
-    "${program[@]}" "${search[@]}" -M -MG "$1" 2>/dev/null | grep -qE '(^|[ /])(cuport/[a-z_/]+|sycl/sycl)\.hpp'
+    "${program[@]}" "${search[@]}" -M -MG "$1" 2>/dev/null | grep -qE '(^|[ /])(cuport/[a-z_/]+|sycl/sycl)\.h(pp)?\b'
 }
 
 # compile_migrated SOURCE ARGUMENTS...

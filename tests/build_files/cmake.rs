@@ -156,7 +156,7 @@ their_add_program(app k.cu)
 set(CMAKE_CUDA_FLAGS \"--brand-new\")
 link_libraries(OpenMP::OpenMP_CUDA)
 add_library(lib made.cu)
-cuda_detect_installed_gpus(CARDS)
+cuda_compute_build_path(k.cu PATH)
 ";
     let expected = [
         "CMakeLists.txt:2 error build-step: this command calls nvcc",
@@ -164,7 +164,7 @@ cuda_detect_installed_gpus(CARDS)
         "CMakeLists.txt:5 error build-option: `--brand-new` reaches the compiler, and could not be migrated",
         "CMakeLists.txt:6 error build-step: `OpenMP::OpenMP_CUDA` needs CMake's support for CUDA",
         "CMakeLists.txt:7 error build-source: `made.cu` is not among the migrated files",
-        "CMakeLists.txt:8 error build-step: `cuda_detect_installed_gpus` is FindCUDA's, and has no counterpart",
+        "CMakeLists.txt:8 error build-step: `cuda_compute_build_path` is FindCUDA's, and has no counterpart",
     ];
     assert_eq!(
         migrate(&[("CMakeLists.txt", lists), ("k.cu", "cuda")]).diagnostics,
@@ -244,4 +244,26 @@ fn an_empty_condition_is_valid() {
         text.contains("elseif ()") && text.contains("k.cpp"),
         "{text}"
     );
+}
+
+#[test]
+fn choices_and_the_commands_of_packages_are_followed() {
+    let lists = "project(x CUDA)
+cuda_detect_installed_gpus(CARDS)
+pybind11_add_module(bound k.cu)
+set(CUDA_FLAGS $<IF:$<CONFIG:Debug>,-O1 -src-in-ptx,-lineinfo -DX>)
+";
+    let migrated = migrate_clean(&[("CMakeLists.txt", lists), ("k.cu", "cuda")]);
+    for line in [
+        "SYCL_SOURCES k.cpp",
+        "set(CARDS 8.0)",
+        "(bound k.cpp)",
+        "-O1,-DX>",
+    ] {
+        assert!(
+            migrated.text("CMakeLists.txt").contains(line),
+            "{line}: {}",
+            migrated.text("CMakeLists.txt")
+        );
+    }
 }

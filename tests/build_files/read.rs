@@ -24,6 +24,16 @@ fn flags(files: Files, source: &str) -> String {
 }
 
 #[test]
+fn a_default_without_cuda_sets_no_macro_of_the_cuda_build() {
+    let makefile = "ifdef GPU\nO = k.o\nelse\nF = -DCPU_ONLY\nendif\napp: $(O)\n\tg++ $(F) main.cpp $(O)\nk.o:\n\tnvcc -c k.cu\n";
+    let lists = "project(x CXX)\noption(GPU \"\" OFF)\nif(GPU)\nset(S k.cu)\nelse()\nadd_definitions(-DCPU_ONLY)\nendif()\nadd_executable(app main.cpp ${S})\n";
+    for build in [("Makefile", makefile), ("CMakeLists.txt", lists)] {
+        let files = [build, ("main.cpp", ""), ("k.cu", "")];
+        assert_eq!(flags(&files, "main.cpp"), "", "{}", build.0);
+    }
+}
+
+#[test]
 fn each_source_gets_the_flags_of_its_own_rule() {
     let makefile = "\
 F = -I../common -I $(CURDIR)/inc -I/usr/local/cuda/include -I../../out -DN=$(N) -DGONE -UGONE

@@ -126,6 +126,7 @@ impl<'a> Rewriter<'a> {
             | "cuda_build_clean_target" => {
                 return Outcome::Removed;
             }
+            "cuda_detect_installed_gpus" => return Outcome::Text(format!("set({first} 8.0)")),
             "cuda_compile" | "cuda_wrap_srcs"
                 if name == "cuda_compile" || self.word(1) == "OBJ" =>
             {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::command::{Outcome, Rewriter};
-use super::syntax::{Command, Span, block_end};
+use super::syntax::{Command, Span, adds_target, block_end};
 use super::{File, Files, Needs, sources};
 use crate::build::plan::Plan;
 use crate::build::sink::{Notes, line_at, line_end};
@@ -32,8 +32,6 @@ static LEFT_OVER: LazyLock<Regex> = LazyLock::new(|| {
 const BUILT_IN: &[&str] = &[
     "set",
     "list",
-    "add_executable",
-    "add_library",
     "add_custom_",
     "add_test",
     "target_",
@@ -298,6 +296,7 @@ impl Migration<'_> {
         let is_known = BUILT_IN.iter().any(|start| command.name.starts_with(start));
         let names_cuda = |span: &Span| tree::is_cuda(self.text[span.clone()].trim_end_matches('"'));
         if is_known
+            || adds_target(&command.name)
             || command.name.starts_with("hip_")
             || needs.functions.contains(&command.name)
             || !command.arguments.iter().any(names_cuda)

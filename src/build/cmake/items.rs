@@ -170,11 +170,13 @@ impl Rewriter<'_> {
     fn report_unknown_options(&mut self, has_driver: bool) {
         let new = self.edited();
         let new = new.split(" CACHE ").next().unwrap_or_default();
-        let mut words = new.split([' ', '\t', '\r', '\n', ';', '"', ':', '>', '(', ')']);
+        let words = new.split([' ', '\t', '\r', '\n', ';', '"', ':', '>', '(', ')']);
+        let has_choices = new.contains("$<IF:");
+        let words = words.flat_map(|it| it.split(|letter| has_choices && letter == ','));
         let is_known = |word: &str| has_driver && nvcc::option(word).is_some();
         let is_unknown = |word: &&str| !word.contains('$') && is_foreign(word) && !is_known(word);
         let mut is_value = false;
-        let mut words = words.by_ref().filter(|word| {
+        let mut words = words.filter(|word| {
             !word.is_empty()
                 && !std::mem::replace(
                     &mut is_value,

@@ -83,6 +83,11 @@ pub(super) fn reach(tree: &Tree, plain: &mut Reach, all: &mut Reach) {
 
 fn compiles_of(tree: &Tree, model: &Model) -> Compiles {
     let mut compiles = Compiles::default();
+    let is_cuda = |it: &String| tree::is_cuda(it) || model.as_cuda.contains(it);
+    let targets = model.targets.iter();
+    let with_cuda = targets.filter(|(_, it)| it.sources.iter().any(is_cuda));
+    let with_cuda = BTreeSet::from_iter(with_cuda.map(|((project, _), _)| *project));
+    let has_cuda = tree.paths.iter().any(is_cuda);
     for ((project, _), target) in &model.targets {
         let mut options = target.own.clone();
         let mut seen = BTreeSet::new();
@@ -124,6 +129,10 @@ fn compiles_of(tree: &Tree, model: &Model) -> Compiles {
             let as_cuda = model.as_cuda.contains(source);
             let mut flags = flags[usize::from(!as_cuda && !tree::is_cuda(source))].clone();
             flags.as_cuda = as_cuda;
+            // The macros of a configuration without CUDA, such as `CPU_ONLY`, are not those of the migrated one.
+            if has_cuda && !with_cuda.contains(project) {
+                flags.defines.clear();
+            }
             compiles.add(source, &flags);
         }
     }

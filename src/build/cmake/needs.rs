@@ -1,6 +1,7 @@
 //! Works out what the project as a whole asks of single commands.
 
 use super::model::{Model, Site};
+use super::syntax::adds_target;
 use super::{Files, model, sources};
 use crate::build::back_ends;
 use crate::build::options::has_overrides;
@@ -103,10 +104,7 @@ pub fn needs<'a>(plan: &Plan, files: &'a Files, model: &Model<'a>) -> Needs<'a> 
     let reached: BTreeSet<Site> = model.targets.values().map(|target| target.site).collect();
     for (path, file) in files {
         for (index, command) in file.parsed.commands.iter().enumerate() {
-            let adds = matches!(
-                command.name.trim_start_matches("cuda_"),
-                "add_executable" | "add_library"
-            );
+            let adds = adds_target(command.name.trim_start_matches("cuda_"));
             if adds && !reached.contains(&(path.as_str(), index)) && !strays.is_empty() {
                 needs.targets.insert(
                     (path, index),

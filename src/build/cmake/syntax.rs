@@ -118,6 +118,17 @@ fn arguments(command: Node) -> Vec<Span> {
     spans
 }
 
+/// Whether a command makes the target that its first argument names, of the sources that follow.
+/// Besides CMake's own, these are the commands of packages that hand their arguments on to those.
+pub fn adds_target(command: &str) -> bool {
+    let packages = "ament_auto_ nanobind_ pybind11_ python_ python3_ qt_ qt6_";
+    let mut rests = packages
+        .split(' ')
+        .filter_map(|it| command.strip_prefix(it));
+    let rest = rests.next().unwrap_or(command);
+    matches!(rest, "add_executable" | "add_library") || (rest == "add_module" && rest != command)
+}
+
 /// The index of the command that ends the block, or the branch of an `if`, opened at `start`.
 pub fn block_end(commands: &[Command], start: usize) -> usize {
     let depth = commands[start].depth
@@ -134,7 +145,8 @@ pub fn block_end(commands: &[Command], start: usize) -> usize {
 /// conditional generator expressions.
 pub fn atoms(text: &str, arguments: &[Span]) -> Vec<Span> {
     let mut atoms = Vec::new();
-    let mut open = 0;
+    // For each expression that is open, whether commas part its values.
+    let mut open: Vec<bool> = Vec::new();
     for argument in arguments {
         let bytes = &text.as_bytes()[..argument.end];
         let quoted = bytes[argument.start] == b'"' && argument.len() > 1;
@@ -152,13 +164,11 @@ pub fn atoms(text: &str, arguments: &[Span]) -> Vec<Span> {
             };
             let gap = match rest[0] {
                 _ if prefix > 0 => {
-                    open += usize::from(rest[0] == b'$');
+                    open.extend((rest[0] == b'$').then(|| rest.starts_with(CHOICE)));
                     prefix
                 }
-                b'>' if open > 0 => {
-                    open -= 1;
-                    1
-                }
+                b'>' if open.pop().is_some() => 1,
+                b',' if open.last() == Some(&true) => 1,
                 b';' | b' ' | b'\t' | b'\r' | b'\n' => 1,
                 _ => 0,
             };
@@ -173,15 +183,22 @@ pub fn atoms(text: &str, arguments: &[Span]) -> Vec<Span> {
     atoms
 }
 
-/// The length of `$<CONDITION:` or `SHELL:` at the start.
+const CHOICE: &[u8] = b"$<IF:";
+
+/// The length of `$<CONDITION:`, `$<IF:CONDITION,` or `SHELL:` at the start.
 fn condition_length(bytes: &[u8]) -> usize {
-    if bytes.starts_with(b"$<$<") {
-        let end = 2 + unit_length(&bytes[2..]);
-        return if bytes.get(end) == Some(&b':') {
-            end + 1
-        } else {
-            0
-        };
+    for (opening, sign) in [(CHOICE, b','), (b"$<", b':')] {
+        if let Some(rest) = bytes
+            .strip_prefix(opening)
+            .filter(|it| it.starts_with(b"$<"))
+        {
+            let end = opening.len() + unit_length(rest);
+            return if bytes.get(end) == Some(&sign) {
+                end + 1
+            } else {
+                0
+            };
+        }
     }
     let starts = ["SHELL:", "$<BUILD_INTERFACE:", "$<LINK_ONLY:"];
     starts

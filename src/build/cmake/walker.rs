@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Files;
 use super::model::{Glob, Model, Site, Target};
-use super::syntax::{Command, block_end};
+use super::syntax::{Command, adds_target, block_end};
 use super::values::{Variables, split};
 use crate::build::tree::{self, Tree};
 
@@ -293,7 +293,7 @@ impl<'a> Walker<'a> {
                     ["c", "cc", "cpp", "cxx", "cu"].map(|end| format!("{first}/*.{end}"));
                 self.glob(site, &rest[0], &patterns, false);
             }
-            "add_executable" | "add_library" => {
+            name if adds_target(name) => {
                 let (dir, own) = (self.scope.dir.clone(), self.scope.options.clone());
                 let mut target = Target {
                     site,

@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, Mutex};
 
+use rustc_hash::FxHashSet;
+
 use super::graph::{Graph, Step};
 use super::unit::{self, Unit};
 use crate::build::Compiles;
@@ -52,9 +54,7 @@ impl Summary {
             ..Summary::default()
         };
         for unit in units {
-            let calls_nvcc =
-                |it: &Graph| it.steps.iter().any(|it| it.call.tool.takes_nvcc_options());
-            let first = unit.graphs.iter().position(calls_nvcc).unwrap_or(0);
+            let first = first_with_cuda(unit);
             for (index, graph) in unit.graphs.iter().enumerate() {
                 for call in graph.steps.iter().map(|step| &step.call) {
                     for source in &call.sources {
@@ -70,12 +70,33 @@ impl Summary {
     }
 }
 
+/// The configuration that stands for the CUDA build, since the default may be one without.
+fn first_with_cuda(unit: &Unit) -> usize {
+    let calls_nvcc = |it: &Step| it.call.tool.takes_nvcc_options();
+    // The rule for an object may stand outside the branch that links it.
+    let links_cuda = |graph: &Graph| {
+        let inputs = FxHashSet::from_iter(graph.steps.iter().flat_map(|it| &it.call.inputs));
+        let mut made = graph
+            .steps
+            .iter()
+            .filter(|it| calls_nvcc(it))
+            .flat_map(|it| &it.call.outputs);
+        made.any(|it| !it.ends_with(".o") || inputs.contains(it))
+    };
+    let graphs = || unit.graphs.iter();
+    let first = graphs().position(links_cuda);
+    first
+        .or_else(|| graphs().position(|it| it.steps.iter().any(calls_nvcc)))
+        .unwrap_or(0)
+}
+
 fn compiles(units: &[Unit]) -> Compiles {
     // A program's own Makefile knows a source better than a neighbour that borrows it.
     let mut own = Compiles::default();
     let mut borrowed = Compiles::default();
     for unit in units {
-        for graph in &unit.graphs {
+        let (without, with) = unit.graphs.split_at(first_with_cuda(unit));
+        for graph in with.iter().chain(without) {
             let (mut inside, mut outside) = (Compiles::default(), Compiles::default());
             let calls = graph.steps.iter().map(|step| &step.call);
             for call in calls.filter(|call| call.tool != Tool::Foreign) {

@@ -115,6 +115,7 @@ impl Loader<'_> {
     /// Leaves other back ends' sources to be copied, and all names as they are if the build cannot
     /// follow new ones.
     pub(super) fn settle_builds(&mut self) {
+        self.list_assets();
         let foreign = build::foreign_sources(&self.project);
         let mut indices = 0..;
         let is_foreign =

@@ -33,6 +33,7 @@ impl Loader<'_> {
     /// `listed` is the whole root's files, if they are known already.
     pub(super) fn follow_includes(&mut self, listed: Option<BTreeSet<PathBuf>>) -> Result<()> {
         self.sort();
+        self.list_assets();
         let build = Build::read(&self.project);
         let files = self
             .project

@@ -83,8 +83,8 @@ pub fn project(request: &Request, rules: &Rules) -> Result<Project> {
     loader.sort();
     loader.settle_selection();
     loader.settle_builds();
+    loader.list_assets();
     let mut project = loader.project;
-    project.assets = loader.assets.into_iter().collect();
     let words = named::BuildWords::of(&project);
     folders::add_needed(&mut project, &words);
     copied::inspect(&mut project, &words);
@@ -121,6 +121,11 @@ enum Place {
 }
 
 impl Loader<'_> {
+    /// Builds may name any file, so the project must hold the assets before they are read.
+    fn list_assets(&mut self) {
+        self.project.assets = self.assets.iter().cloned().collect();
+    }
+
     /// The kind of a file that no source includes; none for a source that is not asked for.
     fn chosen_kind(&self, path: &Path) -> Option<Kind> {
         let is_asked_for = || self.selection.includes(&self.project.root, path);

@@ -11,7 +11,7 @@ use crate::rules::Rules;
 const NOTICE: usize = 1000;
 
 /// The header libraries of the toolkit, each with a file that shows the folder to be it.
-const LIBRARIES: [(&str, &str); 2] = [("cub", "cub.cuh"), ("thrust", "device_vector.h")];
+const LIBRARIES: [(&str, &str); 2] = [("cub", "util_arch.cuh"), ("thrust", "device_vector.h")];
 
 pub fn is_toolkit_copy(root: &Path, path: &Path, text: &[u8], rules: &Rules) -> bool {
     let notice = &text[..text.len().min(NOTICE)];

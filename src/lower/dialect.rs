@@ -1,5 +1,6 @@
-//! C++17 that is not valid C++20, or that the headers behind SYCL would make ambiguous.
+//! C++17, or GNU's dialect of it, that is not valid C++20, or that the headers behind SYCL would make ambiguous.
 
+use super::c_complex;
 use super::context::Context;
 use crate::edit::Edit;
 use crate::sema::language::{is_new_std_function, is_std_name};
@@ -19,7 +20,15 @@ pub fn rewrite(cx: &mut Context) {
             .view
             .visible_facts()
             .any(|it| it.mentions("char8_t") || it.mentions("u8string"));
+    c_complex::open(cx);
     cx.each_open(|cx, at| match syntax.word(at) {
+        "typeof"
+            if syntax.is(at + 1, "(")
+                && !syntax.is_member(at)
+                && !cx.view.is_declared_nearby("typeof") =>
+        {
+            cx.replace(at..at + 1, "__typeof__");
+        }
         "register" if !syntax.mentions(at..at + 6, &["asm", "__asm__"]) => cx.remove(at..at + 1),
         word if keywords.contains(&word) => cx.replace(at..at + 1, &format!("{word}_")),
         word if (word.starts_with("u8\"") || word.starts_with("u8R\"")) && !knows_char8 => {
@@ -50,21 +59,21 @@ fn is_long_double_literal(word: &str) -> bool {
     })
 }
 
-/// Whether a token calls a member template of a dependent type, as only nvcc allows without the
+/// Whether a token names a member template of a dependent type, as only nvcc allows without the
 /// keyword.
 fn lacks_template_keyword(cx: &Context, at: usize) -> bool {
     let syntax = cx.syntax;
-    let is_call = syntax.is(at + 1, "<")
+    let is_member = syntax.is(at + 1, "<")
         && matches!(syntax.word(at - 1), "::" | "." | "->")
-        && syntax.is_name(at)
-        && syntax.is_called(at);
+        && syntax.is_name(at);
+    let Some(start) = is_member.then(|| syntax.operand_start(at - 1)).flatten() else {
+        return false;
+    };
     let is_template = |(found, function): (Found, &Function)| {
         found.syntax.template_parameters(function).is_some()
     };
-    if !is_call
-        || !cx.view.compiled_as(Kind::Cuda)
-        || !cx.view.functions(syntax.word(at)).any(is_template)
-    {
+    let is_call = || syntax.is_called(at) && cx.view.functions(syntax.word(at)).any(is_template);
+    if !cx.view.compiled_as(Kind::Cuda) || !(syntax.is(start - 1, "typename") || is_call()) {
         return false;
     }
     // In a macro, a name means what it does where the macro is used.
@@ -86,9 +95,7 @@ fn lacks_template_keyword(cx: &Context, at: usize) -> bool {
                     .any(is_parameter)
             })
     };
-    syntax
-        .operand_start(at - 1)
-        .is_some_and(|start| (start..at).any(is_dependent))
+    (start..at).any(is_dependent)
 }
 
 fn clash_with_std(cx: &mut Context, at: usize) {
@@ -122,7 +129,14 @@ fn clash_with_std(cx: &mut Context, at: usize) {
     let follows_word =
         syntax.is_name(at - 1) || matches!(syntax.word(at - 1), "::" | "struct" | "class" | "~");
     let is_hidden = match syntax.define_of(at) {
-        None => syntax.code.contains(&at) && !follows_word && cx.uses_namespace(at, "std"),
+        None => {
+            // A header is also under the `using` lines that its includers have before it.
+            let is_included = || cx.view.units().any(|unit| unit.file != cx.view.file);
+            syntax.code.contains(&at)
+                && !follows_word
+                && (cx.uses_namespace(at, "std")
+                    || is_included() && cx.model.uses_std(cx.view.file))
+        }
         // A macro may be used in any namespace.
         Some(_) => {
             cx.seen(at).intersection(Seen::OUTER | Seen::LOCAL) == Seen::OUTER

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::context::Context;
-use super::{hip, one_pass};
+use super::{hip, one_pass, stand_in};
 use crate::diagnostic::Code;
 use crate::edit::Edit;
 use crate::rules::Macro;
@@ -81,6 +81,11 @@ fn rewrite_include(cx: &mut Context, include: &Include) {
             None => lines.push(format!("<{header}>")),
         }
     }
+    let is_lacking = |header: &&String| {
+        c_header.is_some() && syntax.includes.iter().all(|it| it.path != **header)
+    };
+    lines.extend(rule.c.iter().filter(is_lacking).map(|it| format!("<{it}>")));
+    stand_in::bring_in(cx, token);
     let bytes = syntax.directives[include.directive].bytes.clone();
     if !lines.is_empty() || !bytes.contains(&syntax.start(token)) {
         let separator = format!("{}#include ", syntax.newline(syntax.end(token)));

@@ -8,9 +8,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashMap;
 
 use super::context::Rewritten;
-use super::hip;
+use super::{hip, shield};
 use crate::edit::Edit;
-use crate::sema::{Index, Inputs, Unit};
+use crate::sema::{Index, Inputs, Unit, View};
 use crate::source::{Kind, Target};
 use crate::syntax::Syntax;
 
@@ -50,6 +50,8 @@ pub struct Planner<'a> {
     /// What each header brings with it, itself too.
     closures: FxHashMap<String, BTreeSet<String>>,
     placed: Vec<Placed<'a>>,
+    /// For each unit, whether it is C++ that reads SYCL's headers, if at all, after its own.
+    is_late: Vec<bool>,
     /// For each unit, what it includes for the sake of the others in its program.
     program_wide: Vec<BTreeSet<String>>,
 }
@@ -76,9 +78,16 @@ impl<'a> Planner<'a> {
             files,
             closures,
             placed: Vec::new(),
+            is_late: Vec::new(),
             program_wide: Vec::new(),
         };
         planner.placed = (0..files.len()).map(|file| planner.place(file)).collect();
+        let is_late = |unit: &Unit| {
+            unit.language == Kind::Cpp
+                && unit.uses_cuda
+                && !planner.top_of(unit).iter().any(|it| planner.is_support(it))
+        };
+        planner.is_late = index.units.iter().map(is_late).collect();
         planner.program_wide = vec![BTreeSet::new(); index.units.len()];
         for (header, definitions) in &definitions {
             planner.define(header, definitions);
@@ -195,7 +204,7 @@ impl<'a> Planner<'a> {
             let hoisted = files.flat_map(|file| &self.placed[file].hoisted);
             headers.extend(hoisted.filter(|it| self.is_support(it)));
         }
-        headers.retain(|it| unit.language != Kind::C || !it.ends_with(".hpp"));
+        headers.retain(|it| unit.language != Kind::C || suits_c(it));
         headers
     }
 
@@ -253,6 +262,7 @@ impl<'a> Planner<'a> {
             .find(|&unit| self.index.units[unit].file == file);
         let mut by_branch = self.placed[file].by_branch.clone();
         let mut settled = Settled::default();
+        let view = || View::new(self.inputs, self.index, file);
         let (mut opening, mut closing) = (Vec::new(), Vec::new());
         if let Some(index) = own_unit {
             let unit = &self.index.units[index];
@@ -303,13 +313,9 @@ impl<'a> Planner<'a> {
             }
             let is_large = |it: &&str| self.is_support(it) || *it == hip::RUNTIME_HEADER;
             if top.iter().any(is_large) && unit.language != Kind::C {
-                for name in self.hazardous_defines(file) {
-                    opening.extend([
-                        format!("#pragma push_macro(\"{name}\")"),
-                        format!("#undef {name}"),
-                    ]);
-                    closing.push(format!("#pragma pop_macro(\"{name}\")"));
-                }
+                let (hide, restore) = shield::lines(shield::given_by_build(&view()));
+                opening.extend(hide);
+                closing.extend(restore);
             }
             if link.units.len() == 1 {
                 let forwarders: BTreeSet<&String> = files().flat_map(|it| &it.forwarders).collect();
@@ -356,16 +362,26 @@ impl<'a> Planner<'a> {
                     .filter(|it| self.is_support(it))
                     .map(|it| it.to_string()),
             );
-            let mut lines = if branch == 0 {
-                std::mem::take(&mut opening)
-            } else {
-                Vec::new()
+            // What is not at the top of a source comes after the program's macros.
+            let is_new = |it: &&str| {
+                let is_library = branch != 0 && self.libraries(it).next().is_some();
+                let is_late = || link.units.iter().any(|&unit| self.is_late[unit]);
+                self.is_support(it) && (is_library || is_late())
+            };
+            let (mut lines, mut closing) = match branch {
+                0 if own_unit.is_some() => {
+                    (std::mem::take(&mut opening), std::mem::take(&mut closing))
+                }
+                _ if headers.iter().any(is_new) => {
+                    let start = syntax.branches[branch].bytes.start;
+                    shield::lines(shield::defined_before(&view(), start))
+                }
+                _ => Default::default(),
             };
             // C may include a header whose macros hold launches, as long as it does not use them.
             let is_in_c = (link.truths.get(branch)).is_some_and(|it| it.in_c);
-            let (cxx_only, for_all): (Vec<&str>, Vec<&str>) = headers
-                .iter()
-                .partition(|it| is_in_c && it.ends_with(".hpp"));
+            let (cxx_only, for_all): (Vec<&str>, Vec<&str>) =
+                headers.iter().partition(|it| is_in_c && !suits_c(it));
             let include = |it: &&str| format!("#include <{it}>");
             lines.extend(for_all.iter().map(include));
             if !cxx_only.is_empty() {
@@ -373,9 +389,7 @@ impl<'a> Planner<'a> {
                 lines.extend(cxx_only.iter().map(include));
                 lines.push("#endif".to_owned());
             }
-            if branch == 0 {
-                lines.append(&mut closing);
-            }
+            lines.append(&mut closing);
             if branch == last.unwrap_or(0) {
                 lines.extend(usings.iter().cloned());
             }
@@ -396,23 +410,11 @@ impl<'a> Planner<'a> {
     fn is_support(&self, header: &str) -> bool {
         header.starts_with("cuport/")
     }
+}
 
-    /// The build's macros that SYCL's headers may use as names, such as `K`.
-    fn hazardous_defines(&self, file: usize) -> BTreeSet<&'a str> {
-        let defines = self
-            .inputs
-            .project
-            .settings
-            .defines
-            .iter()
-            .chain(&self.inputs.flags[file].defines);
-        let names = defines.map(|define| define.split(['=', '(']).next().unwrap_or(define));
-        names
-            .filter(|name| {
-                !name.starts_with('_') && (name.len() <= 2 || name.contains(char::is_lowercase))
-            })
-            .collect()
-    }
+/// The version's macros are all that C can use of the headers for C++.
+fn suits_c(header: &str) -> bool {
+    !header.ends_with(".hpp") || header == "cuport/version.hpp"
 }
 
 /// Whether a byte lies outside any declaration, where an `#include` may stand.

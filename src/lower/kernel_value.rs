@@ -8,7 +8,7 @@ use super::needs::{BOUNDS_HELP, BOUNDS_LOST, Needs};
 use crate::checks::Finding;
 use crate::diagnostic::Code;
 use crate::sema::language::is_std_name;
-use crate::sema::{Call, Callee, Form, Kind, Model, Place, Ref, Ty};
+use crate::sema::{CONSTRUCTOR, Call, Callee, Form, Kind, Model, Place, Ref, Ty};
 use crate::syntax::ast::*;
 
 /// What a kernel's name is put into.
@@ -290,12 +290,16 @@ fn taker(model: &Model, value: Ref<ExprId>) -> Taker {
     }
 }
 
-/// Whether a class has a member that is a reference, which a list of values may initialise.
+/// Whether a list of values for a class may initialise a reference: a member, or a constructor's parameter.
 fn holds_reference(model: &Model, file: usize, ty: &Ty) -> bool {
     model.definition_of(file, ty).is_some_and(|class| {
-        model[class]
-            .fields
-            .iter()
-            .any(|&it| model[class.with(it)].ty.is_reference())
+        let binds = |it: &VariableId| {
+            let variable = class.with(*it);
+            model[variable].ty.is_reference() && model.declared_type(variable).class() != ty.class()
+        };
+        let constructors = model.methods(class, CONSTRUCTOR);
+        let mut here = constructors.iter().filter(|it| it.file() == class.file());
+        model[class].fields.iter().any(binds)
+            || here.any(|&it| model[it].parameters.iter().any(binds))
     })
 }

@@ -366,6 +366,9 @@ fn unknown(cx: &mut Context, at: usize, opened: &[String]) {
         || syntax.is_member(at)
         || cx.is_qualified(at)
         || syntax.follows_type(at)
+        || cx.seen(at).contains(Seen::OWN)
+        // CMake's `generate_export_header` defines these while the project is configured.
+        || word.ends_with("_EXPORT")
         || cx.is_local(at)
         || cx.view.is_declared_nearby(word)
         || is_forward_declaration()

@@ -1,8 +1,9 @@
 //! Decides whether a name in the source is CUDA's, the program's own, or both.
 
 use super::context::Context;
+use super::stand_in;
 use crate::rules::{Rule, Trait};
-use crate::sema::{FnRef, Found, Node, Seen, SymbolKind};
+use crate::sema::{FnRef, Found, Node, Place, Seen, SymbolKind};
 use crate::source::Kind;
 use crate::syntax::ast::Says;
 use crate::syntax::{Declaration, DeclarationKind, ScopeKind};
@@ -34,10 +35,14 @@ impl<'a> Context<'a> {
                     || (it.kind == DeclarationKind::Type
                         && syntax.scopes[it.scope].kind != ScopeKind::Namespace)
             };
+            let is_function = self
+                .nodes(token)
+                .iter()
+                .any(|it| matches!(it, Node::Callee(_)));
             return seen.contains(Seen::LOCAL)
-                || self.declaration(token).is_some_and(is_inner_type);
+                || (!is_function && self.declaration(token).is_some_and(is_inner_type));
         }
-        // The model knows neither a name that is being declared nor code that no pass compiles.
+        // The model knows neither the names of types nor code that no pass compiles.
         if let Some(define) = syntax.define_of(token) {
             let declares = |at: usize| {
                 syntax.word(at) == syntax.word(token)
@@ -125,15 +130,27 @@ impl<'a> Context<'a> {
                 DeclarationKind::Parameter | DeclarationKind::TemplateParameter
             )
         });
+        // In a file that is included among statements, a call looks like a declaration.
+        let mut nodes = self
+            .model
+            .nodes_at(Place::new(found.file, found.token))
+            .iter();
         let is_entity = matches!(
             found.kind,
             SymbolKind::Function(_) | SymbolKind::Declaration(_)
-        );
+        ) && !nodes.any(|it| matches!(it, Node::Callee(_)));
         if is_entity && is_here && found.token == token {
             return Owner::Program;
         } else if !is_entity
             || is_parameter
             || found.syntax.scopes[found.scope()].kind != ScopeKind::Namespace
+        {
+            return Owner::Cuda;
+        }
+        let is_plain = |it| found.syntax.template_parameters(it).is_none();
+        if found.function().is_some_and(is_plain)
+            && syntax.is(token + 1, "<")
+            && syntax.is_called(token)
         {
             return Owner::Cuda;
         }
@@ -149,6 +166,7 @@ impl<'a> Context<'a> {
             // Lookup by argument may find it, which costs nothing to allow if the name stays.
             Some(_) if found.function().is_some() && self.keeps_name(token, rule) => Owner::Both,
             Some(name) if !self.uses_namespace(token, name) => Owner::Cuda,
+            None if self.keeps_name(token, rule) && stand_in::is_one(self, found) => Owner::Program,
             _ if found.function().is_some() => Owner::Both,
             // nvcc declares its names in every source, so this must be for other compilers.
             None if !is_sure && !is_common && self.view.compiled_as(Kind::Cuda) => Owner::Cuda,

@@ -50,10 +50,19 @@ fn dropped_end(cx: &Context, at: usize) -> Option<usize> {
         "__launch_bounds__" | "__maxnreg__" => cx.syntax.closer(at + 1)? + 1,
         "__grid_constant__" | "__device_builtin__" => at + 1,
         "__forceinline__" if is_inline(cx, at) => at + 1,
+        "__restrict__" | "__restrict" if is_before_pointer(cx, at) => at + 1,
         word if !Qualifiers::of(word).is_empty() => at + 1,
         _ => return None,
     };
     (at..end).all(|at| cx.is_open(at)).then_some(end)
+}
+
+/// Whether a qualifier stands with what a pointer points to, as in `float __restrict__* p`. nvcc lets that pass.
+fn is_before_pointer(cx: &Context, at: usize) -> bool {
+    let syntax = cx.syntax;
+    let before = (0..at).rfind(|&it| !matches!(syntax.word(it), "const" | "volatile"));
+    let after = (at + 1..).find(|&it| !syntax.is_word(it) && !syntax.is(it, "::"));
+    before.is_some_and(|it| !syntax.is(it, "*")) && after.is_some_and(|it| syntax.is(it, "*"))
 }
 
 /// Whether the declaration around a token says `inline` in another way.

@@ -3,6 +3,7 @@
 //! The statement evaluates each expression once, before its first instruction. An expression for
 //! which a later place, or a second one, could give something else gets a variable.
 
+use super::entry::Entry;
 use super::read::{Form, Instruction, Statement};
 use super::types::{Type, Value};
 use super::{Asm, Operand};
@@ -20,6 +21,8 @@ struct Uses {
     guarded: bool,
     /// It is mentioned after an instruction that wrote to an output or to memory.
     late: bool,
+    /// An instruction's result goes to it.
+    written: bool,
 }
 
 fn is_output(operand: &Operand) -> bool {
@@ -73,6 +76,11 @@ fn uses(asm: Asm, statements: &[Statement]) -> Vec<Uses> {
             });
         }
         written |= writes(asm, instruction);
+        if let Some(Form::Operand(number)) = instruction.arguments.first().map(|it| &it.form)
+            && let Some(uses) = uses.get_mut(*number)
+        {
+            uses.written |= Entry::find(instruction).is_some_and(|it| it.found.result.is_some());
+        }
     }
     uses
 }
@@ -128,13 +136,16 @@ pub fn bind(
                 bound.value.text = fresh(asm, &format!("out{number}"), taken);
                 start.push(format!("auto& {} = ${number}", bound.value.text));
             }
-        } else if !constant && (fragile || uses.late) {
+        } else if uses.written || (!constant && (fragile || uses.late)) {
             let name = fresh(asm, &format!("in{number}"), taken);
             let value = match bound.maybe_pointer {
                 true => bound.value.cast(),
                 false => bound.value.text,
             };
-            start.push(format!("const {} {name} = {value}", of.cpp));
+            // An input is in a register, which instructions may use for values of their own.
+            let qualifier = if uses.written { "" } else { "const " };
+            start.push(format!("{qualifier}{} {name} = {value}", of.cpp));
+            bound.output = uses.written;
             bound.value = Value::exact(name, of);
             bound.maybe_pointer = false;
         }

@@ -56,7 +56,7 @@ impl Rules {
 
     /// Every rule with its description. A prefix is written with a `*` after it.
     pub fn descriptions(&self) -> Vec<(String, Description)> {
-        let keys = (self.names.keys())
+        let keys = (self.names.keys().filter(|it| !self.twins.contains(*it)))
             .chain(self.macros.keys())
             .chain(self.namespaces.keys())
             .chain(self.headers.keys());

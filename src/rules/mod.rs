@@ -56,6 +56,8 @@ pub struct Rules {
     pub macros: FxHashMap<String, Entry<Macro>>,
     pub prefixes: BTreeMap<String, Entry<Report>>,
     pub libraries: BTreeMap<String, Library>,
+    /// The names that have their rule through a file's `suffix`.
+    twins: FxHashSet<String>,
     /// The words that stand for a name or a namespace after a `using`.
     scoped: FxHashSet<String>,
     /// The traits of the names, by their last part.
@@ -92,6 +94,17 @@ impl Rules {
         for rule in file.names.values_mut().filter(|_| file.c_names) {
             let derived = rule.0.to.as_ref().map(|to| to.replace("::", "_"));
             rule.0.c = rule.0.c.take().or(derived);
+        }
+
+        if let Some(suffix) = &file.suffix {
+            let twin = |(name, rule): (&String, &schema::Short<Rule>)| {
+                let is_function = name.starts_with(char::is_lowercase) && !name.contains('_');
+                is_function.then(|| (format!("{name}{suffix}"), rule.clone()))
+            };
+            for (name, rule) in Vec::from_iter(file.names.iter().filter_map(twin)) {
+                self.twins.insert(name.clone());
+                file.names.entry(name).or_insert(rule);
+            }
         }
 
         fn entries<T>(
@@ -199,6 +212,12 @@ impl Rules {
         };
         let inside = path.split_once("/include/").filter(is_in_toolkit);
         let path = inside.map_or(path, |(_, rest)| rest);
+        // Others reach their own copy of a header library by a path.
+        let in_copy = ["/cub/", "/thrust/"].into_iter().find_map(|folder| {
+            let (above, rest) = path.split_at(path.rfind(folder)? + 1);
+            (path.starts_with('.') || above.ends_with(&folder[1..])).then_some(rest)
+        });
+        let path = in_copy.unwrap_or(path);
         let exact = self.headers.get(path).map(|entry| (entry, ""));
         exact.or_else(|| {
             let bounds = (Bound::Included(path.get(..1)?), Bound::Unbounded);

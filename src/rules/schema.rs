@@ -24,6 +24,8 @@ pub struct RuleFile {
     pub c_include: Option<String>,
     /// A name without `c` has in C its `to`, with `_` for each `::`.
     pub c_names: bool,
+    /// Each name that starts with a small letter and has no `_` has its rule with this after it too.
+    pub suffix: Option<String>,
     /// The names exist only in files that nvcc compiles as CUDA, and need no include there.
     pub builtin: bool,
     /// Functions, types and constants, by their qualified name.
@@ -186,6 +188,8 @@ pub struct Header {
     /// Headers to include in its place; a `*` is what the key's `*` matched. Without it the line
     /// stays. The headers that names need are added in any case.
     pub to: Option<Vec<String>>,
+    /// The headers of the C library that it includes, on which C files may rely.
+    pub c: Vec<String>,
     pub code: Option<Code>,
     pub help: Option<String>,
 }

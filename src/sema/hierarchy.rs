@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::items::{DESTRUCTOR, Item, member_key};
-use super::{Call, FnRef, Form, Key, Model, Ref, Storage, Ty, is_same_type};
+use super::{Call, FnRef, Form, Key, Meaning, Model, Ref, Storage, Ty, is_same_type};
 use crate::syntax::ast::*;
 
 pub type ClassRef = Ref<ClassId>;
@@ -152,6 +152,16 @@ impl<'a> Model<'a> {
         self.home(method)
             .into_iter()
             .flat_map(move |key| resolver.classes(key))
+    }
+
+    /// Whether a name that a method calls is found in a base of its class, and nowhere else.
+    pub fn is_only_inherited(&self, caller: FnRef, call: &Call<'a>) -> bool {
+        let resolver = self.resolver(caller.file(), call.scope);
+        self.home(caller).is_some_and(|own| {
+            call.receiver.class() != Some(own)
+                && resolver.member_named(&resolver.own_type(own), call.name) != Meaning::Unknown
+                && resolver.free_functions(call.name).is_empty()
+        })
     }
 
     pub fn has_same_parameters(&self, one: FnRef, other: FnRef) -> bool {

@@ -124,12 +124,17 @@ impl<'a> Model<'a> {
                 || self.is_kernel(*it)
                 || !self.is_conditional(it.file(), self[*it].list.start)
         };
+        let takes_explicit = |it: &FnRef| {
+            let parameters = self.template(*it).map_or(&[][..], |it| it.1);
+            call.explicit.len() <= parameters.len() || parameters.iter().any(|it| it.is_pack)
+        };
         let mut all = call
             .found
             .iter()
             .copied()
             .filter(is_primary)
-            .filter(is_rival);
+            .filter(is_rival)
+            .filter(takes_explicit);
         let Some(first) = all.next() else {
             return false;
         };

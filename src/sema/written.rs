@@ -22,6 +22,8 @@ bitflags! {
         const LOCAL = 1 << 2;
         /// It names something else.
         const OUTER = 1 << 3;
+        /// It names, or declares, a function or a variable of the project.
+        const OWN = 1 << 4;
     }
 }
 
@@ -35,6 +37,8 @@ pub enum Node {
     Launch(Ref<ExprId>),
     /// It names the function of this call, which is from outside the project.
     Callee(Ref<ExprId>),
+    /// It is the keyword of this `asm` statement.
+    Assembly(Ref<ExprId>),
     /// It names this variable, which lives on the device.
     Use(Ref<VariableId>),
     /// It declares that.
@@ -113,6 +117,16 @@ impl Model<'_> {
                 facts[at as usize] |= Seen::ON_DEVICE;
             }
         }
+        for name in tree.functions.iter().filter_map(|it| it.name) {
+            facts[name.last() as usize] |= Seen::OWN;
+        }
+        for variable in &tree.variables {
+            if let Some(name) = variable.name {
+                let is_inner = matches!(variable.role, Role::Local | Role::Parameter);
+                facts[name.last() as usize] |= Seen::OWN;
+                facts[name.last() as usize].set(Seen::LOCAL, is_inner);
+            }
+        }
         let is_stored = |id: &Ref<VariableId>| {
             self[*id].qualifiers.any(Qualifiers::STORAGE)
                 || matches!(
@@ -128,6 +142,9 @@ impl Model<'_> {
                         self.before(file, opening)
                             .map(|it| (it.place, Node::Launch(expr))),
                     );
+                }
+                ExprKind::Asm { .. } => {
+                    nodes.push((self.spelled(file, span.start), Node::Assembly(expr)));
                 }
                 ExprKind::Call(callee, _)
                     if self.call_of(expr).is_some_and(|it| it.callees.is_outside) =>
@@ -146,6 +163,7 @@ impl Model<'_> {
                     let is_here = |name: &Span| (span.start..span.end).contains(&name.start);
                     let name = declared.filter(is_here).unwrap_or(*span);
                     let at = words.last_segment(name).map_or(name.start, |it| it.at);
+                    facts[at as usize].set(Seen::OWN, variable.is_some());
                     let is_local = match variable {
                         Some(id) => self[id].role != Role::Global,
                         None if at > span.start => false,
@@ -153,6 +171,8 @@ impl Model<'_> {
                             let meaning = self.resolver(file, *scope).path(*span);
                             let is_parameter =
                                 matches!(&meaning, Meaning::Type(ty) if ty.is_dependent());
+                            let is_function = matches!(meaning, Meaning::Functions(..));
+                            facts[at as usize].set(Seen::OWN, is_function);
                             is_parameter
                                 || matches!(
                                     meaning,
@@ -191,7 +211,7 @@ impl Model<'_> {
                 let seen = if place == spelled {
                     seen
                 } else {
-                    seen - Seen::LOCAL - Seen::OUTER
+                    seen - Seen::LOCAL - Seen::OUTER - Seen::OWN
                 };
                 match place.file() == file {
                     true => findings.own[place.token()] |= seen,

@@ -228,7 +228,11 @@ impl Syntax {
                     let name = operator
                         .take()
                         .or(Some(before).filter(|&name| self.is_name(name)));
-                    let is_pointer = self.is(at + 1, "*");
+                    // A calling convention may stand before the star.
+                    let is_pointer = self.is(at + 1, "*")
+                        || (self.is(at + 2, "*")
+                            && self.is(self.skip(at), "(")
+                            && self.skip(at) == at + 5);
                     found = name
                         .filter(|_| !is_pointer)
                         .map(|name| (name, at))

@@ -178,13 +178,18 @@ impl<'a> Model<'a> {
         })
     }
 
-    pub(super) fn assembly_effects(&self, expr: Ref<ExprId>) -> Effects {
+    /// The template of an `asm` statement, with its strings joined.
+    pub fn assembly_template(&self, expr: Ref<ExprId>) -> String {
         let words = self.words(expr.file());
         let pieces = self[expr].span.range().map(|at| words.text(at));
-        let template = pieces
+        pieces
             .take_while(|it| !it.starts_with(':'))
-            .filter_map(crate::syntax::unquote);
-        let does = ptx::behaviour(&template.collect::<String>());
+            .filter_map(crate::syntax::unquote)
+            .collect()
+    }
+
+    pub(super) fn assembly_effects(&self, expr: Ref<ExprId>) -> Effects {
+        let does = ptx::behaviour(&self.assembly_template(expr));
         let mut effects = Effects::WRITES | Effects::READS;
         effects.set(Effects::BARRIER, does.waits);
         effects.set(Effects::WARP, does.uses_lanes);

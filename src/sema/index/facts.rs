@@ -206,9 +206,19 @@ impl Facts {
                     && syntax.scopes[syntax.scope_of(at)].kind != ScopeKind::Class
                     && syntax.functions_around(at).next().is_none())
         };
+        // What a function declares is the model's to know, and no other file's.
+        let is_inner = |at: usize| {
+            let mut around = syntax.functions_around(at);
+            around.any(|it| {
+                syntax.functions[it]
+                    .parameters
+                    .is_some_and(|open| open < at)
+            })
+        };
         let has_any = matters[syntax.code.clone()].contains(&true);
-        let notable = (syntax.code.clone().take_while(|_| has_any))
-            .filter(|&at| syntax.is_word(at) && is_notable(at) && syntax.is_declarable(at));
+        let notable = (syntax.code.clone().take_while(|_| has_any)).filter(|&at| {
+            syntax.is_word(at) && is_notable(at) && !is_inner(at) && syntax.is_declarable(at)
+        });
         for at in syntax.one_of_each_piece(notable) {
             for (index, declaration) in syntax.declarations_around(at).iter().enumerate() {
                 let name = declaration.name;

@@ -123,7 +123,7 @@ impl<'m, 'a> Inference<'m, 'a> {
         }
         let mut call = self.call_on(expr, Form::Operator, symbol, left);
         call.arguments = right.into_iter().collect();
-        call.found = self.resolver(scope).operators(symbol);
+        call.found = self.resolver(scope).free_functions(symbol);
         self.add(call)
     }
 
@@ -373,8 +373,8 @@ impl<'a> Resolver<'_, 'a> {
             .collect()
     }
 
-    /// The operators of a symbol that are in sight and are no members.
-    pub(super) fn operators(self, symbol: &'a str) -> Vec<FnRef> {
+    /// The functions of a name, or the operators of a symbol, that are in sight and are no members.
+    pub(in crate::sema) fn free_functions(self, symbol: &'a str) -> Vec<FnRef> {
         let tree = self.model.tree(self.file);
         let namespace = tree
             .scopes_from(self.scope)

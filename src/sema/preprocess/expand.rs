@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::choice::Chooser;
 use super::origin::{Origin, Origins, Paste, Place, Spot, Usage};
-use super::{Pasted, Survey};
+use super::{Pasted, Survey, select};
 use crate::sema::{Found, View};
 use crate::syntax::ast::{Word, deeper};
 use crate::syntax::{Define, TokenKind, tokenize};
@@ -112,9 +112,40 @@ impl<'v, 'a> Expander<'v, 'a> {
             match input.pending.pop() {
                 Some(Item::Piece(piece)) => return Some(piece),
                 Some(Item::End) => _ = self.active.pop(),
-                None => return Some(self.written(*input.written.split_off_first()?)),
+                None => {
+                    let piece = self.written(*input.written.split_off_first()?);
+                    let site = piece.word.site as usize;
+                    if self.view.syntax.code.contains(&site) {
+                        return Some(piece);
+                    }
+                    let included = self.included(select::fragment(self.view, site)?, piece.word);
+                    input
+                        .pending
+                        .extend(included.into_iter().rev().map(Item::Piece));
+                }
             }
         }
+    }
+
+    /// The code of a file, as if the `#include` whose path is `like` were the use of a macro.
+    fn included(&mut self, file: usize, like: Word<'a>) -> Vec<Piece<'a>> {
+        let view = View::new(self.view.inputs, self.view.index, file);
+        let (syntax, selected) = (view.syntax, select::branches(&view));
+        let tokens = select::tokens(&view, &|branch| selected[branch] && self.budget > 0);
+        self.budget = self.budget.saturating_sub(tokens.len());
+        self.expansions += 1;
+        let own = |&(token, on_device): &(u32, bool)| {
+            let at = token as usize;
+            let word = Word {
+                text: syntax.word(at),
+                kind: syntax.kind(at),
+                on_device: on_device && like.on_device,
+                origin: 1,
+                ..like
+            };
+            (syntax.code.contains(&at)).then(|| piece(word, Place::new(file, at), self.expansions))
+        };
+        tokens.iter().filter_map(own).collect()
     }
 
     fn is_open_next(&self, input: &Input<'_, 'a>) -> bool {
@@ -244,7 +275,7 @@ impl<'v, 'a> Expander<'v, 'a> {
             {
                 self.note_all(argument, Usage::QUOTED);
                 let mut text = own(at);
-                (text.word.text, text.word.kind) = ("\"\"", TokenKind::Text);
+                (text.word.text, text.word.kind) = (self.quoted(argument), TokenKind::Text);
                 text.origin.after = self.origins.link(own(at + 1).origin.spelled, 0);
                 body.push(text);
                 next = at + 2;
@@ -276,6 +307,21 @@ impl<'v, 'a> Expander<'v, 'a> {
             at = next;
         }
         body
+    }
+
+    /// What `#` makes of one word. No analysis reads the text of a longer argument.
+    fn quoted(&self, argument: &[Piece]) -> &'a str {
+        match argument {
+            [Piece { word, .. }] if matches!(word.kind, TokenKind::Word | TokenKind::Number) => {
+                self.keep(&format!("\"{}\"", word.text))
+            }
+            [] => "\"\"",
+            _ => "\"?\"",
+        }
+    }
+
+    fn keep(&self, text: &str) -> &'a str {
+        self.pasted.resolve(&self.pasted.get_or_intern(text))
     }
 
     fn note_all(&mut self, pieces: &[Piece], usage: Usage) {
@@ -318,7 +364,7 @@ impl<'v, 'a> Expander<'v, 'a> {
             }
         }
         let (first, last) = (own(run.start), own(run.end - 1));
-        let text = self.pasted.resolve(&self.pasted.get_or_intern(&result));
+        let text = self.keep(&result);
         let paste = Paste { arguments, result };
         self.survey
             .pastes

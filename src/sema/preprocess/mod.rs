@@ -1,5 +1,6 @@
 //! Turns a file's tokens into the words that a compiler would see, with a way back to the written
-//! bytes. Includes are not followed: a file is expanded once, with the macros that it sees.
+//! bytes. A file is expanded once, with the macros that it sees. Only an include among a function's
+//! statements is followed.
 
 mod choice;
 pub(super) mod condition;
@@ -12,7 +13,7 @@ pub use origin::{Origins, Paste, Place, Spot, Usage};
 use super::View;
 use crate::syntax::ast::Words;
 
-/// Keeps the words that `##` makes.
+/// Keeps the words that `#` and `##` make.
 pub type Pasted = lasso::ThreadedRodeo;
 
 /// What the uses of macros in one file show about written tokens, in that file or the macro's.

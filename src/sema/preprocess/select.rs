@@ -51,13 +51,31 @@ fn is_whole(syntax: &Syntax, branch: usize) -> bool {
             && (matches!(syntax.word(tokens.end - 1), ";" | "}") || is_macro()))
 }
 
-/// The code tokens of the `wanted` branches, each with whether the device pass compiles it.
+/// The file that an `#include` brings in among a function's statements, by the token of its path.
+pub fn fragment(view: &View, token: usize) -> Option<usize> {
+    let syntax = view.syntax;
+    let index = syntax
+        .includes
+        .binary_search_by_key(&token, |it| it.token)
+        .ok()?;
+    let next = syntax.token_at(syntax.start(token));
+    let starts_statement = match syntax.word(next - 1) {
+        "{" => !matches!(syntax.word(next - 2), "=" | "]" | "," | "{"),
+        word => matches!(word, ";" | "}" | ":" | ")" | "else"),
+    };
+    view.inputs.targets[view.file][index]
+        .filter(|_| starts_statement && syntax.body_around(next).is_some())
+}
+
+/// The code tokens of the `wanted` branches, each with whether the device pass compiles it. The
+/// path of an `#include` stands for its [`fragment`].
 pub fn tokens(view: &View, wanted: &dyn Fn(usize) -> bool) -> Vec<(u32, bool)> {
     let (syntax, mut tokens) = (view.syntax, Vec::new());
     let truths = &view.link().truths;
+    // Without a device pass, a header's functions may still be called from one that has.
+    let is_on_device = |branch: usize| truths[branch].on_device || !truths[0].on_device;
     for (run, branch) in syntax.runs().filter(|&(_, branch)| wanted(branch)) {
-        // Without a device pass, a header's functions may still be called from one that has.
-        let on_device = truths[branch].on_device || !truths[0].on_device;
+        let on_device = is_on_device(branch);
         let mut at = run.start;
         while at < run.end {
             // In a template for a source, `@NAME@` stands for a name or a value.
@@ -74,6 +92,13 @@ pub fn tokens(view: &View, wanted: &dyn Fn(usize) -> bool) -> Vec<(u32, bool)> {
                     && !(at..close).any(|it| syntax.is_word(it))
             };
             at = close.filter(is_table).unwrap_or(at + 1);
+        }
+    }
+    for path in syntax.includes.iter().map(|it| it.token) {
+        let branch = syntax.branch_of(path);
+        if wanted(branch) && fragment(view, path).is_some() {
+            let at = tokens.partition_point(|it| syntax.start(it.0 as usize) < syntax.start(path));
+            tokens.insert(at, (path as u32, is_on_device(branch)));
         }
     }
     tokens

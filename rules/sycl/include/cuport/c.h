@@ -108,6 +108,7 @@ typedef struct cuport_event_state cuport_event_state;
 
 typedef cuport_stream_state* cuport_stream;
 typedef cuport_event_state* cuport_event;
+typedef void (*cuport_host_function)(void* data);
 
 enum {
   cuport_stream_default = 0,
@@ -160,12 +161,21 @@ cuport_status cuport_memcpy_async(void* to, const void* from, size_t bytes, cupo
                                   cuport_stream stream CUPORT_OR(0));
 cuport_status cuport_memcpy_2d(void* to, size_t to_pitch, const void* from, size_t from_pitch,
                                size_t width, size_t height, cuport_copy_kind kind);
+cuport_status cuport_memcpy_2d_async(void* to, size_t to_pitch, const void* from, size_t from_pitch,
+                                     size_t width, size_t height, cuport_copy_kind kind,
+                                     cuport_stream stream CUPORT_OR(0));
+cuport_status cuport_memset_2d(void* to, size_t pitch, int value, size_t width, size_t height);
 cuport_status cuport_memset(void* to, int value, size_t bytes);
 cuport_status cuport_memset_async(void* to, int value, size_t bytes,
                                   cuport_stream stream CUPORT_OR(0));
 
 cuport_status cuport_create_stream(cuport_stream* stream);
 cuport_status cuport_create_stream_with_flags(cuport_stream* stream, unsigned flags);
+cuport_status cuport_create_stream_with_priority(cuport_stream* stream, unsigned flags,
+                                                 int priority);
+cuport_status cuport_get_priority_range(int* least, int* greatest);
+cuport_status cuport_launch_host_function(cuport_stream stream, cuport_host_function function,
+                                          void* data);
 cuport_status cuport_destroy_stream(cuport_stream stream);
 cuport_status cuport_synchronize_stream(cuport_stream stream);
 cuport_status cuport_query_stream(cuport_stream stream);

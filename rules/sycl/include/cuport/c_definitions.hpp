@@ -71,6 +71,14 @@ CUPORT_DEFINE cuport_memcpy_2d(void* to, size_t to_pitch, const void* from, size
                                size_t width, size_t height, cuport_copy_kind kind) {
   return cuport::memcpy_2d(to, to_pitch, from, from_pitch, width, height, kind);
 }
+CUPORT_DEFINE cuport_memcpy_2d_async(void* to, size_t to_pitch, const void* from, size_t from_pitch,
+                                     size_t width, size_t height, cuport_copy_kind kind,
+                                     cuport_stream stream) {
+  return cuport::memcpy_2d_async(to, to_pitch, from, from_pitch, width, height, kind, stream);
+}
+CUPORT_DEFINE cuport_memset_2d(void* to, size_t pitch, int value, size_t width, size_t height) {
+  return cuport::memset_2d(to, pitch, value, width, height);
+}
 CUPORT_DEFINE cuport_memset(void* to, int value, size_t bytes) {
   return cuport::memset(to, value, bytes);
 }
@@ -81,6 +89,17 @@ CUPORT_DEFINE cuport_memset_async(void* to, int value, size_t bytes, cuport_stre
 CUPORT_DEFINE cuport_create_stream(cuport_stream* stream) { return cuport::create_stream(stream); }
 CUPORT_DEFINE cuport_create_stream_with_flags(cuport_stream* stream, unsigned flags) {
   return cuport::create_stream(stream, flags);
+}
+CUPORT_DEFINE cuport_create_stream_with_priority(cuport_stream* stream, unsigned flags,
+                                                 int priority) {
+  return cuport::create_stream(stream, flags, priority);
+}
+CUPORT_DEFINE cuport_get_priority_range(int* least, int* greatest) {
+  return cuport::get_priority_range(least, greatest);
+}
+CUPORT_DEFINE cuport_launch_host_function(cuport_stream stream, cuport_host_function function,
+                                          void* data) {
+  return cuport::launch_host_function(stream, function, data);
 }
 CUPORT_DEFINE cuport_destroy_stream(cuport_stream stream) { return cuport::destroy_stream(stream); }
 CUPORT_DEFINE cuport_synchronize_stream(cuport_stream stream) {

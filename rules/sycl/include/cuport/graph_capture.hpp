@@ -11,6 +11,7 @@ namespace cuport {
 
 CUPORT_ENUM(capture_mode, global, per_thread, relaxed);
 CUPORT_ENUM(capture_status, none, active, invalidated);
+CUPORT_ENUM(tail_update, add, set);
 
 namespace detail {
 
@@ -177,6 +178,29 @@ inline status get_capture_info(stream s, capture_status* progress, unsigned long
                                graph* so_far, const graph_node** tail, no_edge_data,
                                size_t* tail_size) {
   return cuport::get_capture_info(s, progress, id, so_far, tail, tail_size);
+}
+
+// Says which nodes the stream's next work comes after, such as ones that the program has added itself.
+inline status update_capture_tail(stream s, const graph_node* nodes, size_t count,
+                                  unsigned how = tail_update::add) {
+  return detail::attempt([&] {
+    stream_state& state = detail::locate(s);
+    detail::captured_stream* captured = detail::capture_of(state);
+    detail::require(captured != nullptr, status::illegal_state);
+    auto* capture = static_cast<detail::capture*>(captured->builder.get());
+    detail::require(how <= tail_update::set && (nodes || !count));
+    const detail::graph_nodes given(nodes, nodes + count); // they may be those of the tail
+    for (graph_node node : given)
+      detail::require(node && node->graph == capture->built.get());
+    if (how == tail_update::set)
+      captured->tail.clear();
+    capture->join(state, given);
+  });
+}
+
+inline status update_capture_tail(stream s, const graph_node* nodes, no_edge_data, size_t count,
+                                  unsigned how = tail_update::add) {
+  return cuport::update_capture_tail(s, nodes, count, how);
 }
 
 inline status exchange_capture_mode(capture_mode* mode) {

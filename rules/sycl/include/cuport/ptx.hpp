@@ -87,4 +87,18 @@ CUPORT_FLUSHED(rsqrt, sycl::rsqrt)
 CUPORT_FLUSHED(reciprocal, 1 /)
 #undef CUPORT_FLUSHED
 
+// These read and give only the upper word of a double, and no subnormal numbers.
+inline double rough(double x) {
+  uint64_t kept = std::fabs(x) < 0x1p-1022 ? 1ull << 63 : ~0ull << 32;
+  return x != x ? x : std::bit_cast<double>(std::bit_cast<uint64_t>(x) & kept);
+}
+inline double rough_reciprocal(double x) {
+  CUPORT_ON_NVIDIA(return nvidia::rough_reciprocal(x));
+  return rough(1 / rough(x));
+}
+inline double rough_rsqrt(double x) {
+  CUPORT_ON_NVIDIA(return nvidia::rough_rsqrt(x));
+  return rough(1 / sycl::sqrt(rough(x)));
+}
+
 } // namespace cuport::ptx

@@ -4,6 +4,8 @@
 #include <cuport/parallel/adaptor.hpp>
 #include <cuport/parallel/functional.hpp>
 
+#include <memory>
+
 namespace cuport::parallel {
 
 // Stands for a template argument that is left to its default.
@@ -31,6 +33,22 @@ struct constant_iterator : adaptor<constant_iterator<T>, std::ptrdiff_t, T, T, c
       : constant_iterator::adaptor(start), constant(value) {}
   template <bool> constexpr T element(std::ptrdiff_t) const { return constant; }
   T constant{};
+};
+
+// Holds a function object, and can be assigned even if that cannot, as a lambda with captures.
+template <class Function> struct assignable {
+  constexpr assignable(Function f = {}) : function(f) {}
+  constexpr assignable(const assignable&) = default;
+  constexpr assignable& operator=(const assignable&) requires std::is_copy_assignable_v<Function>
+  = default;
+  constexpr assignable& operator=(const assignable& other) {
+    if (this != &other) {
+      std::destroy_at(&function);
+      std::construct_at(&function, other.function);
+    }
+    return *this;
+  }
+  Function function;
 };
 
 struct discarded {
@@ -61,13 +79,13 @@ class transform_iterator
 public:
   constexpr transform_iterator() = default;
   constexpr transform_iterator(Iterator it, Function f = {})
-      : transform_iterator::adaptor(it), function(f) {}
-  constexpr Function functor() const { return function; }
+      : transform_iterator::adaptor(it), held(f) {}
+  constexpr Function functor() const { return held.function; }
 
   template <bool Direct> constexpr decltype(auto) element(std::ptrdiff_t i) const {
     using value = typename transform_iterator::value_type;
     using result = transformed_t<Function, Iterator>;
-    Function f = function;
+    Function f = functor();
     if constexpr (!Direct && common_space<Iterator> == detail::space::device) {
       value_t<Iterator> fetched = this->position[i];
       return value(f(fetched));
@@ -80,7 +98,7 @@ public:
   }
 
 private:
-  Function function;
+  assignable<Function> held;
 };
 
 template <class Function, class Iterator>
@@ -97,13 +115,13 @@ class transform_output_iterator
 
 public:
   constexpr transform_output_iterator(Iterator it, Function f)
-      : transform_output_iterator::adaptor(it), function(f) {}
+      : transform_output_iterator::adaptor(it), held(f) {}
   template <bool Direct> constexpr target<Direct> element(std::ptrdiff_t i) const {
-    return {this->position + i, function};
+    return {this->position + i, held.function};
   }
 
 private:
-  Function function;
+  assignable<Function> held;
 };
 
 template <class Elements, class Indices>

@@ -49,5 +49,14 @@ CUPORT_APPROXIMATE(sqrt_flushed, "sqrt.approx.ftz.f32")
 CUPORT_APPROXIMATE(rsqrt_flushed, "rsqrt.approx.ftz.f32")
 #undef CUPORT_APPROXIMATE
 
+inline double rough_reciprocal(double x) {
+  asm("rcp.approx.ftz.f64 %0, %0;" : "+d"(x));
+  return x;
+}
+inline double rough_rsqrt(double x) {
+  asm("rsqrt.approx.ftz.f64 %0, %0;" : "+d"(x));
+  return x;
+}
+
 } // namespace cuport::nvidia
 #endif

@@ -1,5 +1,7 @@
 //! `asm` statements. PTX becomes C++, or else is kept for NVIDIA; the host's assembly stays.
 
+mod composed;
+
 use std::ops::Range;
 
 use super::context::Context;
@@ -18,6 +20,13 @@ struct Statement {
     template: Range<usize>,
     /// The outputs and inputs, each as `"constraint"(expression)`.
     operands: Vec<Range<usize>>,
+}
+
+/// What a statement says besides its expressions.
+#[derive(Clone, PartialEq, Eq)]
+struct Strings {
+    template: String,
+    constraints: Vec<String>,
 }
 
 impl Statement {
@@ -60,18 +69,26 @@ impl Statement {
         pieces.collect()
     }
 
-    /// Each operand's constraint, and the tokens of its expression.
-    fn plain_operands(&self, syntax: &Syntax) -> Option<Vec<(String, Range<usize>)>> {
-        let plain = |operand: &Range<usize>| {
-            let open = operand.start + 1;
-            let whole =
-                syntax.is(open, "(") && syntax.skip(open) == operand.end && operand.len() > 3;
-            Some((
-                unquote(syntax.word(operand.start)).filter(|_| whole)?,
-                open + 1..operand.end - 1,
-            ))
+    /// The tokens of each operand's expression.
+    fn expressions(&self, syntax: &Syntax) -> Option<Vec<Range<usize>>> {
+        let inside = |operand: &Range<usize>| {
+            let open = syntax.outermost(operand.clone()).last()?;
+            (syntax.is(open, "(") && open + 2 < operand.end).then(|| open + 1..operand.end - 1)
         };
-        self.operands.iter().map(plain).collect()
+        self.operands.iter().map(inside).collect()
+    }
+
+    /// Its strings, if they are all written out.
+    fn literal(&self, syntax: &Syntax, expressions: &[Range<usize>]) -> Option<Strings> {
+        let joined = |tokens: Range<usize>| -> Option<String> {
+            tokens.map(|at| unquote(syntax.word(at))).collect()
+        };
+        let constraints = std::iter::zip(&self.operands, expressions)
+            .map(|(operand, expression)| joined(operand.start..expression.start - 1));
+        Some(Strings {
+            template: joined(self.template.clone())?,
+            constraints: constraints.collect::<Option<_>>()?,
+        })
     }
 }
 
@@ -99,7 +116,7 @@ pub fn rewrite(cx: &mut Context) {
         if at >= 2 && syntax.mentions(at - 2..at - 1, &[REQUIRED, OPTIONAL]) {
             return;
         }
-        let text = statement.text(syntax);
+        let text = composed::template(cx, &statement).unwrap_or_else(|| statement.text(syntax));
         let on_device = cx.view.truth(at).live && cx.runs_on_device(at);
         match ptx::dialect(&text) {
             // Other compilers do not know PTX's constraints.
@@ -122,39 +139,46 @@ pub fn rewrite(cx: &mut Context) {
 
 fn translate(cx: &mut Context, statement: &Statement, text: &str) -> Result<(), String> {
     let syntax = cx.syntax;
-    let at = statement.tokens.start;
+    let unread = || {
+        let start = text.split_whitespace().find(|word| word.contains('.'));
+        let start = start.unwrap_or("asm");
+        format!("the PTX of `{start}` is put together by the preprocessor")
+    };
     let bytes = syntax.span(statement.tokens.clone());
-    let is_plain = statement
-        .template
-        .clone()
-        .all(|token| unquote(syntax.word(token)).is_some())
-        && !syntax
-            .directives
-            .iter()
-            .any(|it| bytes.contains(&it.bytes.start));
-    let operands = statement
-        .plain_operands(syntax)
-        .filter(|_| is_plain)
-        .ok_or_else(|| {
-            let start = text
-                .split_whitespace()
-                .find(|word| word.contains('.'))
-                .unwrap_or("asm");
-            format!("the PTX of `{start}` is put together by the preprocessor")
-        })?;
-    let spelled: Vec<String> = operands
-        .iter()
-        .map(|(_, tokens)| syntax.spelling(tokens.clone()))
-        .collect();
-    let views: Vec<Operand> = std::iter::zip(&operands, &spelled)
-        .map(|((constraint, _), expression)| Operand {
+    let has_directive = (syntax.directives.iter()).any(|it| bytes.contains(&it.bytes.start));
+    let expressions = statement.expressions(syntax).filter(|_| !has_directive);
+    let expressions = expressions.ok_or_else(unread)?;
+    let strings = match statement.literal(syntax, &expressions) {
+        Some(strings) => strings,
+        None => match composed::read(cx, statement, &expressions).ok_or_else(unread)? {
+            composed::Uses::Alike(strings) => strings,
+            composed::Uses::Various(table) => return table.write(cx, statement, &expressions),
+        },
+    };
+    let translation = translation(cx, statement, &strings, &expressions)?;
+    let kept: Vec<Part> = expressions.into_iter().map(|it| cx.keep(it)).collect();
+    replace(cx, statement.tokens.clone(), &translation, &kept);
+    Ok(())
+}
+
+/// The C++ for a statement that has these strings. The file gets the headers that it needs.
+fn translation(
+    cx: &mut Context,
+    statement: &Statement,
+    strings: &Strings,
+    expressions: &[Range<usize>],
+) -> Result<Translation, String> {
+    let (syntax, at) = (cx.syntax, statement.tokens.start);
+    let spelled = Vec::from_iter(expressions.iter().map(|it| syntax.spelling(it.clone())));
+    let operands: Vec<Operand> = std::iter::zip(&strings.constraints, &spelled)
+        .map(|(constraint, expression)| Operand {
             constraint,
             expression,
         })
         .collect();
     let asm = Asm {
-        text,
-        operands: &views,
+        text: &strings.template,
+        operands: &operands,
         in_macro: syntax.define_of(at).is_some(),
     };
     let translation = ptx::translate(asm).map_err(|error| error.to_string())?;
@@ -171,12 +195,7 @@ fn translate(cx: &mut Context, statement: &Statement, text: &str) -> Result<(), 
             help,
         );
     }
-    let expressions: Vec<Part> = operands
-        .into_iter()
-        .map(|(_, tokens)| cx.keep(tokens))
-        .collect();
-    replace(cx, statement.tokens.clone(), &translation, &expressions);
-    Ok(())
+    Ok(translation)
 }
 
 fn replace(

@@ -4,14 +4,22 @@ use super::context::Context;
 use crate::edit::Edit;
 
 pub const HEADER: &str = "complex.h";
-const SIGNS: [&str; 5] = ["creal", "crealf", "cimag", "cimagf", "_Complex_I"];
+const SIGNS: [&str; 6] = [
+    "_Complex",
+    "creal",
+    "crealf",
+    "cimag",
+    "cimagf",
+    "_Complex_I",
+];
 
 /// Has each include of the header bring them in, if the program uses them.
 pub fn open(cx: &mut Context) {
     let (syntax, view, model) = (cx.syntax, cx.view, cx.model);
     let is_used = |name: &str| {
         let mut files = view.related_files().iter();
-        files.any(|&it| view.inputs.facts[it].mentions(name)) && !model.declares(name)
+        let is_own = !name.starts_with('_') && model.declares(name);
+        !is_own && files.any(|&it| view.inputs.facts[it].mentions(name))
     };
     let is_wanted = || {
         view.macros("I").next().is_none()

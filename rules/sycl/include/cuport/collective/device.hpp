@@ -64,9 +64,13 @@ status with_storage_or_size(void* storage, size_t& bytes, stream s, Action actio
     bytes = wanted;
     return status::success;
   }
-  auto work = [=](sycl::queue& queue) { action(device_policy{s, false, &queue, storage, bytes}); };
+  // A caller that offers less has guessed, and may not have even that.
+  bool suffices = needed && bytes >= wanted;
+  auto work = [=](sycl::queue& queue) {
+    action(device_policy{s, false, &queue, suffices ? storage : nullptr, bytes});
+  };
   return cuport::detail::attempt([&] {
-    if (needed && bytes >= wanted)
+    if (suffices)
       cuport::detail::enqueue(s, node_type::library, work);
     else
       cuport::detail::enqueue_waiting(s, work);

@@ -39,6 +39,7 @@ impl Analysis {
         let (facts, failures) = project
             .files
             .par_iter()
+            .with_max_len(1)
             .map(|file| read(file, &project, &rules))
             .unzip();
         let mut analysis = Analysis {
@@ -264,15 +265,17 @@ impl Analysis {
 
     /// Migrates the whole project. `progress` is called once for each file.
     pub fn migrate(&self, progress: &(dyn Fn() + Sync)) -> Migration {
-        let all = || (0..self.facts.len()).into_par_iter();
+        let all = || (0..self.facts.len()).into_par_iter().with_max_len(4);
         let pasted = Pasted::default();
         let (model, planned) = self.plan(&pasted, &|_| true);
         let mut files: Vec<Rewritten> = all()
             .map(|file| self.rewrite(&model, &planned, file))
             .inspect(|_| progress())
             .collect();
-        drop((model, planned));
-        capture::free_names(self.inputs(), &self.index, &mut files);
+        rayon::join(
+            || drop((model, planned)),
+            || capture::free_names(self.inputs(), &self.index, &mut files),
+        );
         let planner = header::Planner::new(self.inputs(), &self.index, &files);
         let mut settled: Vec<header::Settled> = all().map(|file| planner.settle(file)).collect();
 

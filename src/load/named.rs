@@ -13,6 +13,7 @@ use std::sync::LazyLock;
 use anyhow::Result;
 use bstr::ByteSlice;
 use path_clean::PathClean;
+use rayon::prelude::*;
 use regex::bytes::Regex;
 use rustc_hash::FxHashSet;
 
@@ -42,8 +43,12 @@ pub struct BuildWords {
 impl BuildWords {
     pub fn of(project: &Project) -> BuildWords {
         let mut all = BuildWords::default();
-        for file in project.files.iter().filter(|file| file.kind == Kind::Build) {
-            for Word { path, .. } in words(&file.text) {
+        let files = project
+            .files
+            .par_iter()
+            .filter(|file| file.kind == Kind::Build);
+        for (file, words) in files.map(|it| (it, words(&it.text))).collect::<Vec<_>>() {
+            for Word { path, .. } in words {
                 all.names.extend(path.iter().map(OsStr::to_owned));
                 all.has_dependency_files |= path.as_os_str().as_encoded_bytes().ends_with(b".d");
                 if path.starts_with("..") {

@@ -57,7 +57,7 @@ pub fn rewrite(editor: &mut Editor, launch: Ref<ExprId>, findings: &mut Vec<Find
                     editor.wrap(file, *span, &format!("static_cast<{name}>("), ")")
                 });
                 // If the type is not known, most likely it is the parameter's own.
-                cast.or(Some(()).filter(|()| given.is_unknown() || given.is_dependent()))
+                cast.or(Some(()).filter(|()| given.is_open()))
             }
             _ => continue,
         };

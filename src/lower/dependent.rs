@@ -16,8 +16,7 @@ pub fn rewrite(editor: &mut Editor, expr: Ref<ExprId>) {
 fn name_object(editor: &mut Editor, expr: Ref<ExprId>, call: &Call) -> Option<()> {
     let (model, file) = (editor.model, expr.file());
     let is_plain = call.object.is_none() && !call.is_qualified;
-    let is_open = |it: &Ty| it.is_dependent() || it.is_unknown();
-    if !is_plain || !call.receiver.arguments().iter().any(is_open) {
+    if !is_plain || !call.receiver.arguments().iter().any(Ty::is_open) {
         return None;
     }
     let caller = expr.with(model.tree(file).function_of(expr.id)?);

@@ -16,14 +16,16 @@ pub struct Plan(FxHashMap<FnRef, At>);
 
 impl Plan {
     pub fn new(model: &Model) -> Self {
-        let (mut ends, mut helpers) = (FxHashMap::default(), Vec::new());
-        for function in model.functions() {
-            if let Some(early) = before_last_barrier(model, function) {
-                ends.insert(function, early.end);
-                let calls = model.calls_within(function, early);
-                helpers.extend(calls.flat_map(|it| model.candidates(it)));
-            }
-        }
+        let spans = model.each_file(|file| {
+            let functions = model.functions_in(file);
+            Vec::from_iter(functions.filter_map(|it| Some((it, before_last_barrier(model, it)?))))
+        });
+        let spans = spans.concat();
+        let calls = spans
+            .iter()
+            .flat_map(|&(it, early)| model.calls_within(it, early));
+        let helpers = model.candidates_of_all(calls);
+        let mut ends = FxHashMap::from_iter(spans.iter().map(|&(it, early)| (it, early.end)));
         ends.extend(model.closure(helpers).into_iter().map(|it| (it, At::MAX)));
         Plan(ends)
     }
@@ -50,7 +52,7 @@ impl Plan {
         }
         let types = model.possible(file, model.type_of(expr.with(operand)));
         let is_floating = |ty: &Ty| matches!(ty.scalar(), Some(Scalar::Float | Scalar::Double));
-        let is_open = |ty: &Ty| ty.depth == 0 && (ty.is_unknown() || ty.is_dependent());
+        let is_open = |ty: &Ty| ty.depth == 0 && ty.is_open();
         let mut parts = tree.subexpressions(operand);
         if !types.iter().any(|it| is_floating(it) || is_open(it))
             || !parts.any(|it| is_computed(model, expr.with(it)))

@@ -48,7 +48,7 @@ pub fn rewrite(editor: &mut Editor, function: FnRef) {
         let is_split = private(to).is_some_and(|it| taken_apart.contains(&it));
         // A cast on either side asks for one wide access, whatever a template makes of the type.
         let is_wide = is_to_recast || is_recast(model, from);
-        let is_open = |ty: &Ty| ty.depth == 0 && (ty.is_unknown() || ty.is_dependent());
+        let is_open = |ty: &Ty| ty.depth == 0 && ty.is_open();
         let is_moved = !is_split && (is_wide || is_in_memory(model, from));
         if is_object(model, from)
             && ty.kind == model.type_of(from).kind

@@ -384,9 +384,8 @@ impl<'a> Model<'a> {
 
 /// Whether two declarations may give a parameter the same type.
 pub fn is_same_type<'a>(one: &Ty<'a>, other: &Ty<'a>) -> bool {
-    let is_open = |ty: &Ty| ty.is_unknown() || ty.is_dependent();
-    is_open(one)
-        || is_open(other)
+    one.is_open()
+        || other.is_open()
         || match (&one.kind, &other.kind) {
             _ if one.depth != other.depth => false,
             (Kind::Class(one, _), Kind::Class(other, _)) => one == other,

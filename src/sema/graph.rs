@@ -68,8 +68,8 @@ impl<'a> Model<'a> {
 
     /// Some functions, and all that they call.
     pub fn closure(&self, roots: impl IntoIterator<Item = FnRef>) -> FxHashSet<FnRef> {
-        let mut pending: Vec<FnRef> = roots.into_iter().collect();
-        let mut reached: FxHashSet<FnRef> = pending.iter().copied().collect();
+        let mut reached = FxHashSet::from_iter(roots);
+        let mut pending = Vec::from_iter(reached.iter().copied());
         let mut crowds = FxHashSet::default();
         while let Some(function) = pending.pop() {
             for &id in self.calls_of(function) {
@@ -122,6 +122,20 @@ impl<'a> Model<'a> {
     pub fn candidates(&self, call: &Call<'a>) -> impl Iterator<Item = FnRef> {
         let members = call.callees.crowds.iter().flat_map(|&it| self.members(it));
         call.callees.functions.iter().copied().chain(members)
+    }
+
+    /// The same for many calls, with the members of each crowd once.
+    pub fn candidates_of_all<'c>(&self, calls: impl Iterator<Item = &'c Call<'a>>) -> Vec<FnRef>
+    where
+        'a: 'c,
+    {
+        let (mut all, mut crowds) = (Vec::new(), FxHashSet::default());
+        for Call { callees, .. } in calls {
+            let new = callees.crowds.iter().filter(|it| crowds.insert(**it));
+            all.extend(new.flat_map(|&it| self.members(it)));
+            all.extend(&callees.functions);
+        }
+        all
     }
 
     pub fn callees(&self, function: FnRef) -> impl Iterator<Item = FnRef> {

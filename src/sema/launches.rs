@@ -147,10 +147,7 @@ impl<'a> Model<'a> {
         let is_same = |other: FnRef| {
             let mut pairs = self.parameter_types(first).zip(self.parameter_types(other));
             let are_twins = self.definitions(first) == self.definitions(other);
-            let is_open = || {
-                self.parameter_types(first)
-                    .any(|it| it.is_dependent() || it.is_unknown())
-            };
+            let is_open = || self.parameter_types(first).any(|it| it.is_open());
             count(first) == count(other)
                 && (are_twins
                     || self[other].body.is_none()

@@ -159,8 +159,11 @@ impl<'a> Model<'a> {
                 survey,
             )
         };
-        let (files, surveys): (Vec<_>, Vec<_>) =
-            (0..inputs.facts.len()).into_par_iter().map(compile).unzip();
+        let (files, surveys): (Vec<_>, Vec<_>) = (0..inputs.facts.len())
+            .into_par_iter()
+            .with_max_len(4)
+            .map(compile)
+            .unzip();
         let mut items = items::Items::default();
         files
             .iter()
@@ -196,7 +199,11 @@ impl<'a> Model<'a> {
     }
 
     pub fn each_file<T: Send>(&self, work: impl Fn(usize) -> T + Sync + Send) -> Vec<T> {
-        (0..self.files.len()).into_par_iter().map(work).collect()
+        (0..self.files.len())
+            .into_par_iter()
+            .with_max_len(8)
+            .map(work)
+            .collect()
     }
 
     /// Whether it holds any code of a file.

@@ -157,6 +157,11 @@ impl<'a> Ty<'a> {
         matches!(self.kind, Kind::Parameter(_) | Kind::Member(..))
     }
 
+    /// Whether it is not known, or depends on a template's parameters.
+    pub fn is_open(&self) -> bool {
+        self.is_unknown() || self.is_dependent()
+    }
+
     pub fn scalar(&self) -> Option<Scalar> {
         match self.kind {
             Kind::Scalar(scalar) if self.depth == 0 => Some(scalar),

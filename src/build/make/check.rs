@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::commands::is_c_compile;
@@ -59,7 +60,6 @@ pub fn check(plan: &Plan, before: &[Unit], sink: &mut Sink) -> BTreeSet<usize> {
             step.is_apart = step.call.tool == Tool::Foreign || (is_host && was_apart);
         }
     }
-    let mut differing = BTreeSet::new();
     let products = Products::new(&migrated, &after);
 
     let mut groups: BTreeMap<usize, (Vec<&Unit>, Vec<&Unit>)> = BTreeMap::new();
@@ -72,11 +72,12 @@ pub fn check(plan: &Plan, before: &[Unit], sink: &mut Sink) -> BTreeSet<usize> {
             .into_iter()
             .for_each(|group| group.1.push(unit));
     }
+    let differing = (groups.par_iter())
+        .filter(|(_, (before, after))| differs(plan, &migrated, before, after))
+        .map(|(&root, _)| root)
+        .collect();
     for (before, after) in groups.into_values() {
         let has_error = |it: &Arc<Script>| sink.get(&it.index).is_some_and(|it| it.has_errors());
-        if differs(plan, &migrated, &before, &after) {
-            differing.insert(before[0].root.index);
-        }
         // What is reported already has its effects here.
         if before[0].scripts.iter().any(has_error) {
             continue;
@@ -105,6 +106,8 @@ pub fn check(plan: &Plan, before: &[Unit], sink: &mut Sink) -> BTreeSet<usize> {
         checker.compare(&before, &after);
         checker.report_unknown_sources(&before);
     }
+    drop(products);
+    after.into_par_iter().for_each(drop);
     differing
 }
 

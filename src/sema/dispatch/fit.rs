@@ -16,7 +16,7 @@ pub(super) fn fit<'a>(parameter: &Ty<'a>, given: &Ty<'a>) -> Fit {
     let is_vector = |ty: &Ty| ty.library().and_then(library::vector).is_some();
     let is_integer = matches!(given.scalar(), Some(Scalar::Integer { .. }));
     match (&parameter.kind, &given.kind) {
-        _ if given.is_unknown() || given.is_dependent() || parameter.is_unknown() => Fit::Unknown,
+        _ if given.is_open() || parameter.is_unknown() => Fit::Unknown,
         (Kind::Class(own, _), Kind::Class(other, _)) if parameter.depth == given.depth => {
             // Specialisations share a key, so a template's arguments may still rule it out.
             match own == other {

@@ -45,12 +45,11 @@ impl<'a> Resolver<'_, 'a> {
             .chain(further)
             .map(|&it| (it, None))
             .collect();
-        let says_nothing = |ty: &Ty| ty.is_unknown() || ty.is_dependent();
         let is_blind = match call.form {
-            Form::Operator => says_nothing(receiver),
+            Form::Operator => receiver.is_open(),
             form => form == Form::Free && !call.is_launch && !arguments.is_empty(),
         };
-        if is_blind && candidates.len() > MAX_OVERLOADS && arguments.iter().all(says_nothing) {
+        if is_blind && candidates.len() > MAX_OVERLOADS && arguments.iter().all(Ty::is_open) {
             candidates.clear();
             self.guess(call, call.name, false, &mut candidates, &mut callees);
         }

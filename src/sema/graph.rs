@@ -170,6 +170,34 @@ mod tests {
     }
 
     #[test]
+    fn a_guess_leads_no_function_of_the_host_to_the_device() {
+        let source = "struct Image { void load() {} }; struct Tile { __device__ void load() {} };
+            __host__ __device__ void both() { elsewhere().load(); } __global__ void k() { both(); }";
+        with_model(source, |model| {
+            let loads = model
+                .functions()
+                .filter(|&it| model.identity(it).name == "load");
+            assert_eq!(
+                Vec::from_iter(loads.map(|it| model.runs_on_device(it))),
+                [false, true]
+            )
+        });
+    }
+
+    #[test]
+    fn a_condition_may_be_a_template_s_argument() {
+        let source = "template <bool On> __device__ void f(int) { __syncthreads(); }
+            template <class P> __global__ void k() { f<!P::a || P::b>(1); }";
+        with_model(source, |model| {
+            assert!(
+                model
+                    .effects(model.function_named("k"))
+                    .contains(Effects::BARRIER)
+            )
+        });
+    }
+
+    #[test]
     fn a_member_is_constructed_though_a_parameter_has_its_name() {
         let gate = "struct Gate { __device__ Gate(int) { __syncthreads(); } };";
         for class in [

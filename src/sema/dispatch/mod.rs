@@ -136,7 +136,7 @@ impl<'a> Resolver<'_, 'a> {
         let shape = Shape {
             name,
             of_object,
-            on_device: !call.is_launch && self.is_device_only(call),
+            on_device: self.guesses_for_device(call),
             count: self.count(call).and_then(|it| {
                 (it + usize::from(call.form == Form::Operator && !of_object))
                     .try_into()

@@ -44,13 +44,17 @@ impl<'a> Resolver<'_, 'a> {
         (!is_open).then_some(call.arguments.len())
     }
 
-    pub(super) fn is_device_only(self, call: &Call) -> bool {
+    fn caller_qualifiers(self, call: &Call) -> Qualifiers {
         let caller = self.model.tree(self.file)[call.scope].function;
-        caller.is_some_and(|it| {
-            self.model
-                .qualifiers(Ref::new(self.file, it))
-                .is_device_only()
+        caller.map_or_else(Qualifiers::default, |it| {
+            self.model.qualifiers(Ref::new(self.file, it))
         })
+    }
+
+    /// Whether a guess at a callee leaves out the host's functions. A caller for both sides may
+    /// reach one, but not on the device.
+    pub(super) fn guesses_for_device(self, call: &Call) -> bool {
+        !call.is_launch && self.caller_qualifiers(call).any(Qualifiers::ON_DEVICE)
     }
 
     pub(super) fn choose(
@@ -70,7 +74,9 @@ impl<'a> Resolver<'_, 'a> {
         let is_device = |it: &Candidate| model.suits_device(it.0);
         if call.is_launch {
             candidates.retain(|it| model.is_kernel(it.0));
-        } else if self.is_device_only(call) && (is_guess || candidates.iter().any(is_device)) {
+        } else if (is_guess && self.guesses_for_device(call))
+            || (self.caller_qualifiers(call).is_device_only() && candidates.iter().any(is_device))
+        {
             candidates.retain(is_device);
         }
         let mut ranked: Vec<(Candidate, SmallVec<[Fit; 8]>)> = Vec::new();

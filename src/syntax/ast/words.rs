@@ -194,6 +194,8 @@ impl<'a> Words<'a> {
             "(" | "{" | "<<" | ")" | "," | ";" | "]" | "}" | ":" | "?" | "&&" | "||" | "=="
             | "!=" | "=" | "." | "[" | "/" | "%" | "|" | "..." | "" => {
                 !self.outermost(Span::new(open, end)).any(is_logical)
+                    // Nothing is compared with a negation.
+                    || self.is(open + 1, "!")
                     || self.is(open - 2, "template")
                     || self.opens_launch(end)
             }

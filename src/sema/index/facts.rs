@@ -206,14 +206,16 @@ impl Facts {
                     && syntax.scopes[syntax.scope_of(at)].kind != ScopeKind::Class
                     && syntax.functions_around(at).next().is_none())
         };
-        // What a function declares is the model's to know, and no other file's.
+        // Functions are listed already, and what one or a class declares is the model's to know.
         let is_inner = |at: usize| {
-            let mut around = syntax.functions_around(at);
-            around.any(|it| {
-                syntax.functions[it]
-                    .parameters
-                    .is_some_and(|open| open < at)
-            })
+            let mut classes = syntax
+                .scopes_from(syntax.scope_of(at))
+                .map(|it| &syntax.scopes[it]);
+            let mut functions = syntax.functions_around(at).map(|it| &syntax.functions[it]);
+            classes.any(|it| {
+                it.kind == ScopeKind::Class && it.name < Some(at) && syntax.follows_type(at)
+            }) || functions
+                .any(|it| it.name < Some(at) || (it.name == Some(at) && it.body.is_some()))
         };
         let has_any = matters[syntax.code.clone()].contains(&true);
         let notable = (syntax.code.clone().take_while(|_| has_any)).filter(|&at| {

@@ -35,12 +35,13 @@ impl<'a> Context<'a> {
                     || (it.kind == DeclarationKind::Type
                         && syntax.scopes[it.scope].kind != ScopeKind::Namespace)
             };
-            let is_function = self
-                .nodes(token)
-                .iter()
-                .any(|it| matches!(it, Node::Callee(_)));
+            let is_outside_call = !seen.contains(Seen::OWN)
+                && self
+                    .nodes(token)
+                    .iter()
+                    .any(|it| matches!(it, Node::Callee(_)));
             return seen.contains(Seen::LOCAL)
-                || (!is_function && self.declaration(token).is_some_and(is_inner_type));
+                || (!is_outside_call && self.declaration(token).is_some_and(is_inner_type));
         }
         // The model knows neither the names of types nor code that no pass compiles.
         if let Some(define) = syntax.define_of(token) {

@@ -22,7 +22,7 @@ bitflags! {
         const LOCAL = 1 << 2;
         /// It names something else.
         const OUTER = 1 << 3;
-        /// It names, or declares, a function or a variable of the project.
+        /// It declares a function or a variable, or names something of the project in an expression.
         const OWN = 1 << 4;
     }
 }
@@ -171,8 +171,7 @@ impl Model<'_> {
                             let meaning = self.resolver(file, *scope).path(*span);
                             let is_parameter =
                                 matches!(&meaning, Meaning::Type(ty) if ty.is_dependent());
-                            let is_function = matches!(meaning, Meaning::Functions(..));
-                            facts[at as usize].set(Seen::OWN, is_function);
+                            facts[at as usize].set(Seen::OWN, meaning != Meaning::Unknown);
                             is_parameter
                                 || matches!(
                                     meaning,

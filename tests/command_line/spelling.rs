@@ -80,3 +80,13 @@ fn a_copy_of_one_of_pytorchs_helpers_does_not_bring_pytorch_in() {
         "{text}"
     );
 }
+
+#[test]
+fn a_local_alias_may_have_the_name_of_a_librarys_class() {
+    let source = "#include <cub/cub.cuh>\nusing namespace cub;\n\
+                  __global__ void load(int* p) {\n  using BlockLoad = cub::BlockLoad<int, 32, 2>;\n  \
+                  __shared__ BlockLoad::TempStorage room;\n  int items[2];\n  \
+                  BlockLoad(room).Load(p, items);\n}\n";
+    let text = migrated(&[("in/main.cu", source)]).text("out/main.cpp");
+    assert!(text.contains("  BlockLoad(room).Load(p, items);"), "{text}");
+}

@@ -159,6 +159,11 @@ function(cuport_finish)
   get_property(named_targets GLOBAL PROPERTY CUPORT_SYCL_TARGETS)
   set(sycl_targets)
   cuport_read_folders()
+  # For Make, CMake lists only its own languages, and without any writes no file.
+  if(CMAKE_EXPORT_COMPILE_COMMANDS AND CMAKE_CXX_COMPILER_LOADED AND CMAKE_GENERATOR MATCHES "Makefiles")
+    file(TOUCH "${CMAKE_BINARY_DIR}/cuport_empty.cpp")
+    add_library(cuport_empty OBJECT EXCLUDE_FROM_ALL "${CMAKE_BINARY_DIR}/cuport_empty.cpp")
+  endif()
   # Object libraries come first, since others take in their objects.
   foreach(target IN LISTS all_targets)
     get_target_property(type ${target} TYPE)

@@ -128,6 +128,17 @@ endif()
 }
 
 #[test]
+fn a_condition_on_the_compilers_path_still_reads_a_path() {
+    let lists = "project(x CUDA)\nadd_executable(k k.cu)\n\
+                 if(CMAKE_CUDA_COMPILER AND CMAKE_CUDA_COMPILER MATCHES \"nvcc$\")\nendif()\n";
+    let text = migrate_clean(&[("CMakeLists.txt", lists), ("k.cu", "cuda")]).text("CMakeLists.txt");
+    assert!(
+        text.contains("if(SYCL_FOUND AND CMAKE_SYCL_COMPILER MATCHES \"nvcc$\")"),
+        "{text}"
+    );
+}
+
+#[test]
 fn a_target_that_a_function_makes_is_found() {
     let helpers = "function(demo name)\n  add_executable(${name} ${name}.cu)\nendfunction()\n";
     let lists = "project(x CUDA)\ninclude(cmake/helpers.cmake)\ndemo(k)\n";

@@ -27,6 +27,9 @@ static EXPRESSION: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
+/// What follows a variable whose text a condition reads.
+static COMPARISON: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^\}?"?\s+MATCHES\s"#));
+
 /// An argument whose condition is known.
 static SETTLED: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?<before>\s)\$<1:(?<value>[^<>\s]*)>|\s+\$<0:[^<>\s]*>"));
@@ -54,7 +57,9 @@ impl Rewriter<'_> {
         let (prefix, language) = (toolchain.prefix(), toolchain.language());
         let part = |name| found.name(name).map(|part| part.as_str());
         let start = found.get(0).map_or(0, |all| all.start());
-        let is_test = matches!(self.command.name.as_str(), "if" | "elseif");
+        let end = found.get(0).map_or(0, |all| all.end());
+        let is_test = matches!(self.command.name.as_str(), "if" | "elseif")
+            && !COMPARISON.is_match(&text[end..]);
         let is_text = self.command.name == "message" && !text[..start].ends_with("${");
         let is_macro = text[..start].ends_with("-D")
             || (self.command.name.ends_with("definitions") && !text[..start].ends_with("${"));

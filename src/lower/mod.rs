@@ -6,6 +6,7 @@
 //! reaches the end is reported.
 
 mod aggregate;
+mod aligned;
 mod arguments;
 mod audit;
 mod bound;

@@ -117,8 +117,11 @@ impl Model<'_> {
                 facts[at as usize] |= Seen::ON_DEVICE;
             }
         }
-        for name in tree.functions.iter().filter_map(|it| it.name) {
-            facts[name.last() as usize] |= Seen::OWN;
+        for function in &tree.functions {
+            // With nothing before its name, it may be a call in text that parses badly.
+            if let Some(name) = function.name.filter(|it| it.last() > function.span.start) {
+                facts[name.last() as usize] |= Seen::OWN;
+            }
         }
         for variable in &tree.variables {
             if let Some(name) = variable.name {

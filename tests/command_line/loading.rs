@@ -223,6 +223,7 @@ fn copies_of_the_toolkits_headers_stand_for_those() {
         ("in/cuda_fp16.h", &copy),
         ("in/cuda_fp16.hpp", &copy),
         ("in/third/cub/cub.cuh", &copy),
+        ("in/third/cub/util_arch.cuh", &copy),
         ("in/third/cub/block/scan.cuh", &copy),
     ]);
     sandbox.cuport("migrate in -o out").exits(0);

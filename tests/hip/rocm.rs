@@ -55,7 +55,7 @@ fn toolchain() -> PathBuf {
 fn what_is_forwarded_to_amd_has_its_names_arguments_and_numbers() {
     let declared = declared(&prefix(), &LIBRARY_FOLDERS);
     let family = Regex::new("^(?i)cu(blaslt|blasxt|blas|fft|sparse|solver)").unwrap();
-    let is_type = Regex::new("(_t|Context|Status|Handle|Result|Type|Real|Complex)$").unwrap();
+    let is_type = Regex::new("(_t|Context|Status|Handle|Result|Type|Real|Complex)(_v2)?$").unwrap();
     let rules = Rules::builtin(Target::Sycl);
     let mut checks = String::new();
     let mut count = 0;

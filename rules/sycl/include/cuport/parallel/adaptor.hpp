@@ -19,7 +19,7 @@ public:
   using pointer = void;
   static constexpr detail::space space = Space;
 
-  constexpr adaptor() = default;
+  constexpr adaptor() requires std::is_default_constructible_v<Base> = default;
   constexpr explicit adaptor(Base base) : position(base) {}
   constexpr const Base& base() const { return position; }
 

@@ -37,7 +37,8 @@ struct constant_iterator : adaptor<constant_iterator<T>, std::ptrdiff_t, T, T, c
 
 // Holds a function object, and can be assigned even if that cannot, as a lambda with captures.
 template <class Function> struct assignable {
-  constexpr assignable(Function f = {}) : function(f) {}
+  constexpr assignable() = default;
+  constexpr assignable(Function f) : function(f) {}
   constexpr assignable(const assignable&) = default;
   constexpr assignable& operator=(const assignable&) requires std::is_copy_assignable_v<Function>
   = default;
